@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { amountSchema, labelSchema, metadataSchema, nameSchema, textSchema } from './fields';
+
+export const PLATFORMS = ['openstack', 'ovirt'] as const;
+export type Platform = (typeof PLATFORMS)[number];
+
+/** Entitlement units per vCPU, by level. `default` serves flavors that name no level. */
+export const entitlementLevelsSchema = z
+  .record(labelSchema, z.number().min(0.001).max(1000))
+  .refine((levels) => Object.hasOwn(levels, 'default'), 'Add a level named "default".');
+
+const simulationSchema = z.strictObject({
+  /** How fast a simulated live migration copies memory. */
+  copyMiBPerSecond: z.number().min(1).default(8192),
+  /** Starts on these hosts and migrations to them fail, for rehearsing failures. */
+  failingHosts: z.array(nameSchema).default([]),
+  /** Whether to invent usage samples. */
+  usage: z.boolean().default(false),
+});
+
+export const clusterSettingsSchema = z.strictObject({
+  platform: z.enum(PLATFORMS).default('openstack'),
+  /** Nova's major version: 26 is Zed. A few rules changed in 28 and 30. */
+  novaRelease: z.int().min(21).max(99).default(30),
+  /** `packing_host_numa_cells_allocation_strategy` */
+  cellOrder: z.enum(['spread', 'pack']).default('spread'),
+  /** Null switches entitlement off. */
+  entitlementLevels: entitlementLevelsSchema.nullable().default(null),
+  /** The size of the public IPv4 pool. Null means that addresses are not counted. */
+  publicIps: amountSchema.nullable().default(null),
+  simulation: simulationSchema.prefault({}),
+});
+export type ClusterSettings = z.output<typeof clusterSettingsSchema>;
+
+/** The ids and property keys are those that the rules in `lib/scheduler` declare. */
+export const policySchema = z.strictObject({
+  /** The optional filters that are on. */
+  filters: z.array(labelSchema),
+  /** The factor of each weigher that is on. */
+  weighers: z.record(labelSchema, z.number().min(-1e9).max(1e9)),
+  /** `scaled` sums values scaled to 0..1, as Nova does; `ranked` sums ranks, as oVirt does. */
+  selector: z.enum(['scaled', 'ranked']).default('scaled'),
+  properties: z.record(labelSchema, z.number()).default({}),
+});
+export type Policy = z.output<typeof policySchema>;
+
+export const clusterSchema = z.strictObject({
+  name: nameSchema,
+  description: textSchema.default(''),
+  settings: clusterSettingsSchema.prefault({}),
+  /** Null follows Headroom's default policy. */
+  policy: policySchema.nullable().default(null),
+});
+export type Cluster = z.output<typeof clusterSchema>;
+
+export const aggregateSchema = z.strictObject({
+  name: nameSchema,
+  metadata: metadataSchema.default({}),
+  hosts: z.array(nameSchema).default([]),
+});
+export type Aggregate = z.output<typeof aggregateSchema>;
+
+const limitSchema = amountSchema.nullable().default(null);
+
+/** Null is no limit. */
+export const quotaSchema = z.strictObject({
+  vms: limitSchema,
+  vcpus: limitSchema,
+  memoryMiB: limitSchema,
+  entitlementUnits: z.number().min(0).nullable().default(null),
+  publicIps: limitSchema,
+});
+export type Quota = z.output<typeof quotaSchema>;
+
+export const projectSchema = z.strictObject({
+  name: nameSchema,
+  description: textSchema.default(''),
+  quota: quotaSchema.prefault({}),
+});
+export type Project = z.output<typeof projectSchema>;
+
+export const GROUP_POLICIES = [
+  'anti-affinity',
+  'affinity',
+  'soft-anti-affinity',
+  'soft-affinity',
+] as const;
+
+export const groupSchema = z.strictObject({
+  name: nameSchema,
+  policy: z.enum(GROUP_POLICIES),
+  /** For anti-affinity: `max_server_per_host`. */
+  maxPerHost: amountSchema.min(1).default(1),
+});
+export type Group = z.output<typeof groupSchema>;
+
+export const usageSampleSchema = z.strictObject({
+  host: nameSchema,
+  at: z.iso.datetime().transform((time) => new Date(time).toISOString()),
+  cpuPercent: z.number().min(0).max(100),
+  memoryUsedMiB: amountSchema,
+  simulated: z.boolean().default(false),
+});
+export type UsageSample = z.output<typeof usageSampleSchema>;

@@ -1,0 +1,32 @@
+import type { Priority } from './vm';
+
+/** What the hypervisor is told about one VM on one host. CPU sets are plain ranges. */
+export interface Domain {
+  name: string;
+  vcpus: number;
+  memoryMiB: number;
+  /** Decides `<resource><partition>`. A normal VM has none. */
+  priority: Priority | null;
+  /** `<vcpu cpuset>`, for a VM without guest cells. Null lets it run anywhere. */
+  cpuSet: string | null;
+  /** One entry for each vCPU of a VM with guest cells, and empty otherwise. */
+  vcpuPins: { vcpu: number; cpuSet: string }[];
+  emulatorPin: string | null;
+  cells: DomainCell[];
+  shares: number | null;
+  /** `quota:cpu_period` and `quota:cpu_quota`, in microseconds. */
+  cpuPeriod: number | null;
+  cpuQuota: number | null;
+  /** RAM ÷ the RAM allocation ratio, where memory is oversubscribed. */
+  memorySoftLimitMiB: number | null;
+  /** `<iotune>` limits of the root disk, by libvirt's element name, such as `read_iops_sec`. */
+  diskLimits: Record<string, number>;
+}
+
+export interface DomainCell {
+  vcpus: string;
+  memoryMiB: number;
+  hostCell: number;
+  /** Null for small pages. */
+  hugePageKiB: number | null;
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { amountSchema, labelSchema, metadataSchema, nameSchema } from './fields';
+
+/** VMs of this class give way to any other request. */
+export const SPOT_CLASS = 'spot';
+
+export const flavorSchema = z.strictObject({
+  name: nameSchema,
+  /** Such as `standard`, `compute`, `memory` or `spot`. Aggregates can be set aside for a class. */
+  class: labelSchema.default('standard'),
+  vcpus: z.int().min(1).max(4096),
+  memoryMiB: amountSchema.min(1),
+  diskGiB: amountSchema.default(0),
+  ephemeralGiB: amountSchema.default(0),
+  extraSpecs: metadataSchema.default({}),
+});
+export type Flavor = z.output<typeof flavorSchema>;
+export type FlavorInput = z.input<typeof flavorSchema>;

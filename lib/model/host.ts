@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { firstDuplicate, sum } from './collections';
+import { cpuIdSchema, cpuSetSchema, formatCpuSet, parseCpuSet, sortCpus } from './cpu-set';
+import { amountSchema, labelSchema, nameSchema, ratioSchema } from './fields';
+
+const pagePoolSchema = z.strictObject({
+  sizeKiB: z.int().positive(),
+  /** In pages, as is `reserved`. */
+  total: z.int().min(0),
+  reserved: z.int().min(0).default(0),
+});
+export type PagePool = z.output<typeof pagePoolSchema>;
+
+export const cellSchema = z.strictObject({
+  id: amountSchema,
+  /** The sibling threads of each core, by the operating system's CPU numbers. */
+  cores: z.array(z.array(cpuIdSchema).min(1)),
+  memoryMiB: amountSchema,
+  /** Every page size, the small one included. Empty means that all memory is in 4 KiB pages. */
+  pages: z.array(pagePoolSchema).default([]),
+});
+export type Cell = z.output<typeof cellSchema>;
+
+export const HOST_STATUSES = ['enabled', 'disabled', 'maintenance', 'powered-off'] as const;
+export type HostStatus = (typeof HOST_STATUSES)[number];
+
+/** Defaults are Nova's. */
+const hostFields = z.strictObject({
+  name: nameSchema,
+  status: z.enum(HOST_STATUSES).default('enabled'),
+  cells: z.array(cellSchema).min(1, 'A host needs at least one NUMA node.').max(1024),
+  /** `cpu_dedicated_set` */
+  dedicatedSet: cpuSetSchema.default(''),
+  /** `cpu_shared_set`. With neither set, every CPU is shared. */
+  sharedSet: cpuSetSchema.default(''),
+  /** `cpu_priority_mix_enable`: low-priority VMs may borrow idle dedicated CPUs. */
+  priorityMix: z.boolean().default(false),
+  cpuRatio: ratioSchema.default(4),
+  ramRatio: ratioSchema.default(1),
+  diskRatio: ratioSchema.default(1),
+  /** Null when unknown or on shared storage: disk then limits nothing. */
+  diskGiB: amountSchema.nullable().default(null),
+  reservedCpus: amountSchema.default(0),
+  reservedMemoryMiB: amountSchema.default(512),
+  reservedDiskGiB: amountSchema.default(0),
+  traits: z.array(labelSchema).default([]),
+  /** Counted resources by Placement class, such as `VGPU`. */
+  resources: z.record(labelSchema, amountSchema).default({}),
+  /** The speed of one CPU against the reference CPU, for entitlement. */
+  unitsPerCore: ratioSchema.default(1),
+  cgroupVersion: z.literal([1, 2]).default(2),
+});
+export type Host = z.output<typeof hostFields>;
+export type HostInput = z.input<typeof hostFields>;
+
+export const hostSchema = hostFields.superRefine(
+  (host, context) => {
+    const problem = findLayoutProblem(host) ?? findSetProblem(host) ?? findReserveProblem(host);
+    if (problem)
+      context.addIssue({ code: 'custom', path: [problem.field], message: problem.message });
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);
+
+export function cpusOf(host: Pick<Host, 'cells'>): number[] {
+  return sortCpus(host.cells.flatMap((cell) => cell.cores.flat()));
+}
+
+export function memoryMiBOf(host: Pick<Host, 'cells'>): number {
+  return sum(host.cells, (cell) => cell.memoryMiB);
+}
+
+/** The two pools as Nova reports them. CPUs in neither are left to the host itself. */
+export function cpuPoolsOf(host: Host): { dedicated: number[]; shared: number[] } {
+  if (host.dedicatedSet === '' && host.sharedSet === '') {
+    return { dedicated: [], shared: cpusOf(host) };
+  }
+  return { dedicated: parseCpuSet(host.dedicatedSet), shared: parseCpuSet(host.sharedSet) };
+}
+
+interface Problem {
+  field: keyof Host;
+  message: string;
+}
+
+function findLayoutProblem({ cells }: Host): Problem | undefined {
+  const problem = (message: string): Problem => ({ field: 'cells', message });
+  const cpus = cells.flatMap((cell) => cell.cores.flat());
+  if (cpus.length === 0) return problem('The host has no CPUs.');
+  const repeatedCell = firstDuplicate(cells.map((cell) => cell.id));
+  if (repeatedCell !== undefined) return problem(`NUMA node ${repeatedCell} appears twice.`);
+  const repeatedCpu = firstDuplicate(cpus);
+  if (repeatedCpu !== undefined) return problem(`CPU ${repeatedCpu} appears twice.`);
+  for (const { id, pages } of cells) {
+    const repeatedSize = firstDuplicate(pages.map((pool) => pool.sizeKiB));
+    if (repeatedSize) return problem(`NUMA node ${id} lists ${repeatedSize} KiB pages twice.`);
+    const short = pages.find((pool) => pool.reserved > pool.total);
+    if (short) {
+      return problem(
+        `NUMA node ${id} reserves ${short.reserved} pages of ${short.sizeKiB} KiB but has ${short.total}.`,
+      );
+    }
+  }
+  return undefined;
+}
+
+function findSetProblem(host: Host): Problem | undefined {
+  const present = new Set(cpusOf(host));
+  const { dedicated, shared } = cpuPoolsOf(host);
+  const sets = [
+    { field: 'dedicatedSet', option: 'cpu_dedicated_set', cpus: dedicated },
+    { field: 'sharedSet', option: 'cpu_shared_set', cpus: shared },
+  ] as const;
+  for (const { field, option, cpus } of sets) {
+    const missing = formatCpuSet(cpus.filter((cpu) => !present.has(cpu)));
+    if (missing === '') continue;
+    const message = `${option} names CPUs that the host lacks: ${missing}. It has ${formatCpuSet(present)}.`;
+    return { field, message };
+  }
+  const isDedicated = new Set(dedicated);
+  const overlap = formatCpuSet(shared.filter((cpu) => isDedicated.has(cpu)));
+  if (overlap === '') return undefined;
+  return {
+    field: 'sharedSet',
+    message: `cpu_shared_set and cpu_dedicated_set overlap on CPUs ${overlap}.`,
+  };
+}
+
+function findReserveProblem(host: Host): Problem | undefined {
+  const reserves = [
+    { field: 'reservedCpus', total: cpuPoolsOf(host).shared.length, unit: 'shared CPUs' },
+    { field: 'reservedMemoryMiB', total: memoryMiBOf(host), unit: 'MiB' },
+    { field: 'reservedDiskGiB', total: host.diskGiB ?? Infinity, unit: 'GiB' },
+  ] as const;
+  const excess = reserves.find(({ field, total }) => host[field] > total);
+  if (!excess) return undefined;
+  return {
+    field: excess.field,
+    message: `The reserve of ${host[excess.field]} is more than the host's ${excess.total} ${excess.unit}.`,
+  };
+}

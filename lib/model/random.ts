@@ -1,0 +1,27 @@
+import { itemAt } from './collections';
+
+export interface Random {
+  /** A number from 0 up to, but not including, 1. */
+  next(): number;
+  /** A whole number from `min` to `max`, both included. */
+  between(min: number, max: number): number;
+  pick<T>(items: readonly T[]): T;
+}
+
+/** Mulberry32: small, fast, and the same sequence for a seed on every platform. */
+export function seededRandom(seed: number): Random {
+  let state = seed >>> 0;
+
+  function next(): number {
+    state = (state + 0x6d2b79f5) >>> 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  }
+
+  function between(min: number, max: number): number {
+    return min + Math.floor(next() * (max - min + 1));
+  }
+
+  return { next, between, pick: (items) => itemAt(items, between(0, items.length - 1)) };
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { cpuIdSchema } from './cpu-set';
+import { amountSchema, labelSchema, nameSchema } from './fields';
+import type { Flavor } from './flavor';
+
+export const PRIORITIES = ['high', 'low'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+const cellPlacementSchema = z.strictObject({
+  /** The host cell's id. */
+  cell: amountSchema,
+  /** The host CPU of each of the guest cell's pinned vCPUs, in ascending order of vCPU. */
+  pins: z.array(cpuIdSchema).default([]),
+  /** The extra CPU of an isolated emulator thread. */
+  emulatorCpu: cpuIdSchema.optional(),
+  /** Present when the flavor asks for a page size. */
+  pageSizeKiB: z.int().positive().optional(),
+});
+export type CellPlacement = z.output<typeof cellPlacementSchema>;
+
+export const placementSchema = z.strictObject({
+  host: nameSchema,
+  /** One entry for each guest cell. Empty for a VM that floats over the whole host. */
+  cells: z.array(cellPlacementSchema).default([]),
+});
+export type Placement = z.output<typeof placementSchema>;
+
+export const HOST_AFFINITY_RULES = ['must', 'must-not', 'should', 'should-not'] as const;
+
+const hostAffinitySchema = z.strictObject({
+  rule: z.enum(HOST_AFFINITY_RULES),
+  hosts: z.array(nameSchema).min(1, 'Name at least one host.'),
+});
+export type HostAffinity = z.output<typeof hostAffinitySchema>;
+
+/** What the owner of a VM chooses, besides its flavor. */
+export const vmOptionsSchema = z.strictObject({
+  name: labelSchema,
+  project: nameSchema,
+  /** The VM's own priority, which wins over its flavor's `hw:cpu_priority`. */
+  priority: z.enum(PRIORITIES).nullable().default(null),
+  group: nameSchema.nullable().default(null),
+  zone: labelSchema.nullable().default(null),
+  hostAffinity: hostAffinitySchema.nullable().default(null),
+  /** False is "do not move": no migration and no plan may touch the VM. */
+  movable: z.boolean().default(true),
+  highlyAvailable: z.boolean().default(false),
+  publicIp: z.boolean().default(true),
+});
+export type VmOptions = z.output<typeof vmOptionsSchema>;
+
+export const VM_STATES = ['running', 'stopped'] as const;
+export type VmState = (typeof VM_STATES)[number];
+
+export interface Vm extends VmOptions {
+  /** Unique in its cluster. Names are not. */
+  id: string;
+  /** A copy taken at creation, so that editing a flavor resizes nothing. */
+  flavor: Flavor;
+  state: VmState;
+  /** Where the cloud says the VM is. Null for a VM that is on no host. */
+  placement: Placement | null;
+  /** The room that we hold for a start or migration in flight. */
+  claim: Placement | null;
+}
+
+/** Every dedicated CPU that a placement takes, the emulator thread's included. */
+export function heldCpus(placement: Placement): number[] {
+  return placement.cells.flatMap(({ pins, emulatorCpu }) =>
+    emulatorCpu === undefined ? pins : [...pins, emulatorCpu],
+  );
+}
