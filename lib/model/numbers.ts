@@ -20,5 +20,7 @@ export function readInteger(text: string): number | undefined {
 }
 
 export function readDecimal(text: string): number | undefined {
+  const [, sign, word] = /^([+-]?)(inf|infinity|nan)$/.exec(text.trim().toLowerCase()) ?? [];
+  if (word) return word === 'nan' ? Number.NaN : Number(`${sign}Infinity`);
   return readWith(DECIMAL, text);
 }

@@ -1,0 +1,61 @@
+import { sum } from '@/lib/model/collections';
+import type { Vm } from '@/lib/model/vm';
+import { type Check, passes, prepareChecks } from '@/lib/scheduler/checks';
+import { quota } from '@/lib/scheduler/filters/quota';
+import { activeFilters } from '@/lib/scheduler/policy';
+import { type Request, requestFor } from '@/lib/scheduler/request';
+import { runningAt, settleOn } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+
+/** Stops the count for a flavor that uses up nothing. */
+const MOST_PER_HOST = 100_000;
+
+/**
+ * How many VMs like this one could start, one after another, in the cluster's cell order.
+ * The VM's group, its project's quota and passing limits such as IO operations are ignored.
+ */
+export function countSlots(state: ClusterState, like: Vm): number {
+  const request = requestFor(state, { ...like, group: null, placement: null, claim: null });
+  const filters = activeFilters(state.policy).filter(
+    (filter) => !filter.passing && filter !== quota,
+  );
+  const checks = prepareChecks(state, request, filters);
+  const hostChecks = checks.filter(({ filter }) => !filter.clusterWide);
+  const clusterChecks = checks.filter(({ filter }) => filter.clusterWide);
+  const [anyHost] = state.hosts;
+  if (!anyHost) return 0;
+
+  const exact = hostChecks.every(
+    ({ filter }) => filter.countsExactly?.(request) ?? filter.kind !== 'opaque',
+  );
+  const onHosts = sum(state.hosts, (host) =>
+    exact
+      ? Math.min(leastRoom(hostChecks, host), MOST_PER_HOST)
+      : fillHost(state, request, hostChecks, host),
+  );
+  return Math.min(onHosts, leastRoom(clusterChecks, anyHost));
+}
+
+function leastRoom(checks: Check[], host: HostState): number {
+  let least = Infinity;
+  for (const { room } of checks) {
+    least = Math.min(least, room(host));
+    if (least === 0) break;
+  }
+  return least;
+}
+
+function fillHost(state: ClusterState, request: Request, checks: Check[], host: HostState): number {
+  return state.trial(() => {
+    let slots = 0;
+    while (slots < MOST_PER_HOST && passes(checks, host)) {
+      const placement = settleOn(state, request, host);
+      if (!placement) break;
+      // No real id holds a line break.
+      state.put(runningAt({ ...request.vm, id: `slot\n${slots}` }, placement));
+      slots++;
+    }
+    return slots;
+  });
+}

@@ -1,0 +1,93 @@
+import { PLATFORMS } from '@/lib/model/cluster';
+import { ownValue } from '@/lib/model/collections';
+import { formatMiB } from '@/lib/model/words';
+import { additiveFilter, describeAmount, resourceOf } from '../rule-builders';
+
+/*
+ * Placement's rule: used + needed <= (total - reserved) × ratio, and needed <= total.
+ * Each resource is a filter of its own, so that the funnel shows which one runs out.
+ */
+
+export const dedicatedCpus = additiveFilter({
+  id: 'dedicated-cpus',
+  label: 'Dedicated CPUs',
+  summary: 'Pinned vCPUs and isolated emulator threads each take a CPU of the dedicated set.',
+  enforcedBy: PLATFORMS,
+  amounts: ({ shape }) => [
+    {
+      resource: 'dedicated-cpus',
+      needed: shape.dedicatedCpus,
+      capacity: (host) => host.capacity.dedicatedCpus,
+      used: (host) => host.used.dedicatedCpus,
+    },
+  ],
+  describe: (shortage) =>
+    describeAmount(shortage, shortage.needed === 1 ? 'dedicated CPU' : 'dedicated CPUs'),
+});
+
+export const sharedVcpus = additiveFilter({
+  id: 'shared-vcpus',
+  label: 'Shared vCPUs',
+  summary: 'Floating vCPUs stay within (shared CPUs − reserved) × the CPU allocation ratio.',
+  enforcedBy: PLATFORMS,
+  amounts: ({ shape }) => [
+    {
+      resource: 'shared-vcpus',
+      needed: shape.sharedVcpus,
+      capacity: (host) => host.capacity.sharedVcpus,
+      used: (host) => host.used.sharedVcpus,
+      maxUnit: (host) => host.total.sharedVcpus,
+    },
+  ],
+  describe: (shortage) =>
+    describeAmount(shortage, shortage.needed === 1 ? 'shared vCPU' : 'shared vCPUs'),
+});
+
+export const memory = additiveFilter({
+  id: 'memory',
+  label: 'Memory',
+  summary: 'Memory stays within (total − reserved) × the RAM allocation ratio.',
+  enforcedBy: PLATFORMS,
+  amounts: ({ shape }) => [
+    {
+      resource: 'memory',
+      needed: shape.memoryMiB,
+      capacity: (host) => host.capacity.memoryMiB,
+      used: (host) => host.used.memoryMiB,
+      maxUnit: (host) => host.total.memoryMiB,
+    },
+  ],
+  describe: (shortage) => describeAmount(shortage, 'of memory', formatMiB),
+});
+
+export const disk = additiveFilter({
+  id: 'disk',
+  label: 'Disk',
+  summary: 'Root and ephemeral disks stay within (total − reserved) × the disk allocation ratio.',
+  enforcedBy: ['openstack'],
+  amounts: ({ shape }) => [
+    {
+      resource: 'disk',
+      needed: shape.diskGiB,
+      capacity: (host) => host.capacity.diskGiB,
+      used: (host) => host.used.diskGiB,
+      maxUnit: (host) => host.total.diskGiB,
+    },
+  ],
+  describe: (shortage) => describeAmount(shortage, 'of disk', (size) => formatMiB(size * 1024)),
+});
+
+export const countedResources = additiveFilter({
+  id: 'resources',
+  label: 'Counted resources',
+  summary: 'What a flavor asks for with resources:NAME, such as GPUs, must be free on the host.',
+  enforcedBy: PLATFORMS,
+  amounts: ({ shape }) =>
+    Array.from(shape.resources, ([resource, needed]) => ({
+      resource,
+      needed,
+      capacity: (host) => ownValue(host.spec.resources, resource) ?? 0,
+      used: (host) => host.used.resources.get(resource) ?? 0,
+    })),
+  describe: (shortage) => describeAmount(shortage, resourceOf(shortage)),
+});

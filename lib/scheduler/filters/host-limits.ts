@@ -1,0 +1,66 @@
+import { readInteger } from '@/lib/model/numbers';
+import { type Amount, type Property, propertyValue } from '../rule';
+import { additiveFilter } from '../rule-builders';
+import { perProfile } from '../state/aggregate-profile';
+import type { ClusterState } from '../state/cluster-state';
+
+const MAX_INSTANCES: Property = {
+  key: 'max_instances_per_host',
+  label: 'VMs per host',
+  default: 50,
+  min: 0,
+  max: 100_000,
+};
+
+const MAX_IO_OPS: Property = {
+  key: 'max_io_ops_per_host',
+  label: 'IO operations per host',
+  default: 8,
+  min: 0,
+  max: 100_000,
+};
+
+/** The policy's limit, unless the host's aggregates set one under the same key. */
+function limit(property: Property, state: ClusterState): Amount['capacity'] {
+  const fallback = propertyValue(state.policy, property);
+  return perProfile((profile) => profile.smallest(property.key, readInteger)?.value ?? fallback);
+}
+
+export const instanceLimit = additiveFilter({
+  id: 'instance-limit',
+  label: 'VMs per host',
+  summary: 'A host takes a limited number of VMs (AggregateNumInstancesFilter).',
+  enforcedBy: ['openstack'],
+  optional: true,
+  properties: [MAX_INSTANCES],
+  amounts: (_request, state) => [
+    {
+      resource: 'vms',
+      needed: 1,
+      capacity: limit(MAX_INSTANCES, state),
+      used: (host) => host.used.vms,
+    },
+  ],
+  describe: () =>
+    `The host has as many VMs as ${MAX_INSTANCES.key} allows: needs 1 place, with 0 free.`,
+});
+
+export const ioOpsLimit = additiveFilter({
+  id: 'io-ops-limit',
+  label: 'IO operations',
+  summary: 'A host that is busy building VMs takes no more for now (AggregateIoOpsFilter).',
+  enforcedBy: ['openstack'],
+  optional: true,
+  passing: true,
+  onArrivalOnly: true,
+  properties: [MAX_IO_OPS],
+  amounts: (_request, state) => [
+    {
+      resource: 'io-ops',
+      needed: 1,
+      capacity: limit(MAX_IO_OPS, state),
+      used: (host) => host.used.ioOps,
+    },
+  ],
+  describe: () => `The host is building as many VMs as ${MAX_IO_OPS.key} allows. This will pass.`,
+});

@@ -1,0 +1,54 @@
+import type { Filter } from '../rule';
+import { aggregateRatios } from './aggregate-ratios';
+import { aggregateSpecs } from './aggregate-specs';
+import { countedResources, dedicatedCpus, disk, memory, sharedVcpus } from './capacity';
+import { clusterMaintenance } from './cluster-maintenance';
+import { cpuOverload } from './cpu-overload';
+import { cpuSpeed, entitlement } from './entitlement';
+import { flavorCap } from './flavor-cap';
+import { flavorClass } from './flavor-class';
+import { hostAffinity } from './host-affinity';
+import { instanceLimit, ioOpsLimit } from './host-limits';
+import { hostStatus } from './host-status';
+import { numa } from './numa';
+import { otherHost } from './other-host';
+import { priorityMemory } from './priority-memory';
+import { publicIps } from './public-ips';
+import { quota } from './quota';
+import { affinity, antiAffinity } from './server-groups';
+import { tenantIsolation } from './tenant-isolation';
+import { traits } from './traits';
+import { typeAffinity } from './type-affinity';
+import { zone } from './zone';
+
+/** In the order of the funnel: what the cluster allows, which hosts qualify, then what is free. */
+export const FILTERS: readonly Filter[] = [
+  clusterMaintenance,
+  quota,
+  publicIps,
+  hostStatus,
+  otherHost,
+  zone,
+  traits,
+  aggregateSpecs,
+  tenantIsolation,
+  typeAffinity,
+  flavorClass,
+  hostAffinity,
+  priorityMemory,
+  cpuSpeed,
+  cpuOverload,
+  affinity,
+  antiAffinity,
+  dedicatedCpus,
+  sharedVcpus,
+  memory,
+  disk,
+  countedResources,
+  aggregateRatios,
+  entitlement,
+  instanceLimit,
+  flavorCap,
+  ioOpsLimit,
+  numa,
+];

@@ -1,0 +1,57 @@
+import { PLATFORMS } from '@/lib/model/cluster';
+import { listNames } from '@/lib/model/words';
+import { type Filter, timesInto } from '../rule';
+
+export const antiAffinity: Filter = {
+  id: 'anti-affinity',
+  label: 'Anti-affinity groups',
+  summary:
+    'Members of an anti-affinity group stay on different hosts (ServerGroupAntiAffinityFilter).',
+  kind: 'group',
+  enforcedBy: PLATFORMS,
+  optional: true,
+
+  prepare({ group, sourceHost }, state) {
+    if (group?.policy !== 'anti-affinity') return null;
+    const members = state.membersOf(group.name);
+    return (host, refuse) => {
+      if (host.name === sourceHost) return 1;
+      const room = timesInto(1, group.maxPerHost - (members.get(host.name) ?? 0));
+      if (room === 0) refuse?.({ resource: group.name, needed: 1, available: 0, curable: true });
+      return room;
+    };
+  },
+
+  describe: ({ resource }) =>
+    `The host already holds as many members of ${resource} as the group allows.`,
+};
+
+export const affinity: Filter = {
+  id: 'affinity',
+  label: 'Affinity groups',
+  summary: 'Members of an affinity group share one host (ServerGroupAffinityFilter).',
+  kind: 'group',
+  enforcedBy: PLATFORMS,
+  optional: true,
+
+  prepare({ group, sourceHost }, state) {
+    if (group?.policy !== 'affinity') return null;
+    // The VM's own presence on its source ties it to nothing.
+    const hosts = [...state.membersOf(group.name)]
+      .filter(([host, members]) => host !== sourceHost || members > 1)
+      .map(([host]) => host);
+    if (hosts.length === 0) return null;
+    return (host, refuse) => {
+      if (hosts.includes(host.name)) return Infinity;
+      refuse?.({
+        resource: group.name,
+        needed: listNames(hosts),
+        available: 'none',
+        curable: false,
+      });
+      return 0;
+    };
+  },
+
+  describe: ({ resource, needed }) => `The other members of ${resource} are on ${needed}.`,
+};

@@ -1,0 +1,55 @@
+import type { Platform, Policy } from '@/lib/model/cluster';
+import { invalid } from '@/lib/model/errors';
+import { FILTERS } from './filters';
+import type { Filter, Property, Shortage } from './rule';
+import { WEIGHERS } from './weighers';
+
+const PROPERTIES = new Map<string, Property>(
+  [...FILTERS, ...WEIGHERS]
+    .flatMap((rule) => rule.properties ?? [])
+    .map((property) => [property.key, property]),
+);
+
+export function activeFilters(policy: Policy): Filter[] {
+  return FILTERS.filter((filter) => !filter.optional || policy.filters.includes(filter.id));
+}
+
+export function findFilter(id: string): Filter | undefined {
+  return FILTERS.find((filter) => filter.id === id);
+}
+
+export function ruleLabel(id: string): string {
+  return findFilter(id)?.label ?? id;
+}
+
+export function weigherLabel(id: string): string {
+  return WEIGHERS.find((weigher) => weigher.id === id)?.label ?? id;
+}
+
+export function describeShortage(shortage: Shortage): string {
+  const { rule, resource, needed, available } = shortage;
+  // A stored decision may name a filter that this build no longer has.
+  return findFilter(rule)?.describe(shortage) ?? `${resource}: needs ${needed}, has ${available}.`;
+}
+
+/** Whether the cloud itself refuses for this reason, rather than our policy alone. */
+export function isCloudRefusal(shortage: Shortage, platform: Platform): boolean {
+  return findFilter(shortage.rule)?.enforcedBy.includes(platform) ?? false;
+}
+
+/** Refuses a policy that names a rule we lack, or sets a property out of its range. */
+export function checkPolicy(policy: Policy): void {
+  for (const id of policy.filters) {
+    if (!findFilter(id)) throw invalid(`policy: there is no filter "${id}".`, 'filters');
+  }
+  for (const id of Object.keys(policy.weighers)) {
+    if (WEIGHERS.some((weigher) => weigher.id === id)) continue;
+    throw invalid(`policy: there is no weigher "${id}".`, 'weighers');
+  }
+  for (const [key, value] of Object.entries(policy.properties)) {
+    const property = PROPERTIES.get(key);
+    if (!property) throw invalid(`policy: there is no property "${key}".`, 'properties');
+    if (value >= property.min && value <= property.max) continue;
+    throw invalid(`${key} must be from ${property.min} to ${property.max}.`, `properties.${key}`);
+  }
+}

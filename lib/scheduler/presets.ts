@@ -1,0 +1,99 @@
+import type { Policy } from '@/lib/model/cluster';
+
+export interface Preset {
+  id: string;
+  label: string;
+  summary: string;
+  policy: Policy;
+}
+
+const GROUP_FILTERS = ['affinity', 'anti-affinity'];
+const SOFT_GROUPS = { 'soft-affinity': 1, 'soft-anti-affinity': 1 };
+
+const NOVA: Policy = {
+  filters: GROUP_FILTERS,
+  weighers: { ram: 1, cpu: 1, disk: 1, 'io-ops': -1, ...SOFT_GROUPS },
+  selector: 'scaled',
+  properties: {},
+};
+
+/** Nova's defaults, and every filter that does nothing until an aggregate or VM asks for it. */
+export const DEFAULT_POLICY: Policy = {
+  ...NOVA,
+  filters: [
+    ...GROUP_FILTERS,
+    'aggregate-specs',
+    'tenant-isolation',
+    'type-affinity',
+    'flavor-class',
+    'aggregate-ratios',
+    'flavor-cap',
+    'host-affinity',
+  ],
+  weighers: { ...NOVA.weighers, 'preferred-hosts': 20 },
+};
+
+function ovirt(weighers: Policy['weighers'], moreFilters: string[] = []): Policy {
+  return {
+    filters: [...GROUP_FILTERS, 'host-affinity', 'cpu-overload', ...moreFilters],
+    weighers: { 'preferred-hosts': 20, ...SOFT_GROUPS, ...weighers },
+    selector: 'ranked',
+    properties: {},
+  };
+}
+
+const EVEN = { 'even-load': 2, 'allocatable-memory': 1 };
+
+export const PRESETS: readonly Preset[] = [
+  {
+    id: 'default',
+    label: 'Headroom default',
+    summary: "Nova's weighers, with the aggregate, class and host-affinity filters on.",
+    policy: DEFAULT_POLICY,
+  },
+  {
+    id: 'nova',
+    label: 'Nova defaults',
+    summary: 'Nova as it is installed: server groups only, and VMs spread out.',
+    policy: NOVA,
+  },
+  {
+    id: 'fill-first',
+    label: 'Fill first',
+    summary: 'Fills hosts before opening new ones, which keeps room for large VMs.',
+    policy: {
+      ...DEFAULT_POLICY,
+      weighers: { ...DEFAULT_POLICY.weighers, ram: -1, cpu: -1, disk: 0 },
+    },
+  },
+  {
+    id: 'ovirt-none',
+    label: 'oVirt: none',
+    summary: 'The least CPU load and the most free memory win.',
+    policy: ovirt(EVEN),
+  },
+  {
+    id: 'ovirt-evenly-distributed',
+    label: 'oVirt: evenly_distributed',
+    summary: 'Places as none does. In oVirt the two differ in balancing afterwards.',
+    policy: ovirt(EVEN),
+  },
+  {
+    id: 'ovirt-power-saving',
+    label: 'oVirt: power_saving',
+    summary: 'The busiest host that is not overloaded wins.',
+    policy: ovirt({ 'power-saving-load': 2, 'allocatable-memory': -1 }),
+  },
+  {
+    id: 'ovirt-vm-evenly-distributed',
+    label: 'oVirt: vm_evenly_distributed',
+    summary: 'The host with the fewest VMs wins.',
+    policy: ovirt({ 'num-instances': -2 }),
+  },
+  {
+    id: 'ovirt-cluster-maintenance',
+    label: 'oVirt: cluster_maintenance',
+    summary: 'Only highly available VMs start.',
+    policy: ovirt(EVEN, ['cluster-maintenance']),
+  },
+];

@@ -1,0 +1,55 @@
+import type { Group } from '@/lib/model/cluster';
+import type { Flavor } from '@/lib/model/flavor';
+import { checkPriority, priorityOf } from '@/lib/model/priority';
+import { type Shape, shapeOf } from '@/lib/model/shape';
+import type { Priority, Vm, VmOptions } from '@/lib/model/vm';
+import { checkEntitlementLevel } from './entitlement';
+import type { ClusterState } from './state/cluster-state';
+
+/** A VM that is looking for a host, to start on or to move to. */
+export interface Request {
+  vm: Vm;
+  shape: Shape;
+  priority: Priority | null;
+  group: Group | null;
+  /** The host that the VM holds now. Null for a start. */
+  sourceHost: string | null;
+}
+
+export function requestFor(state: ClusterState, vm: Vm): Request {
+  return {
+    vm,
+    shape: shapeOf(vm.flavor),
+    priority: priorityOf(vm),
+    group: vm.group === null ? null : (state.groups.get(vm.group) ?? null),
+    sourceHost: state.heldPlacement(vm)?.host ?? null,
+  };
+}
+
+/** A VM that is on no host yet. With no project named, no quota applies to it. */
+export function newVm(id: string, flavor: Flavor, options: Partial<VmOptions> = {}): Vm {
+  return {
+    id,
+    name: id,
+    project: '',
+    priority: null,
+    group: null,
+    zone: null,
+    hostAffinity: null,
+    movable: true,
+    highlyAvailable: false,
+    publicIp: true,
+    ...options,
+    flavor,
+    state: 'stopped',
+    placement: null,
+    claim: null,
+  };
+}
+
+/** Throws for a VM that could not be created whatever the hosts hold. */
+export function checkCreatable(state: ClusterState, vm: Pick<Vm, 'flavor' | 'priority'>): void {
+  shapeOf(vm.flavor);
+  checkPriority(vm.flavor, vm.priority);
+  checkEntitlementLevel(vm.flavor, state.settings);
+}

@@ -1,0 +1,57 @@
+import { itemAt } from '@/lib/model/collections';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { passes, passingHosts, prepareChecks } from './checks';
+import { fitCells } from './numa/fit';
+import type { Request } from './request';
+import type { ClusterState } from './state/cluster-state';
+import type { HostState } from './state/host-state';
+import { rankOrder, weigh } from './weigh';
+
+export interface Scheduled {
+  /** How many hosts passed the filters. */
+  passed: number;
+  placement: Placement | null;
+}
+
+/** Filters, then weighers, then cells and pins on the winner. Changes nothing. */
+export function schedule(state: ClusterState, request: Request): Scheduled {
+  const hosts = passingHosts(prepareChecks(state, request), state.hosts);
+  if (hosts.length === 0) return { passed: 0, placement: null };
+  const { totals } = weigh(state, request, hosts);
+  const best = totals.indexOf(totals.reduce((a, b) => Math.max(a, b)));
+  return { passed: hosts.length, placement: settleOn(state, request, itemAt(hosts, best)) };
+}
+
+/** The hosts that pass the filters, best first. */
+export function rankHosts(state: ClusterState, request: Request): HostState[] {
+  const hosts = passingHosts(prepareChecks(state, request), state.hosts);
+  return rankOrder(weigh(state, request, hosts)).map((index) => itemAt(hosts, index));
+}
+
+/** Where the VM would sit on one host, or null if any filter refuses it there. */
+export function placeOn(
+  state: ClusterState,
+  request: Request,
+  host: HostState,
+  cellIds?: readonly number[],
+): Placement | null {
+  return passes(prepareChecks(state, request), host)
+    ? settleOn(state, request, host, cellIds)
+    : null;
+}
+
+/** Cells and pins on a host that has passed the filters. Always derived afresh, never carried over. */
+export function settleOn(
+  state: ClusterState,
+  request: Request,
+  host: HostState,
+  cellIds?: readonly number[],
+): Placement | null {
+  const cells = fitCells(host, request.shape, state.settings, cellIds);
+  return cells && { host: host.name, cells };
+}
+
+/** The VM as it is once a start at `placement` has finished. */
+export function runningAt(vm: Vm, placement: Placement): Vm {
+  return { ...vm, state: 'running', placement, claim: null };
+}

@@ -1,0 +1,119 @@
+import { groupBy, itemAt, sum } from '@/lib/model/collections';
+import { SPOT_CLASS } from '@/lib/model/flavor';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { passes, prepareChecks } from './checks';
+import type { Request } from './request';
+import { settleOn } from './schedule';
+import type { ClusterState } from './state/cluster-state';
+import type { HostState } from './state/host-state';
+
+export interface Displacement {
+  victims: Vm[];
+  placement: Placement;
+}
+
+/** Bounds the sets of victims tried on one host. Past it the best set so far stands. */
+const TRIES_PER_HOST = 20_000;
+
+export function isSpot(vm: Vm): boolean {
+  return vm.flavor.class === SPOT_CLASS;
+}
+
+/**
+ * The fewest spot VMs whose eviction lets a request start, and among those the least memory.
+ * Null if there are none, or if the request is itself spot. Changes nothing.
+ */
+export function findDisplacement(state: ClusterState, request: Request): Displacement | null {
+  if (isSpot(request.vm)) return null;
+  let best: Vm[] | undefined;
+  let bestHost: HostState | undefined;
+  for (const host of state.hosts) {
+    const victims = fewestVictims(state, request, host, best?.length ?? Infinity);
+    if (victims && (!best || compareVictims(victims, best) < 0)) {
+      best = victims;
+      bestHost = host;
+    }
+  }
+  return best && bestHost ? displace(state, request, bestHost, best) : null;
+}
+
+/** Where the request would sit once these victims have left its host, or null if it would not fit. */
+export function displace(
+  state: ClusterState,
+  request: Request,
+  host: HostState,
+  victims: Vm[],
+): Displacement | null {
+  return state.trial(() => {
+    for (const victim of victims) state.remove(victim.id);
+    const placement = passes(prepareChecks(state, request), host) && settleOn(state, request, host);
+    return placement ? { victims, placement } : null;
+  });
+}
+
+function compareVictims(a: Vm[], b: Vm[]): number {
+  const memoryOf = (vms: Vm[]) => sum(vms, (vm) => vm.flavor.memoryMiB);
+  return a.length - b.length || memoryOf(a) - memoryOf(b);
+}
+
+function fewestVictims(
+  state: ClusterState,
+  request: Request,
+  host: HostState,
+  most: number,
+): Vm[] | null {
+  const spots = [...host.holdings.values()]
+    .map(({ vm }) => vm)
+    .filter((vm) => isSpot(vm) && !vm.claim);
+  const fitsWithout = (victims: Vm[]) => displace(state, request, host, victims) !== null;
+  if (spots.length === 0 || !fitsWithout(spots)) return null;
+
+  const kinds = [
+    ...groupBy(
+      spots.sort((a, b) => a.id.localeCompare(b.id)),
+      kindOf,
+    ).values(),
+  ];
+  let tries = 0;
+  for (let size = 1; size <= Math.min(most, spots.length); size++) {
+    const enough: Vm[][] = [];
+    for (const victims of selections(kinds, size)) {
+      if (++tries > TRIES_PER_HOST) return spareWherePossible(spots, fitsWithout);
+      if (fitsWithout(victims)) enough.push(victims);
+    }
+    if (enough.length > 0) return itemAt(enough.sort(compareVictims), 0);
+  }
+  return null;
+}
+
+/** VMs of one kind free the same room, so it does not matter which of them goes. */
+function kindOf({ flavor, placement, group, project, publicIp }: Vm): string {
+  return JSON.stringify([
+    flavor,
+    placement?.cells.map(({ cell }) => cell),
+    group,
+    project,
+    publicIp,
+  ]);
+}
+
+/** Every way to take `size` VMs from the kinds, counting VMs of one kind as the same. */
+function* selections(kinds: Vm[][], size: number): Generator<Vm[]> {
+  const [first, ...rest] = kinds;
+  if (size === 0) yield [];
+  if (size === 0 || !first) return;
+  const fewest = Math.max(0, size - sum(rest, (kind) => kind.length));
+  for (let taken = Math.min(size, first.length); taken >= fewest; taken--) {
+    for (const others of selections(rest, size - taken))
+      yield [...first.slice(0, taken), ...others];
+  }
+}
+
+function spareWherePossible(spots: Vm[], fitsWithout: (victims: Vm[]) => boolean): Vm[] {
+  let victims = spots;
+  for (const vm of spots.toSorted((a, b) => a.flavor.memoryMiB - b.flavor.memoryMiB)) {
+    const others = victims.filter((victim) => victim !== vm);
+    if (fitsWithout(others)) victims = others;
+  }
+  return victims;
+}

@@ -1,0 +1,104 @@
+import { addCount, itemAt } from '@/lib/model/collections';
+import type { GuestCell } from '@/lib/model/guest-cells';
+import type { Cell } from '@/lib/model/host';
+import { SMALL_PAGE_KIB } from '@/lib/model/layout';
+import type { CellPlacement } from '@/lib/model/vm';
+
+export interface PoolState {
+  sizeKiB: number;
+  totalKiB: number;
+  reservedKiB: number;
+  usedKiB: number;
+}
+
+export interface CpuPools {
+  dedicated: ReadonlySet<number>;
+  shared: ReadonlySet<number>;
+}
+
+/** One NUMA node of a host: what it has, and what guests with a NUMA topology take from it. */
+export class CellState {
+  readonly id: number;
+  readonly memoryMiB: number;
+  /** The dedicated threads of each core that has any, ascending within the core. */
+  readonly dedicatedCores: number[][];
+  readonly dedicatedCpus: ReadonlySet<number>;
+  readonly sharedCpus: number[];
+  /** Counts a core's shared threads too, as Nova does, but not CPUs left to the host. */
+  readonly threadsPerCore: number;
+  /** Largest page size first. */
+  readonly pools: PoolState[];
+  readonly smallPool: PoolState;
+
+  /** How many VMs are pinned to each CPU. More than one is a conflict that a cloud reported. */
+  readonly pinCounts = new Map<number, number>();
+  freeDedicated: number;
+  sharedVcpusUsed = 0;
+  memoryUsedMiB = 0;
+
+  private emptyTwin: CellState | undefined;
+
+  constructor(
+    readonly spec: Cell,
+    private readonly cpuPools: CpuPools,
+  ) {
+    const { dedicated, shared } = cpuPools;
+    this.id = spec.id;
+    this.memoryMiB = spec.memoryMiB;
+    this.dedicatedCores = spec.cores
+      .map((core) => core.filter((cpu) => dedicated.has(cpu)).sort((a, b) => a - b))
+      .filter((core) => core.length > 0);
+    this.dedicatedCpus = new Set(this.dedicatedCores.flat());
+    this.sharedCpus = spec.cores.flat().filter((cpu) => shared.has(cpu));
+    this.threadsPerCore = spec.cores.reduce((most, core) => {
+      const usable = core.filter((cpu) => dedicated.has(cpu) || shared.has(cpu));
+      return Math.max(most, usable.length);
+    }, 1);
+    this.pools = poolsOf(spec);
+    this.smallPool = itemAt(this.pools, this.pools.length - 1);
+    this.freeDedicated = this.dedicatedCpus.size;
+  }
+
+  /** Adds (+1) or takes away (-1) a guest cell's memory and floating vCPUs. */
+  account(guest: GuestCell, placed: CellPlacement, sign: 1 | -1): void {
+    this.memoryUsedMiB += sign * guest.memoryMiB;
+    this.sharedVcpusUsed += sign * guest.floatingVcpus.length;
+    const pool = this.pools.find(({ sizeKiB }) => sizeKiB === placed.pageSizeKiB) ?? this.smallPool;
+    pool.usedKiB += sign * guest.memoryMiB * 1024;
+  }
+
+  accountPin(cpu: number, sign: 1 | -1): void {
+    const wasPinned = this.pinCounts.has(cpu);
+    addCount(this.pinCounts, cpu, sign);
+    if (wasPinned !== this.pinCounts.has(cpu)) this.freeDedicated -= sign;
+  }
+
+  /** The free dedicated threads of each core. */
+  freeThreads(): number[][] {
+    return this.dedicatedCores.map((core) => core.filter((cpu) => !this.pinCounts.has(cpu)));
+  }
+
+  /** This cell with no VM on it: what moving VMs away could achieve at best. */
+  emptied(): CellState {
+    this.emptyTwin ??= new CellState(this.spec, this.cpuPools);
+    return this.emptyTwin;
+  }
+}
+
+export function freeKiB(pool: PoolState): number {
+  return pool.totalKiB - pool.reservedKiB - pool.usedKiB;
+}
+
+function poolsOf({ pages, memoryMiB }: Cell): PoolState[] {
+  if (pages.length === 0) {
+    return [{ sizeKiB: SMALL_PAGE_KIB, totalKiB: memoryMiB * 1024, reservedKiB: 0, usedKiB: 0 }];
+  }
+  return pages
+    .map(({ sizeKiB, total, reserved }) => ({
+      sizeKiB,
+      totalKiB: total * sizeKiB,
+      reservedKiB: reserved * sizeKiB,
+      usedKiB: 0,
+    }))
+    .sort((a, b) => b.sizeKiB - a.sizeKiB);
+}

@@ -1,0 +1,187 @@
+import type { ClusterSettings, Group, Policy, Project, UsageSample } from '@/lib/model/cluster';
+import { addCount, byName } from '@/lib/model/collections';
+import { notFound } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
+import type { Snapshot } from '@/lib/model/snapshot';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { milliUnitsPerVcpu } from '../entitlement';
+import { DEFAULT_POLICY } from '../presets';
+import { profileLookup } from './aggregate-profile';
+import { HostState } from './host-state';
+
+/** What the VMs that hold room add up to. A VM in mid-migration counts once. */
+export interface Consumption {
+  vms: number;
+  vcpus: number;
+  memoryMiB: number;
+  milliUnits: number;
+  publicIps: number;
+}
+
+const NO_HOSTS: ReadonlyMap<string, number> = new Map();
+
+function noConsumption(): Consumption {
+  return { vms: 0, vcpus: 0, memoryMiB: 0, milliUnits: 0, publicIps: 0 };
+}
+
+/**
+ * A cluster indexed for scheduling. VMs change in place through `put` and `remove`, and changes
+ * made inside `trial` are undone. Any other change means building a new state.
+ */
+export class ClusterState {
+  readonly settings: ClusterSettings;
+  readonly policy: Policy;
+  /** In the snapshot's order, which breaks ties between hosts. */
+  readonly hosts: HostState[];
+  readonly flavors: ReadonlyMap<string, Flavor>;
+  readonly projects: ReadonlyMap<string, Project>;
+  readonly groups: ReadonlyMap<string, Group>;
+  readonly catalog: Omit<Snapshot, 'vms' | 'usage'>;
+  readonly consumed = noConsumption();
+
+  private readonly hostsByName: ReadonlyMap<string, HostState>;
+  private readonly vmsById = new Map<string, Vm>();
+  private readonly consumedByProject = new Map<string, Consumption>();
+  private readonly membersByGroup = new Map<string, Map<string, number>>();
+  private journal: { id: string; before: Vm | undefined }[] | undefined;
+
+  constructor({ vms, usage, ...catalog }: Snapshot) {
+    this.catalog = catalog;
+    this.settings = catalog.cluster.settings;
+    this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
+    const profileOf = profileLookup(catalog.aggregates);
+    this.hosts = catalog.hosts.map((host) => new HostState(host, profileOf(host.name)));
+    this.hostsByName = byName(this.hosts);
+    this.flavors = byName(catalog.flavors);
+    this.projects = byName(catalog.projects);
+    this.groups = byName(catalog.groups);
+    for (const vm of vms) this.put(vm);
+    this.setUsage(usage);
+  }
+
+  get vms(): ReadonlyMap<string, Vm> {
+    return this.vmsById;
+  }
+
+  findHost(name: string): HostState | undefined {
+    return this.hostsByName.get(name);
+  }
+
+  host(name: string): HostState {
+    const host = this.findHost(name);
+    if (!host) throw notFound(`Host ${name}`);
+    return host;
+  }
+
+  vm(id: string): Vm {
+    const vm = this.vmsById.get(id);
+    if (!vm) throw notFound('That VM');
+    return vm;
+  }
+
+  flavor(name: string): Flavor {
+    const flavor = this.flavors.get(name);
+    if (!flavor) throw notFound(`Flavor ${name}`);
+    return flavor;
+  }
+
+  /** Lets a rule stand down when no aggregate gives it anything to do. */
+  hasAggregateKey(key: string): boolean {
+    return this.catalog.aggregates.some(({ metadata }) => Object.hasOwn(metadata, key));
+  }
+
+  consumedBy(project: string): Readonly<Consumption> {
+    return this.consumedByProject.get(project) ?? noConsumption();
+  }
+
+  /** How many members of a group each host holds, claims included. */
+  membersOf(group: string): ReadonlyMap<string, number> {
+    return this.membersByGroup.get(group) ?? NO_HOSTS;
+  }
+
+  /** Where a VM holds room. A stopped VM keeps its room on OpenStack, but not on oVirt. */
+  heldPlacement(vm: Vm): Placement | null {
+    const holds = vm.state === 'running' || this.settings.platform === 'openstack';
+    return holds ? vm.placement : null;
+  }
+
+  /** Adds a VM, or replaces the one with its id. Checks nothing: clouds report what they like. */
+  put(vm: Vm): void {
+    this.replace(vm.id, vm);
+  }
+
+  remove(id: string): void {
+    this.replace(id, undefined);
+  }
+
+  /** Runs `work`, which must not be asynchronous, and undoes its changes. Trials may nest. */
+  trial<T>(work: () => T): T {
+    const outer = this.journal;
+    const journal: NonNullable<typeof outer> = [];
+    this.journal = journal;
+    try {
+      return work();
+    } finally {
+      this.journal = undefined;
+      for (const { id, before } of journal.reverse()) this.replace(id, before);
+      this.journal = outer;
+    }
+  }
+
+  setUsage(samples: UsageSample[]): void {
+    const byHost = new Map(samples.map((sample) => [sample.host, sample]));
+    for (const host of this.hosts) host.load = byHost.get(host.name) ?? null;
+  }
+
+  toSnapshot(): Snapshot {
+    return {
+      ...this.catalog,
+      vms: [...this.vmsById.values()],
+      usage: this.hosts.flatMap((host) => host.load ?? []),
+    };
+  }
+
+  private replace(id: string, vm: Vm | undefined): void {
+    const before = this.vmsById.get(id);
+    this.journal?.push({ id, before });
+    if (before) this.account(before, -1);
+    if (vm) {
+      this.vmsById.set(id, vm);
+      this.account(vm, 1);
+    } else {
+      this.vmsById.delete(id);
+    }
+  }
+
+  private account(vm: Vm, sign: 1 | -1): void {
+    const placement = this.heldPlacement(vm);
+    if (!placement && !vm.claim) return;
+    const milliUnits = milliUnitsPerVcpu(vm.flavor, this.settings);
+    if (placement) this.accountOnHost(vm, placement, milliUnits, sign);
+    if (vm.claim && vm.claim.host !== placement?.host) {
+      this.accountOnHost(vm, vm.claim, milliUnits, sign);
+    }
+
+    const byProject = this.consumedByProject.get(vm.project) ?? noConsumption();
+    this.consumedByProject.set(vm.project, byProject);
+    for (const consumed of [this.consumed, byProject]) {
+      consumed.vms += sign;
+      consumed.vcpus += sign * vm.flavor.vcpus;
+      consumed.memoryMiB += sign * vm.flavor.memoryMiB;
+      consumed.milliUnits += sign * vm.flavor.vcpus * milliUnits;
+      if (vm.publicIp) consumed.publicIps += sign;
+    }
+  }
+
+  private accountOnHost(vm: Vm, placement: Placement, milliUnits: number, sign: 1 | -1): void {
+    const host = this.host(placement.host);
+    if (sign < 0) host.release(vm.id);
+    else
+      host.hold({ vm, placement, isClaim: placement === vm.claim, milliUnitsPerVcpu: milliUnits });
+
+    if (vm.group === null) return;
+    const members = this.membersByGroup.get(vm.group) ?? new Map<string, number>();
+    this.membersByGroup.set(vm.group, members);
+    addCount(members, host.name, sign);
+  }
+}

@@ -1,0 +1,133 @@
+import type { UsageSample } from '@/lib/model/cluster';
+import { addCount, itemAt } from '@/lib/model/collections';
+import { cpuPoolsOf, type Host, memoryMiBOf } from '@/lib/model/host';
+import { SMT_TRAIT } from '@/lib/model/placement-specs';
+import { shapeOf } from '@/lib/model/shape';
+import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
+import type { AggregateProfile } from './aggregate-profile';
+import { CellState } from './cell-state';
+
+/** Amounts as Placement counts them. Dedicated and shared CPUs are never added together. */
+export interface HostAmounts {
+  dedicatedCpus: number;
+  sharedVcpus: number;
+  memoryMiB: number;
+  diskGiB: number;
+}
+
+export interface HostUse extends HostAmounts {
+  /** Every guest vCPU, pinned or not: what Nova's CPU weigher counts. */
+  vcpus: number;
+  vms: number;
+  /** Starts in flight, which Nova counts as IO operations. */
+  ioOps: number;
+  /** vCPUs on their way here, which no usage sample shows yet. */
+  incomingVcpus: number;
+  /** Entitlement of shared vCPUs, in thousandths of a unit so that sums are exact. */
+  milliUnits: number;
+  resources: Map<string, number>;
+  flavors: Map<string, number>;
+}
+
+/** A VM's hold on one host: where it is, or where it is going. */
+export interface Holding {
+  vm: Vm;
+  placement: Placement;
+  isClaim: boolean;
+  milliUnitsPerVcpu: number;
+}
+
+export function allocatable(total: number, reserved: number, ratio: number): number {
+  return Math.floor((total - reserved) * ratio);
+}
+
+export class HostState {
+  readonly name: string;
+  readonly cells: CellState[];
+  readonly traits: ReadonlySet<string>;
+  /** What the host really has. No single VM may exceed it, whatever the ratio. */
+  readonly total: HostAmounts;
+  /** (total − reserved) × ratio */
+  readonly capacity: HostAmounts;
+  readonly used: HostUse = {
+    dedicatedCpus: 0,
+    sharedVcpus: 0,
+    memoryMiB: 0,
+    diskGiB: 0,
+    vcpus: 0,
+    vms: 0,
+    ioOps: 0,
+    incomingVcpus: 0,
+    milliUnits: 0,
+    resources: new Map(),
+    flavors: new Map(),
+  };
+  /** By VM id. */
+  readonly holdings = new Map<string, Holding>();
+  /** The latest usage sample, or null when there is none. */
+  load: UsageSample | null = null;
+
+  constructor(
+    readonly spec: Host,
+    readonly profile: AggregateProfile,
+  ) {
+    const { dedicated, shared } = cpuPoolsOf(spec);
+    const pools = { dedicated: new Set(dedicated), shared: new Set(shared) };
+    this.name = spec.name;
+    this.cells = spec.cells.map((cell) => new CellState(cell, pools));
+    const hasSmt = spec.cells.some((cell) => cell.cores.some((core) => core.length > 1));
+    this.traits = new Set(hasSmt ? [...spec.traits, SMT_TRAIT] : spec.traits);
+    this.total = {
+      dedicatedCpus: dedicated.length,
+      sharedVcpus: shared.length,
+      memoryMiB: memoryMiBOf(spec),
+      diskGiB: spec.diskGiB ?? Infinity,
+    };
+    this.capacity = {
+      dedicatedCpus: dedicated.length,
+      sharedVcpus: allocatable(shared.length, spec.reservedCpus, spec.cpuRatio),
+      memoryMiB: allocatable(this.total.memoryMiB, spec.reservedMemoryMiB, spec.ramRatio),
+      diskGiB: allocatable(this.total.diskGiB, spec.reservedDiskGiB, spec.diskRatio),
+    };
+  }
+
+  cell(id: number): CellState | undefined {
+    return this.cells.find((cell) => cell.id === id);
+  }
+
+  hold(holding: Holding): void {
+    this.holdings.set(holding.vm.id, holding);
+    this.account(holding, 1);
+  }
+
+  release(vmId: string): void {
+    const holding = this.holdings.get(vmId);
+    if (!holding) return;
+    this.holdings.delete(vmId);
+    this.account(holding, -1);
+  }
+
+  private account({ vm, placement, isClaim, milliUnitsPerVcpu }: Holding, sign: 1 | -1): void {
+    const shape = shapeOf(vm.flavor);
+    const { used } = this;
+    used.dedicatedCpus += sign * shape.dedicatedCpus;
+    used.sharedVcpus += sign * shape.sharedVcpus;
+    used.memoryMiB += sign * shape.memoryMiB;
+    used.diskGiB += sign * shape.diskGiB;
+    used.vcpus += sign * vm.flavor.vcpus;
+    used.vms += sign;
+    used.milliUnits += sign * shape.sharedVcpus * milliUnitsPerVcpu;
+    if (isClaim) used.incomingVcpus += sign * vm.flavor.vcpus;
+    if (isClaim && !vm.placement) used.ioOps += sign;
+    addCount(used.flavors, vm.flavor.name, sign);
+    for (const [name, amount] of shape.resources) addCount(used.resources, name, sign * amount);
+
+    placement.cells.forEach((placed, index) => {
+      this.cell(placed.cell)?.account(itemAt(shape.cells, index), placed, sign);
+    });
+    // A reported pin may lie on another cell than its guest, or outside the dedicated set.
+    for (const cpu of heldCpus(placement)) {
+      this.cells.find((cell) => cell.dedicatedCpus.has(cpu))?.accountPin(cpu, sign);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import type { Placement, Vm } from '@/lib/model/vm';
+import { type Check, shortagesOn } from './checks';
+import { activeFilters } from './policy';
+import { requestFor } from './request';
+import type { Filter, Shortage } from './rule';
+import type { ClusterState } from './state/cluster-state';
+import type { HostState } from './state/host-state';
+
+/** A VM that breaks a rule where it is. */
+export interface Violation {
+  vmId: string;
+  vmName: string;
+  host: string;
+  shortages: Shortage[];
+}
+
+/** Lifts each VM off its host, and asks whether the rules would let it back to the same spot. */
+export function findViolations(state: ClusterState, hosts: HostState[] = state.hosts): Violation[] {
+  const filters = activeFilters(state.policy).filter((filter) => !filter.onArrivalOnly);
+  const violations: Violation[] = [];
+  for (const host of hosts) {
+    for (const { vm, placement } of [...host.holdings.values()]) {
+      const shortages = state.trial(() => {
+        state.remove(vm.id);
+        return shortagesOn(checksForPlaced(state, filters, vm, placement), host);
+      });
+      if (shortages.length > 0)
+        violations.push({ vmId: vm.id, vmName: vm.name, host: host.name, shortages });
+    }
+  }
+  return violations;
+}
+
+/** The violations that a change would add. Those that exist already are not its fault. */
+export function addedViolations(
+  before: ClusterState,
+  after: ClusterState,
+  hostNames: string[] = after.hosts.map((host) => host.name),
+): Violation[] {
+  const found = findViolations(
+    after,
+    hostNames.flatMap((name) => after.findHost(name) ?? []),
+  );
+  const affected = [...new Set(found.map((violation) => violation.host))];
+  const known = new Set(
+    findViolations(
+      before,
+      affected.flatMap((name) => before.findHost(name) ?? []),
+    ).flatMap((violation) => violation.shortages.map((shortage) => identify(violation, shortage))),
+  );
+  return found
+    .map((violation) => ({
+      ...violation,
+      shortages: violation.shortages.filter(
+        (shortage) => !known.has(identify(violation, shortage)),
+      ),
+    }))
+    .filter((violation) => violation.shortages.length > 0);
+}
+
+function identify({ vmId }: Violation, { rule, resource, needed }: Shortage): string {
+  return JSON.stringify([vmId, rule, resource, needed]);
+}
+
+function checksForPlaced(
+  state: ClusterState,
+  filters: Filter[],
+  vm: Vm,
+  placement: Placement,
+): Check[] {
+  const request = { ...requestFor(state, vm), sourceHost: null };
+  return filters.flatMap((filter) => {
+    const room = filter.prepareForPlaced
+      ? filter.prepareForPlaced(request, state, placement)
+      : filter.prepare(request, state);
+    return room ? { filter, room } : [];
+  });
+}

@@ -1,0 +1,45 @@
+import type { Weigher } from '../rule';
+
+/* Nova's own weighers, with its quirks, so that the same host wins. */
+
+export const ram: Weigher = {
+  id: 'ram',
+  label: 'Free memory',
+  summary:
+    'Positive spreads VMs to the most free memory, ignoring the ratio. Negative fills hosts first.',
+  scaling: 'from-zero',
+  prepare: () => (host) => host.total.memoryMiB - host.spec.reservedMemoryMiB - host.used.memoryMiB,
+};
+
+export const cpu: Weigher = {
+  id: 'cpu',
+  label: 'Free vCPUs',
+  summary: 'Positive spreads VMs to the most free vCPUs. Negative fills hosts first.',
+  scaling: 'from-zero',
+  // Nova counts only shared CPUs as capacity here, yet pinned guests as use.
+  prepare: () => (host) => host.total.sharedVcpus * host.spec.cpuRatio - host.used.vcpus,
+};
+
+export const disk: Weigher = {
+  id: 'disk',
+  label: 'Free disk',
+  summary: 'Positive spreads VMs to the most free disk. Negative fills hosts first.',
+  scaling: 'from-zero',
+  prepare: () => (host) => (host.spec.diskGiB ?? 0) - host.spec.reservedDiskGiB - host.used.diskGiB,
+};
+
+export const ioOps: Weigher = {
+  id: 'io-ops',
+  label: 'IO operations',
+  summary: 'Negative avoids hosts that are busy building VMs.',
+  scaling: 'from-zero',
+  prepare: () => (host) => host.used.ioOps,
+};
+
+export const numInstances: Weigher = {
+  id: 'num-instances',
+  label: 'VM count',
+  summary: 'Positive prefers the hosts with the most VMs, and negative those with the fewest.',
+  scaling: 'min-max',
+  prepare: () => (host) => host.used.vms,
+};

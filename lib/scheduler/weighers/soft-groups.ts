@@ -1,0 +1,26 @@
+import type { Group } from '@/lib/model/cluster';
+import type { Weigher } from '../rule';
+
+function countMembers(policy: Group['policy'], sign: 1 | -1): Weigher['prepare'] {
+  return ({ group }, state) => {
+    if (group?.policy !== policy) return null;
+    const members = state.membersOf(group.name);
+    return (host) => sign * (members.get(host.name) ?? 0);
+  };
+}
+
+export const softAffinity: Weigher = {
+  id: 'soft-affinity',
+  label: 'Soft affinity',
+  summary: "Prefers the hosts with the most members of the VM's soft-affinity group.",
+  scaling: 'min-max',
+  prepare: countMembers('soft-affinity', 1),
+};
+
+export const softAntiAffinity: Weigher = {
+  id: 'soft-anti-affinity',
+  label: 'Soft anti-affinity',
+  summary: "Prefers the hosts with the fewest members of the VM's soft-anti-affinity group.",
+  scaling: 'min-max',
+  prepare: countMembers('soft-anti-affinity', -1),
+};
