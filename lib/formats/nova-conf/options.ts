@@ -1,0 +1,58 @@
+import { amountValue, cpuSetValue, flagValue, type PageReserve, ratioValue } from './values';
+
+export interface Option<Value> {
+  /** The first is the usual spelling. */
+  names: string[];
+  sections: string[];
+  parse: (text: string) => Value;
+}
+
+function option<Value>(section: string, name: string, parse: Option<Value>['parse']) {
+  return { names: [name], sections: [section], parse };
+}
+
+/** The options that hold one value. Where a file repeats one, the last wins. */
+export const OPTIONS = {
+  dedicatedSet: option('compute', 'cpu_dedicated_set', cpuSetValue),
+  sharedSet: option('compute', 'cpu_shared_set', cpuSetValue),
+  vcpuPinSet: option('DEFAULT', 'vcpu_pin_set', cpuSetValue),
+  priorityMix: option('compute', 'cpu_priority_mix_enable', flagValue),
+  cpuRatio: option('DEFAULT', 'cpu_allocation_ratio', ratioValue),
+  ramRatio: option('DEFAULT', 'ram_allocation_ratio', ratioValue),
+  diskRatio: option('DEFAULT', 'disk_allocation_ratio', ratioValue),
+  initialCpuRatio: option('DEFAULT', 'initial_cpu_allocation_ratio', ratioValue),
+  initialRamRatio: option('DEFAULT', 'initial_ram_allocation_ratio', ratioValue),
+  initialDiskRatio: option('DEFAULT', 'initial_disk_allocation_ratio', ratioValue),
+  reservedCpus: option('DEFAULT', 'reserved_host_cpus', amountValue),
+  reservedMemoryMiB: option('DEFAULT', 'reserved_host_memory_mb', amountValue),
+  reservedDiskMiB: option('DEFAULT', 'reserved_host_disk_mb', amountValue),
+  // Proposed for Nova but never released, so neither its spelling nor its section is settled.
+  unitsPerCore: {
+    names: ['compute_unit_per_core', 'compute_units_per_core'],
+    sections: ['DEFAULT', 'compute'],
+    parse: ratioValue,
+  },
+};
+export type OptionKey = keyof typeof OPTIONS;
+export const OPTION_KEYS = Object.keys(OPTIONS) as OptionKey[];
+
+/** The one option that a file repeats, once for each node and page size. */
+export const RESERVED_PAGES = { names: ['reserved_huge_pages'], sections: ['DEFAULT'] };
+
+export const DEFAULT_RESERVED_MEMORY_MIB = 512;
+
+/** An option that the file does not set is absent. A CPU set that it leaves empty is `''`. */
+export type NovaOptions = { [Key in OptionKey]?: ReturnType<(typeof OPTIONS)[Key]['parse']> };
+
+export interface NovaConf {
+  options: NovaOptions;
+  reservedPages: PageReserve[];
+  /** Where each option is set, for messages. */
+  lines: Partial<Record<OptionKey, number>>;
+  /** Doubts about the file, as sentences for the user. */
+  notes: string[];
+}
+
+export function optionName(key: OptionKey): string {
+  return OPTIONS[key].names[0] ?? key;
+}

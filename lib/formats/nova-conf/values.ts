@@ -1,0 +1,55 @@
+import { formatCpuSet, parseCpuSet } from '@/lib/model/cpu-set';
+import { invalid } from '@/lib/model/errors';
+import { readDecimal, readInteger } from '@/lib/model/numbers';
+import { parsePageSizeKiB } from '@/lib/model/page-size';
+import { quote } from '../problems';
+
+export interface PageReserve {
+  cell: number;
+  sizeKiB: number;
+  count: number;
+}
+
+export function cpuSetValue(text: string): string {
+  const cpus = formatCpuSet(parseCpuSet(text));
+  if (cpus === '' && text !== '') throw invalid(`${quote(text)} leaves no CPU.`);
+  return cpus;
+}
+
+export function amountValue(text: string): number {
+  const amount = readInteger(text);
+  if (amount === undefined || amount < 0 || !Number.isSafeInteger(amount)) {
+    throw invalid(`${quote(text)} is not a whole number of 0 or more.`);
+  }
+  return amount;
+}
+
+export function ratioValue(text: string): number {
+  const ratio = readDecimal(text);
+  if (ratio === undefined || ratio < 0 || !Number.isFinite(ratio)) {
+    throw invalid(`${quote(text)} is not a number such as 4 or 1.5.`);
+  }
+  return ratio;
+}
+
+export function flagValue(text: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(text)) return true;
+  if (/^(false|no|off|0)$/i.test(text)) return false;
+  throw invalid(`${quote(text)} is not true or false.`);
+}
+
+/** Such as `node:0,size:2048,count:64`. */
+export function pageReserveValue(text: string): PageReserve {
+  const parts = new Map(
+    text.split(',').map((part) => {
+      const [key = '', ...value] = part.split(':');
+      return [key.trim(), value.join(':').trim()];
+    }),
+  );
+  const [node, size, count] = ['node', 'size', 'count'].map((key) => parts.get(key));
+  const sizeKiB = size && parsePageSizeKiB(size);
+  if (!node || !sizeKiB || !count) {
+    throw invalid(`${quote(text)} is not of the form node:0,size:2048,count:64.`);
+  }
+  return { cell: amountValue(node), sizeKiB, count: amountValue(count) };
+}

@@ -1,0 +1,64 @@
+import type { z } from 'zod';
+import { attempt, type HeadroomError, invalid } from '@/lib/model/errors';
+
+const MAX_QUOTED_LENGTH = 60;
+
+/** Runs `work`, and puts `place` (a file, a line, an item) in front of any refusal. */
+export function within<T>(place: string, work: () => T): T {
+  const result = attempt(work);
+  if (result.error) throw invalid(`${place}: ${result.error.message}`, result.error.field);
+  return result.value;
+}
+
+export function lineError(line: number, problem: string): HeadroomError {
+  return invalid(`line ${line}: ${problem}`);
+}
+
+/** Quotes input in a message, cut short because a damaged file may be one huge line. */
+export function quote(text: string): string {
+  return JSON.stringify(
+    text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text,
+  );
+}
+
+/** Such as `hosts[3] (cmp-04)`. The item may not have been checked yet. */
+function itemLabel(list: string, index: number, item: unknown): string {
+  const name = ['id', 'name', 'host']
+    .map((key) => propertyOf(item, key))
+    .find((value) => typeof value === 'string');
+  return name ? `${list}[${index}] (${name.slice(0, MAX_QUOTED_LENGTH)})` : `${list}[${index}]`;
+}
+
+export function propertyOf(value: unknown, key: string): unknown {
+  return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+}
+
+/** Maps the items of a list, naming the item in any refusal. */
+export function mapItems<Item, Result>(
+  list: string,
+  items: readonly Item[],
+  work: (item: Item) => Result,
+): Result[] {
+  return items.map((item, index) => {
+    const result = attempt(() => work(item));
+    if (!result.error) return result.value;
+    const { message, field } = result.error;
+    const path = field ? `${list}.${index}.${field}` : `${list}.${index}`;
+    throw invalid(`${itemLabel(list, index, item)}: ${message}`, path);
+  });
+}
+
+/** As `parseInput`, but says in plain words when a field is absent. */
+export function parseFields<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const path = issue?.path.map(String) ?? [];
+  if (path.length === 0) throw invalid(issue?.message ?? 'This is not valid.');
+  const isAbsent = path.reduce(propertyOf, input) === undefined && issue?.code !== 'custom';
+  const field = path.join('.');
+  throw invalid(`${field}: ${isAbsent ? 'This is required.' : issue?.message}`, field);
+}

@@ -1,0 +1,69 @@
+import { invalid } from '@/lib/model/errors';
+import type { Snapshot } from '@/lib/model/snapshot';
+import { formatMiB } from '@/lib/model/words';
+import { readBenchInstance } from './bench-instance';
+import { BENCH_FORMAT } from './bench-schema';
+import { MAX_FILE_BYTES, MAX_HOST_FILE_BYTES } from './limits';
+import { isNovaConf, readNovaConf } from './nova-conf/read';
+import { propertyOf, within } from './problems';
+import type { Reading } from './reading';
+import { readSnapshot } from './snapshot-file';
+import { decodeText } from './text/decode';
+import { parseJson } from './text/json';
+import { blankShellLines } from './text/shell-lines';
+import { readCapabilities } from './topology/capabilities';
+import { readLscpu } from './topology/lscpu';
+import { findLscpuHeader } from './topology/lscpu-table';
+import { isNumactl, readNumactl } from './topology/numactl';
+import type { Topology } from './topology/topology';
+
+export { describeReading } from './describe-reading';
+export type { NovaConf } from './nova-conf/options';
+export { summariseReading } from './summarise-reading';
+export { MAX_FILE_BYTES, type Reading, type Topology };
+
+const KINDS =
+  'Headroom reads its own snapshot JSON, nova.conf, and the output of virsh capabilities, lscpu -p, lscpu -e and numactl -H.';
+
+/** Tells the kind of a file from its content, never from its name, and reads it. */
+export function readFile(name: string, bytes: Uint8Array): Reading {
+  return within(name, () => {
+    checkSize(bytes, MAX_FILE_BYTES, 'a file');
+    const text = blankShellLines(decodeText(bytes));
+    if (text.trim() === '') throw invalid('The file is empty.');
+    if (/^\s*\{/.test(text)) return { kind: 'snapshot', file: name, snapshot: readJson(text) };
+
+    checkSize(bytes, MAX_HOST_FILE_BYTES, 'any file but a snapshot');
+    const topology = readTopology(text);
+    if (topology) return { kind: 'topology', file: name, topology };
+    if (isNovaConf(text)) return { kind: 'nova-conf', file: name, conf: readNovaConf(text) };
+    throw invalid(`${unknownKindHint(text)} ${KINDS}`);
+  });
+}
+
+function checkSize(bytes: Uint8Array, limit: number, what: string): void {
+  if (bytes.length <= limit) return;
+  throw invalid(`The file is larger than ${formatMiB(limit / 1024 ** 2)}, the limit for ${what}.`);
+}
+
+function readJson(text: string): Snapshot {
+  const json = parseJson(text);
+  if (propertyOf(json, 'format') === BENCH_FORMAT) return readBenchInstance(json).snapshot;
+  if (propertyOf(json, 'cpus')) throw invalid('Run lscpu -p or lscpu -e, without --json.');
+  return readSnapshot(json);
+}
+
+function readTopology(text: string): Topology | undefined {
+  if (/^\s*</.test(text)) return readCapabilities(text);
+  if (isNumactl(text)) return readNumactl(text);
+  const header = findLscpuHeader(text);
+  return header && readLscpu(text, header);
+}
+
+function unknownKindHint(text: string): string {
+  if (/^Architecture:/m.test(text)) return 'Plain lscpu does not list the cores: add -p.';
+  if (/^\s*\d+,\d*,/.test(text))
+    return 'The comment that names the columns of lscpu -p is missing.';
+  if (/^\[DEFAULT\]/m.test(text)) return 'This file sets nothing that marks it as a nova.conf.';
+  return 'The start of this file is not that of a known kind.';
+}

@@ -1,0 +1,2 @@
+export { readSnapshot } from './snapshot/read';
+export { writeSnapshot } from './snapshot/write';

@@ -1,0 +1,84 @@
+import { lineError } from '../problems';
+import { filledLines, type Line } from '../text/lines';
+
+const KNOWN_COLUMNS = new Set(['cpu', 'core', 'socket', 'cluster', 'node', 'online']);
+const CACHE_COLUMN = /^(l\d.*|cache|)$/;
+
+export interface LscpuHeader {
+  format: 'lscpu-p' | 'lscpu-e';
+  line: number;
+  /** In lower case. */
+  columns: string[];
+  separator: string | RegExp;
+}
+
+export interface LscpuRow {
+  line: number;
+  /** By column. A value that lscpu does not know is empty. */
+  values: Map<string, string>;
+}
+
+/** `lscpu -p` names its columns in its last comment, and `lscpu -e` on its first line. */
+export function findLscpuHeader(text: string): LscpuHeader | undefined {
+  for (const line of filledLines(text)) {
+    const header = readHeader(line);
+    if (header) return header;
+    if (!isComment(line)) break;
+  }
+  return undefined;
+}
+
+function isComment(line: Line): boolean {
+  return line.text.startsWith('#');
+}
+
+function readHeader(line: Line): LscpuHeader | undefined {
+  // A spreadsheet may have saved the commas as semicolons or tabs.
+  const delimiter = /[,;\t]/.exec(line.text)?.[0];
+  const isParsable = isComment(line) || (delimiter !== undefined && delimiter !== '\t');
+  const separator = isParsable ? (delimiter ?? ',') : /\s+/;
+  const columns = splitFields(line.text.replace(/^#/, '').toLowerCase(), separator);
+  const known = columns.filter((column) => KNOWN_COLUMNS.has(column));
+  if (known.length < 2) return undefined;
+  return { format: isParsable ? 'lscpu-p' : 'lscpu-e', line: line.number, columns, separator };
+}
+
+function splitFields(text: string, separator: string | RegExp): string[] {
+  return text.split(separator).map((field) => field.trim());
+}
+
+export function readLscpuRows(text: string, header: LscpuHeader): LscpuRow[] {
+  const lines = filledLines(text).filter((line) => line.number > header.line);
+  const unfinished = text.endsWith('\n') ? undefined : lines.at(-1);
+  // A CPU that lacks a level of cache has a shorter row in `lscpu -p`.
+  const shortest =
+    header.format === 'lscpu-p'
+      ? header.columns.findLastIndex((column) => !CACHE_COLUMN.test(column)) + 1
+      : header.columns.length;
+
+  return lines.flatMap((line) => {
+    if (readHeader(line)) {
+      throw lineError(line.number, 'A second table starts here. Give each host its own file.');
+    }
+    if (isComment(line)) return [];
+    const fields = splitFields(line.text, header.separator);
+    checkWidth(line, fields.length, line === unfinished ? header.columns.length : shortest, header);
+    const values = header.columns.map((column, index) => {
+      const value = fields[index] ?? '';
+      return [column, value === '-' ? '' : value] as const;
+    });
+    return { line: line.number, values: new Map(values) };
+  });
+}
+
+function checkWidth(line: Line, width: number, shortest: number, { columns }: LscpuHeader): void {
+  if (width >= shortest && width <= columns.length) return;
+  const cause =
+    width < shortest
+      ? 'The file may be cut short.'
+      : 'Run lscpu -p or lscpu -e without choosing columns.';
+  throw lineError(
+    line.number,
+    `The header has ${columns.length} columns, but this row has ${width}. ${cause}`,
+  );
+}
