@@ -50,6 +50,7 @@ function splitFields(text: string, separator: string | RegExp): string[] {
 export function readLscpuRows(text: string, header: LscpuHeader): LscpuRow[] {
   const lines = filledLines(text).filter((line) => line.number > header.line);
   const unfinished = text.endsWith('\n') ? undefined : lines.at(-1);
+  if (unfinished) checkLastValue(unfinished, lines.at(-2), header);
   // A CPU that lacks a level of cache has a shorter row in `lscpu -p`.
   const shortest =
     header.format === 'lscpu-p'
@@ -81,4 +82,15 @@ function checkWidth(line: Line, width: number, shortest: number, { columns }: Ls
     line.number,
     `The header has ${columns.length} columns, but this row has ${width}. ${cause}`,
   );
+}
+
+/** A cut inside the last value leaves it empty, or with fewer decimals than the one above. */
+function checkLastValue(line: Line, above: Line | undefined, { separator }: LscpuHeader): void {
+  const [value = '', valueAbove = ''] = [line, above].map((row) =>
+    splitFields(row?.text ?? '', separator).at(-1),
+  );
+  const decimalsOf = (text: string) => text.split('.')[1]?.length ?? 0;
+  const isShorter = value === '' ? valueAbove !== '' : decimalsOf(value) < decimalsOf(valueAbove);
+  if (!isShorter || value === '-') return;
+  throw lineError(line.number, 'The last value is incomplete. The file may be cut short.');
 }

@@ -34,6 +34,8 @@ export function readLscpu(text: string, header: LscpuHeader): Topology {
     notes.push(
       'The NUMA nodes or cores differ in size. That can be true, but check that the file is complete: lscpu does not mark its end.',
     );
+  } else if (!text.endsWith('\n')) {
+    notes.push('The file ends without a line break, so check that it is complete.');
   }
   return buildTopology({
     format: header.format,

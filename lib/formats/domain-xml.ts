@@ -1,0 +1,85 @@
+import { groupBy } from '@/lib/model/collections';
+import { formatCpuSet } from '@/lib/model/cpu-set';
+import type { Domain, DomainCell } from '@/lib/model/domain';
+import { element, group, leaf, writeXml, type XmlNode } from './text/xml-writer';
+
+/** The slices that openEuler's Skylark provides. */
+const PARTITIONS = { high: '/high_prio_machine', low: '/low_prio_machine' } as const;
+
+const IMAGE_FOLDER = '/var/lib/libvirt/images';
+const MIB = { unit: 'MiB' };
+
+export function writeDomainXml(domain: Domain): string {
+  // libvirt's QEMU driver makes file names from the name, and so refuses a slash in it.
+  const name = domain.name.replaceAll('/', '_');
+  return writeXml(
+    element('domain', { type: 'kvm' }, [
+      leaf('name', name),
+      leaf('title', name === domain.name ? null : domain.name),
+      leaf('memory', domain.memoryMiB, MIB),
+      group('memtune', [leaf('soft_limit', memorySoftLimitKiB(domain), { unit: 'KiB' })]),
+      group('memoryBacking', [hugePages(domain.cells)]),
+      leaf('vcpu', domain.vcpus, { cpuset: domain.cpuSet || null }),
+      cpuTuning(domain),
+      numaTuning(domain.cells),
+      group('resource', [leaf('partition', domain.priority && PARTITIONS[domain.priority])]),
+      group('os', [leaf('type', 'hvm')]),
+      group('cpu', [group('numa', domain.cells.map(guestCell))]),
+      group('devices', [rootDisk(domain)]),
+    ]),
+  );
+}
+
+/** RAM ÷ ratio need not be whole, and libvirt takes only whole numbers. */
+function memorySoftLimitKiB({ memorySoftLimitMiB }: Domain): number | null {
+  return memorySoftLimitMiB === null ? null : Math.ceil(memorySoftLimitMiB * 1024);
+}
+
+/** Here `nodeset` names guest cells. In `<numatune>` it names the host's. */
+function hugePages(cells: DomainCell[]): XmlNode | null {
+  const bySize = groupBy(cells.keys(), (index) => cells[index]?.hugePageKiB ?? null);
+  const pages = Array.from(bySize, ([size, guestCells]) =>
+    size === null
+      ? null
+      : element('page', { size, unit: 'KiB', nodeset: formatCpuSet(guestCells) }),
+  );
+  return group('hugepages', pages);
+}
+
+function cpuTuning(domain: Domain): XmlNode | null {
+  return group('cputune', [
+    leaf('shares', domain.shares),
+    leaf('period', domain.cpuPeriod),
+    leaf('quota', domain.cpuQuota),
+    ...domain.vcpuPins.map(({ vcpu, cpuSet }) => element('vcpupin', { vcpu, cpuset: cpuSet })),
+    domain.emulatorPin ? element('emulatorpin', { cpuset: domain.emulatorPin }) : null,
+  ]);
+}
+
+function numaTuning(cells: DomainCell[]): XmlNode | null {
+  if (cells.length === 0) return null;
+  const hostCells = formatCpuSet(cells.map((cell) => cell.hostCell));
+  return group('numatune', [
+    element('memory', { mode: 'strict', nodeset: hostCells }),
+    ...cells.map(({ hostCell }, cellid) =>
+      element('memnode', { cellid, mode: 'strict', nodeset: hostCell }),
+    ),
+  ]);
+}
+
+function guestCell({ vcpus, memoryMiB }: DomainCell, id: number): XmlNode {
+  return element('cell', { id, cpus: vcpus || null, memory: memoryMiB, ...MIB });
+}
+
+function rootDisk({ name, diskLimits }: Domain): XmlNode {
+  const limits = Object.entries(diskLimits).sort(([a], [b]) => (a < b ? -1 : 1));
+  return element('disk', { type: 'file', device: 'disk' }, [
+    element('driver', { name: 'qemu', type: 'qcow2' }),
+    element('source', { file: `${IMAGE_FOLDER}/${encodeURIComponent(name)}.qcow2` }),
+    element('target', { dev: 'vda', bus: 'virtio' }),
+    group(
+      'iotune',
+      limits.map(([limit, value]) => leaf(limit, value)),
+    ),
+  ]);
+}
