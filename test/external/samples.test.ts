@@ -2,9 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readBenchInstance } from '@/lib/formats/bench-instance';
+import { applyHostFiles } from '@/lib/formats/host-files';
 import { describeReading, readFile } from '@/lib/formats/read-file';
 import { readSnapshot, writeSnapshot } from '@/lib/formats/snapshot-file';
 import { byName, firstDuplicate } from '@/lib/model/collections';
+import { memoryMiBOf } from '@/lib/model/host';
 import { heldCpus } from '@/lib/model/vm';
 
 const shared = process.env.HEADROOM_SHARED_DIR ?? '../shared';
@@ -28,6 +30,18 @@ const topologies = samplesIn('capabilities', 'lscpu', 'numactl');
 describe('samples', () => {
   it.each([...topologies, ...samplesIn('nova-conf')])('%s gives the expected values', (name) => {
     expect(describeReading(readSample(name))).toStrictEqual(expected[name]);
+  });
+
+  it.each(topologies)('%s can be imported as a host', (name) => {
+    const readings = [readSample(name)];
+    const { host } = applyHostFiles({
+      name: 'cmp-01',
+      existing: null,
+      readings,
+      memoryMiB: 65_536,
+    });
+    expect(host.cells).toHaveLength(expected[name].cellCount);
+    expect(memoryMiBOf(host)).toBeGreaterThan(0);
   });
 });
 

@@ -15,8 +15,13 @@ const SHELL_LINES = [
   /^[$%>❯➜](\s|$)/,
   // A bare root prompt looks like a comment, so only its command gives it away.
   /^#\s*$|^# .*\b(lscpu|numactl|virsh|cat|headroom|npm)\b/,
+  // Output that was passed on in a ticket or a chat keeps its code fence.
+  /^```\w*$/,
   /^(\[sudo\] password for |(Shared c|C)onnection to \S+ closed)/,
 ];
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes open with Escape.
+const TERMINAL_CODES = /\u001B\[[\d;?]*[a-zA-Z]/g;
 
 /** As in `(venv) ops@cmp-01:~$`. */
 const ENVIRONMENT_PREFIX = /^\([^)]*\) ?/;
@@ -25,7 +30,8 @@ const ENVIRONMENT_PREFIX = /^\([^)]*\) ?/;
  * Empties the prompt lines above and below output that was copied from a terminal.
  * Their line feeds stay, so that line numbers in messages are those of the file.
  */
-export function blankShellLines(text: string): string {
+export function blankShellLines(copied: string): string {
+  const text = copied.replace(TERMINAL_CODES, '');
   const head = text.split('\n', MAX_SHELL_LINES);
   const firstKept = head.findIndex((line) => !isShellLine(line));
   const above = firstKept === -1 ? head : head.slice(0, firstKept);

@@ -1,6 +1,7 @@
 import { lineError } from '../problems';
 import { filledLines, type Line } from '../text/lines';
 
+const MAX_LINES_ABOVE_HEADER = 20;
 const KNOWN_COLUMNS = new Set(['cpu', 'core', 'socket', 'cluster', 'node', 'online']);
 const CACHE_COLUMN = /^(l\d.*|cache|)$/;
 
@@ -20,35 +21,38 @@ export interface LscpuRow {
 
 /** `lscpu -p` names its columns in its last comment, and `lscpu -e` on its first line. */
 export function findLscpuHeader(text: string): LscpuHeader | undefined {
-  for (const line of filledLines(text)) {
+  for (const line of filledLines(text).slice(0, MAX_LINES_ABOVE_HEADER + 1)) {
     const header = readHeader(line);
     if (header) return header;
-    if (!isComment(line)) break;
+    // A title may stand above the header, but a row or a section of nova.conf may not.
+    if (/^(\d+[\s,;]+[\d,;-]|\[)/.test(line.text)) break;
   }
   return undefined;
-}
-
-function isComment(line: Line): boolean {
-  return line.text.startsWith('#');
 }
 
 function readHeader(line: Line): LscpuHeader | undefined {
   // A spreadsheet may have saved the commas as semicolons or tabs.
   const delimiter = /[,;\t]/.exec(line.text)?.[0];
-  const isParsable = isComment(line) || (delimiter !== undefined && delimiter !== '\t');
+  const isParsable = /^"?#/.test(line.text) || (delimiter !== undefined && delimiter !== '\t');
   const separator = isParsable ? (delimiter ?? ',') : /\s+/;
-  const columns = splitFields(line.text.replace(/^#/, '').toLowerCase(), separator);
+  const columns = splitFields(line.text.replace(/^("?)#\s*/, '$1').toLowerCase(), separator);
   const known = columns.filter((column) => KNOWN_COLUMNS.has(column));
-  if (known.length < 2) return undefined;
+  // A title such as "CPU and core layout" is prose, and a header is in capitals.
+  const isProse = !isParsable && /\b[a-z]{2,}\b/.test(line.text) && /[A-Z]/.test(line.text);
+  if (known.length < 2 || isProse) return undefined;
   return { format: isParsable ? 'lscpu-p' : 'lscpu-e', line: line.number, columns, separator };
 }
 
 function splitFields(text: string, separator: string | RegExp): string[] {
-  return text.split(separator).map((field) => field.trim());
+  return text.split(separator).map((field) => field.trim().replace(/^"(.*)"$/, '$1'));
 }
 
 export function readLscpuRows(text: string, header: LscpuHeader): LscpuRow[] {
   const lines = filledLines(text).filter((line) => line.number > header.line);
+  const second = lines.find(readHeader);
+  if (second) {
+    throw lineError(second.number, 'A second table starts here. Give each host its own file.');
+  }
   const unfinished = text.endsWith('\n') ? undefined : lines.at(-1);
   if (unfinished) checkLastValue(unfinished, lines.at(-2), header);
   // A CPU that lacks a level of cache has a shorter row in `lscpu -p`.
@@ -58,11 +62,8 @@ export function readLscpuRows(text: string, header: LscpuHeader): LscpuRow[] {
       : header.columns.length;
 
   return lines.flatMap((line) => {
-    if (readHeader(line)) {
-      throw lineError(line.number, 'A second table starts here. Give each host its own file.');
-    }
-    if (isComment(line)) return [];
     const fields = splitFields(line.text, header.separator);
+    if (fields.every((field) => field === '')) return [];
     checkWidth(line, fields.length, line === unfinished ? header.columns.length : shortest, header);
     const values = header.columns.map((column, index) => {
       const value = fields[index] ?? '';
