@@ -1,6 +1,7 @@
 import type { Platform, Policy } from '@/lib/model/cluster';
 import type { Placement } from '@/lib/model/vm';
 import type { Request } from './request';
+import type { CellState } from './state/cell-state';
 import type { ClusterState } from './state/cluster-state';
 import type { HostState } from './state/host-state';
 
@@ -54,10 +55,27 @@ export interface Amount {
   maxUnit?(host: HostState): number;
 }
 
+/** One quantity that a guest cell uses up on its host cell. */
+export interface CellAmount {
+  resource: string;
+  needed: number;
+  /** False where the guest takes the amount without being refused for the lack of it. */
+  checked: boolean;
+  free(cell: CellState, host: HostState): number;
+}
+
+/** What a guest cell asks of a host cell. Meeting it is necessary, and not always enough. */
+export interface CellClaim {
+  amounts: CellAmount[];
+  /** Whether the cell could take the guest if it held nothing else. */
+  suits(cell: CellState, host: HostState): boolean;
+}
+
 export interface Filter extends Rule {
   /**
    * What the verdict depends on, which is what a solver may assume.
-   * - `eligibility`: the VM and the host, but no other VM.
+   * - `eligibility`: the VM's flavor and options, and the host. Not the VM's id, name or present
+   *   host, and no other VM.
    * - `additive`: sums over the VMs of a cell, a host or the cluster.
    * - `group`: where the other members of the VM's group are.
    * - `opaque`: anything. It is asked again after every change.
@@ -80,6 +98,8 @@ export interface Filter extends Rule {
 
   /** For a filter that is additive per host: the quantities behind its check. */
   amounts?(request: Request, state: ClusterState): Amount[];
+  /** For a filter that is additive per cell: what each guest cell claims. */
+  cellClaims?(request: Request, state: ClusterState): CellClaim[];
   /** False where the check's count proves only that one more fits. */
   countsExactly?(request: Request): boolean;
   /** Judges a VM at a given placement, where that differs from asking whether it fits anywhere. */

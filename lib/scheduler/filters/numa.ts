@@ -1,5 +1,6 @@
 import { PLATFORMS } from '@/lib/model/cluster';
 import { count, formatMiB, formatPageSize } from '@/lib/model/words';
+import { cellClaim } from '../numa/cell-claim';
 import { type CellDemand, cellDemands, cellRoom } from '../numa/cell-room';
 import { canSeatAll } from '../numa/matching';
 import { cellOptions, placedShortages, reportNumaShortages } from '../numa/shortages';
@@ -32,6 +33,8 @@ export const numa: Filter = {
       return shortages.length === 0 ? 1 : 0;
     };
   },
+
+  cellClaims: ({ shape }, state) => cellDemands(shape, state.settings).map(cellClaim),
 
   // How many wide guests fit depends on the order of cells, and `require` on which threads pair up.
   countsExactly: ({ shape }) => shape.cells.length <= 1 && shape.threadPolicy !== 'require',

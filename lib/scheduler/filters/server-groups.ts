@@ -22,6 +22,18 @@ export const antiAffinity: Filter = {
     };
   },
 
+  amounts({ group }, state) {
+    if (group?.policy !== 'anti-affinity') return [];
+    return [
+      {
+        resource: group.name,
+        needed: 1,
+        capacity: () => group.maxPerHost,
+        used: (host) => state.membersOf(group.name).get(host.name) ?? 0,
+      },
+    ];
+  },
+
   describe: ({ resource }) =>
     `The host already holds as many members of ${resource} as the group allows.`,
 };

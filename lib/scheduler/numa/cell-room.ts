@@ -10,7 +10,7 @@ import { choosePins } from './pinning';
 /** Since this Nova release a mixed guest may have a cell with no pinned vCPU. */
 const UNPINNED_MIXED_CELLS_SINCE = 28;
 /** Since this release a pinned guest is tested against free pages, not the cell's free memory. */
-const PINNED_PAGE_CHECK_SINCE = 30;
+export const PINNED_PAGE_CHECK_SINCE = 30;
 
 /** One guest cell, with all that is needed to test it against a host cell. */
 export interface CellDemand {

@@ -1,0 +1,76 @@
+import { sum } from '@/lib/model/collections';
+import type { Random } from '@/lib/model/random';
+import type { Board, Place } from '../board';
+import type { Budget } from '../budget';
+import { hasRoom } from '../problem/dimensions';
+import type { Kind, Seat } from '../problem/kind';
+import { admits, type Guest } from '../problem/problem';
+import { Mover } from './mover';
+
+export interface GreedyStyle {
+  /** The longest chain of displacements. 0 allows only direct moves. */
+  depth: number;
+  random?: Random;
+}
+
+/**
+ * Completes the plan on the board, one guest, slot or host at a time, each as cheaply as it can.
+ * The plan is valid wherever it stops, but may fall short of the task.
+ */
+export function playGreedily(board: Board, budget: Budget, { depth, random }: GreedyStyle): void {
+  const mover = new Mover(board, budget, random);
+  const { task, guests, target } = board.problem;
+  const booked = new Set(board.bookings.map(({ guest }) => guest));
+  for (const guest of guests) {
+    if (!booked.has(guest) && !bookRoom(board, mover, guest, depth)) return;
+  }
+  drain(board, mover, budget, depth);
+  if (target) openSlots(board, mover, target, depth);
+  if (task.prize?.kind === 'empty-hosts') emptyHosts(board, mover, budget, depth);
+}
+
+function bookRoom(board: Board, mover: Mover, guest: Guest, depth: number): boolean {
+  return mover.open(guest.kind, depth, (place, seat) => {
+    if (!board.canStart({ guest, place, seat })) return false;
+    board.book({ guest, place, seat });
+    return true;
+  });
+}
+
+function drain(board: Board, mover: Mover, budget: Budget, depth: number): void {
+  const leaving = board.places
+    .filter(({ site }) => site.isDrained)
+    .flatMap((place) => place.movable.map((resident) => ({ place, resident })))
+    .sort((a, b) => b.resident.burden - a.resident.burden);
+  for (const { place, resident } of leaving) {
+    if (budget.isOver()) return;
+    mover.evict([resident], place, depth);
+  }
+}
+
+function openSlots(board: Board, mover: Mover, target: Kind, depth: number): void {
+  function holdSlots(place: Place, seat: Seat): boolean {
+    if (!hasRoom(place.free, seat.needs)) return false;
+    do board.hold(place, seat.takes);
+    while (hasRoom(place.free, seat.needs));
+    return true;
+  }
+  for (const place of board.places) {
+    if (!admits(place.site, target)) continue;
+    for (const seat of target.seatsOn(place.site.host)) holdSlots(place, seat);
+  }
+  while (mover.open(target, depth, holdSlots));
+}
+
+function emptyHosts(board: Board, mover: Mover, budget: Budget, depth: number): void {
+  const booked = new Set(board.bookings.map(({ place }) => place));
+  const burdenOn = ({ movable }: Place) => sum(movable, ({ burden }) => burden);
+  const candidates = board.places
+    .filter((place) => place.site.fixed.length === 0 && !booked.has(place))
+    .sort((a, b) => a.movable.length - b.movable.length || burdenOn(a) - burdenOn(b));
+  for (const place of candidates) {
+    if (budget.isOver()) return;
+    if (board.moves.length + place.movable.length > board.problem.task.moveLimit) continue;
+    if (mover.evict(place.movable, place, depth)) mover.closed.add(place);
+  }
+}

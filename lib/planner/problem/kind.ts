@@ -1,0 +1,95 @@
+import { itemAt, range } from '@/lib/model/collections';
+import type { Placement, Vm } from '@/lib/model/vm';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import { burdenOf } from '../mobility';
+import type { Charge, Demand, Dimensions, Share } from './dimensions';
+
+/** One way for a VM to sit on a host. Equal seats are the same object. */
+export interface Seat {
+  key: string;
+  kind: Kind;
+  /** The position of each guest cell's host cell in the host's list. */
+  cells: number[];
+  /** What must be free for the VM to arrive. */
+  needs: Charge[];
+  /** What the VM holds once it is there. */
+  takes: Charge[];
+}
+
+/** A guest of 4 unequal nodes has 1,680 seats on 8. Only this many are tried. */
+const MOST_SEATS = 256;
+
+/** VMs that the compiled rules cannot tell apart. Solvers count them instead of naming them. */
+export class Kind {
+  readonly burden: number;
+  private readonly hasEqualCells: boolean;
+  private readonly seatsByCells = new Map<string, Seat>();
+  private readonly seatsByCellCount: Seat[][] = [];
+
+  constructor(
+    readonly index: number,
+    readonly sample: Vm,
+    readonly demand: Demand,
+    /** By host index: 1 where the VM could go if there were room. */
+    readonly eligible: Uint8Array,
+    private readonly dimensions: Dimensions,
+  ) {
+    this.burden = burdenOf(sample);
+    this.hasEqualCells = new Set(demand.cells.map((shares) => JSON.stringify(shares))).size <= 1;
+  }
+
+  seatsOn(host: HostState): Seat[] {
+    const cellCount = host.cells.length;
+    this.seatsByCellCount[cellCount] ??= this.listSeats(cellCount);
+    return this.seatsByCellCount[cellCount];
+  }
+
+  /** False where `seatsOn` is cut short, so that a search of its seats proves nothing. */
+  listsEverySeat(host: HostState): boolean {
+    return this.seatsOn(host).length < MOST_SEATS;
+  }
+
+  seatAt(host: HostState, placement: Placement): Seat {
+    const cells = placement.cells.map(({ cell }) => host.cells.findIndex(({ id }) => id === cell));
+    return this.seat(this.hasEqualCells ? cells.sort((a, b) => a - b) : cells);
+  }
+
+  private listSeats(cellCount: number): Seat[] {
+    const seats: Seat[] = [];
+    const extend = (cells: number[]): void => {
+      if (cells.length === this.demand.cells.length) {
+        seats.push(this.seat(cells));
+        return;
+      }
+      const first = this.hasEqualCells ? (cells.at(-1) ?? -1) + 1 : 0;
+      for (const cell of range(first, cellCount)) {
+        if (seats.length < MOST_SEATS && !cells.includes(cell)) extend([...cells, cell]);
+      }
+    };
+    if (this.demand.cells.length <= cellCount) extend([]);
+    return seats;
+  }
+
+  private seat(cells: number[]): Seat {
+    const name = cells.join('+');
+    const seat = this.seatsByCells.get(name) ?? {
+      key: `${this.index}@${name}`,
+      kind: this,
+      cells,
+      needs: this.charges(cells, (share) => share.checked),
+      takes: this.charges(cells, () => true),
+    };
+    this.seatsByCells.set(name, seat);
+    return seat;
+  }
+
+  private charges(cells: number[], counts: (share: Share) => boolean): Charge[] {
+    // A cloud may report a VM on a cell that its host lacks.
+    const onCells = cells.flatMap((cell, guest) =>
+      cell < 0
+        ? []
+        : this.dimensions.charges(itemAt(this.demand.cells, guest).filter(counts), cell),
+    );
+    return [...onCells, ...this.dimensions.charges(this.demand.host.filter(counts), null)];
+  }
+}

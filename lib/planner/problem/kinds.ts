@@ -1,0 +1,66 @@
+import { canonicalJson } from '@/lib/model/collections';
+import type { Flavor } from '@/lib/model/flavor';
+import type { Vm } from '@/lib/model/vm';
+import { requestFor } from '@/lib/scheduler/request';
+import type { Filter } from '@/lib/scheduler/rule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { Dimensions } from './dimensions';
+import { eligibility, type HostTest, isSummed } from './eligibility';
+import { Kind } from './kind';
+
+/** Sorts VMs into kinds, asking the rules once for each distinct flavor and set of options. */
+export class Kinds {
+  readonly dimensions: Dimensions;
+  private readonly byTraits = new Map<string, Kind>();
+  private readonly bySignature = new Map<string, Kind>();
+  private readonly flavorNumbers = new Map<Flavor, number>();
+  private readonly numbersByText = new Map<string, number>();
+
+  constructor(
+    private readonly state: ClusterState,
+    private readonly takesVms: HostTest,
+    /** The groups whose rules are summed too. Each multiplies the number of kinds. */
+    private readonly isCounted: (group: string) => boolean,
+  ) {
+    this.dimensions = new Dimensions(state);
+  }
+
+  of(vm: Vm, filters: readonly Filter[]): Kind {
+    const { id: _id, name: _name, placement: _placement, claim: _claim, flavor, ...options } = vm;
+    const isPlaced = this.state.heldPlacement(vm) !== null;
+    const traits = `${this.numberOf(flavor)} ${isPlaced} ${JSON.stringify(options)}`;
+    const kind = this.byTraits.get(traits) ?? this.compile(vm, filters);
+    this.byTraits.set(traits, kind);
+    return kind;
+  }
+
+  private compile(vm: Vm, filters: readonly Filter[]): Kind {
+    const request = requestFor(this.state, vm);
+    const countsGroup = vm.group !== null && this.isCounted(vm.group);
+    const demand = this.dimensions.declare(
+      request,
+      filters.filter((filter) => isSummed(filter) || (countsGroup && filter.kind === 'group')),
+    );
+    const isEligible = eligibility(this.state, request, filters);
+    const eligible = Uint8Array.from(this.state.hosts, (host) =>
+      Number(this.takesVms(host) && isEligible(host)),
+    );
+    const signature = JSON.stringify([this.numberOf(vm.flavor), demand, eligible.join('')]);
+    const kind =
+      this.bySignature.get(signature) ??
+      new Kind(this.bySignature.size, vm, demand, eligible, this.dimensions);
+    this.bySignature.set(signature, kind);
+    return kind;
+  }
+
+  /** Each VM carries a copy of its flavor. Equal copies get one number. */
+  private numberOf(flavor: Flavor): number {
+    const known = this.flavorNumbers.get(flavor);
+    if (known !== undefined) return known;
+    const text = canonicalJson(flavor);
+    const number = this.numbersByText.get(text) ?? this.numbersByText.size;
+    this.numbersByText.set(text, number);
+    this.flavorNumbers.set(flavor, number);
+    return number;
+  }
+}

@@ -1,0 +1,155 @@
+import { groupBy } from '@/lib/model/collections';
+import type { Vm } from '@/lib/model/vm';
+import { passes, prepareChecks } from '@/lib/scheduler/checks';
+import { activeFilters } from '@/lib/scheduler/policy';
+import { requestFor } from '@/lib/scheduler/request';
+import type { Filter } from '@/lib/scheduler/rule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import { burdenOf, type Consent, whyFixed } from '../mobility';
+import type { Blocker, PlanOptions } from '../plan';
+import type { Task } from '../task';
+import { type Dimensions, take, type Vector } from './dimensions';
+import type { Kind, Seat } from './kind';
+import { Kinds } from './kinds';
+
+/** A VM where the snapshot has it. */
+export interface Resident {
+  vm: Vm;
+  seat: Seat;
+  burden: number;
+}
+
+export interface FixedResident extends Resident {
+  why: Blocker['why'];
+}
+
+/** A host as the snapshot has it. */
+export interface Site {
+  index: number;
+  host: HostState;
+  isDrained: boolean;
+  capacity: Vector;
+  /** Never less than is really free, even where a cloud reports pins that break the rules. */
+  free: Vector;
+  movable: Resident[];
+  fixed: FixedResident[];
+}
+
+export interface Guest {
+  vm: Vm;
+  kind: Kind;
+}
+
+/**
+ * A task with the policy compiled to numbers. It allows all that the scheduler allows and maybe
+ * more, so what it rules out is proven, and what it allows must still be put to the scheduler.
+ */
+export interface Problem {
+  state: ClusterState;
+  task: Task;
+  options: PlanOptions;
+  filters: Filter[];
+  dimensions: Dimensions;
+  /** The hosts in scope. */
+  sites: Site[];
+  /** The kinds of the VMs that may move. */
+  movers: Kind[];
+  guests: Guest[];
+  /** The kind whose slots are the prize. */
+  target: Kind | null;
+  /** False where some seats were left out, so that nothing can be proven. */
+  isComplete: boolean;
+}
+
+/** Group rules are compiled for the guests' groups, or for all. The rest are left to the scheduler. */
+export function compile(
+  state: ClusterState,
+  task: Task,
+  options: PlanOptions,
+  groups: 'of-guests' | 'all' = 'of-guests',
+): Problem {
+  const filters = activeFilters(state.policy);
+  const guestGroups = new Set(task.guests.map((vm) => vm.group));
+  const kinds = new Kinds(
+    state,
+    (host) => task.scope.has(host) && !task.drained.has(host),
+    (group) => groups === 'all' || guestGroups.has(group),
+  );
+  const lasting = filters.filter((filter) => !filter.passing);
+  const target = task.prize?.kind === 'slots' ? kinds.of(task.prize.like, lasting) : null;
+  const guests = task.guests.map((vm) => ({ vm, kind: kinds.of(vm, filters) }));
+  const kindOf = new Map<Vm, Kind>();
+  for (const host of task.scope) {
+    for (const { vm } of host.holdings.values()) kindOf.set(vm, kinds.of(vm, filters));
+  }
+
+  const consent = { leaveAlone: new Set(options.leaveAlone), allowCold: !!options.allowCold };
+  const whyStays = staying(state, filters, kindOf, consent);
+  const { dimensions } = kinds;
+  const sites = state.hosts.flatMap((host, index): Site[] => {
+    if (!task.scope.has(host)) return [];
+    const movable: Resident[] = [];
+    const fixed: FixedResident[] = [];
+    for (const { vm, placement } of host.holdings.values()) {
+      const kind = kindOf.get(vm) ?? kinds.of(vm, filters);
+      const resident = { vm, seat: kind.seatAt(host, placement), burden: burdenOf(vm) };
+      const why = whyStays(vm, kind, index);
+      if (why) fixed.push({ ...resident, why });
+      else movable.push(resident);
+    }
+    const capacity = dimensions.capacity(host);
+    const free = generousFree(capacity, dimensions.free(host), [...movable, ...fixed]);
+    return [{ index, host, isDrained: task.drained.has(host), capacity, free, movable, fixed }];
+  });
+
+  const movers = [...new Set(sites.flatMap((site) => site.movable.map(({ seat }) => seat.kind)))];
+  const arriving = [
+    ...new Set([...movers, ...guests.map(({ kind }) => kind), target ?? []].flat()),
+  ];
+  const isComplete = sites.every(({ host }) => arriving.every((kind) => kind.listsEverySeat(host)));
+  return { state, task, options, filters, dimensions, sites, movers, guests, target, isComplete };
+}
+
+function generousFree(capacity: Vector, free: Vector, residents: Resident[]): Vector {
+  const declared = capacity.slice();
+  for (const { seat } of residents) take(declared, seat.takes);
+  return declared.map((amount, axis) => Math.max(amount, free[axis] ?? 0));
+}
+
+/** Why a VM stays on its host in every plan, or null if it may leave. */
+function staying(
+  state: ClusterState,
+  filters: Filter[],
+  kindOf: Map<Vm, Kind>,
+  consent: Consent,
+): (vm: Vm, kind: Kind, hostIndex: number) => Blocker['why'] | null {
+  const groupFilters = filters.filter((filter) => filter.kind === 'group');
+
+  function groupLetsGo([vm, kind]: [Vm, Kind]): boolean {
+    if (whyFixed(vm, consent)) return false;
+    const checks = prepareChecks(state, requestFor(state, vm), groupFilters);
+    return state.hosts.some(
+      (host, index) =>
+        kind.eligible[index] === 1 && host.name !== vm.placement?.host && passes(checks, host),
+    );
+  }
+
+  // Group rules read only where the members are. If none can move first, none ever can.
+  const frozenGroups = new Set<string | null>();
+  for (const [group, members] of groupBy(kindOf, ([vm]) => vm.group)) {
+    if (group !== null && !members.some(groupLetsGo)) frozenGroups.add(group);
+  }
+
+  return (vm, { eligible }, hostIndex) => {
+    const why = whyFixed(vm, consent);
+    if (why) return why;
+    const first = eligible.indexOf(1);
+    const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
+    return isStranded || frozenGroups.has(vm.group) ? 'no-destination' : null;
+  };
+}
+
+export function admits(site: Site, kind: Kind): boolean {
+  return kind.eligible[site.index] === 1;
+}

@@ -1,0 +1,149 @@
+import { countSlots } from '@/lib/capacity/slots';
+import { sum } from '@/lib/model/collections';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { Board, Booking, Move, Place } from './board';
+import type { PlanProgress } from './plan';
+import type { Problem } from './problem/problem';
+
+/** A plan that the scheduler has allowed move by move. */
+export interface Solution {
+  moves: Move[];
+  bookings: Booking[];
+  /** VMs that could move and are still on a drained host. */
+  stranded: number;
+  /** Slots or empty hosts. 0 for a task without a prize. */
+  won: number;
+  burden: number;
+}
+
+/** Every plan obeys `moves >= base + perPrize × won`. An infinite base means that there is none. */
+export interface Cut {
+  base: number;
+  perPrize: number;
+}
+
+/** Keeps rounding errors from tightening a bound. */
+const TOLERANCE = 1e-5;
+
+export function freedPlaces({ places, bookings }: Board): Place[] {
+  const booked = new Set(bookings.map(({ place }) => place));
+  return places.filter((place) => place.site.host.holdings.size === 0 && !booked.has(place));
+}
+
+/** The best plan and the best bound so far. Every solver reports to it. */
+export class Scoreboard {
+  best: Solution | null = null;
+  readonly wonBefore: number;
+  private readonly cuts: Cut[] = [];
+  private readonly slotsOutOfScope: number;
+  private mostPrizes = Infinity;
+
+  constructor(private readonly board: Board) {
+    this.slotsOutOfScope = countSlotsOutOfScope(board.problem);
+    this.wonBefore = this.countWon();
+  }
+
+  /** Keeps the plan on the board if it is the best so far, and says whether it was. */
+  offer(): boolean {
+    const { moves, bookings, places, problem } = this.board;
+    if (bookings.length < problem.guests.length || moves.length > problem.task.moveLimit) {
+      return false;
+    }
+    const solution = {
+      moves: [...moves],
+      bookings: [...bookings],
+      stranded: sum(places, ({ site, movable }) => (site.isDrained ? movable.length : 0)),
+      won: this.countWon(),
+      burden: sum(moves, ({ resident }) => resident.burden),
+    };
+    if (this.best && compareSolutions(solution, this.best) >= 0) return false;
+    if (!this.board.canStartAll(bookings)) return false;
+    this.best = solution;
+    this.report();
+    return true;
+  }
+
+  addCut(cut: Cut): void {
+    const { isComplete, task } = this.board.problem;
+    if (!isComplete) return;
+    const before = this.progress().bound;
+    this.cuts.push(cut);
+    if (cut.perPrize > 0) this.capPrizes((task.moveLimit - cut.base) / cut.perPrize);
+    if (this.progress().bound !== before) this.report();
+  }
+
+  capPrizes(most: number): void {
+    if (!this.board.problem.isComplete) return;
+    this.mostPrizes = Math.min(this.mostPrizes, Math.floor(most + TOLERANCE));
+  }
+
+  /** No plan wins more. */
+  get mostWon(): number {
+    return this.board.problem.task.prize ? this.mostPrizes : 0;
+  }
+
+  /** No plan wins this much in fewer moves. */
+  fewestMoves(won: number): number {
+    const least = this.cuts.reduce((most, cut) => Math.max(most, cut.base + cut.perPrize * won), 0);
+    return Math.max(0, Math.ceil(least - TOLERANCE));
+  }
+
+  /** The best plan, if it does all that the task asks. */
+  get complete(): Solution | null {
+    return this.best?.stranded === 0 ? this.best : null;
+  }
+
+  get isImpossible(): boolean {
+    const fewest = this.fewestMoves(0);
+    return fewest === Infinity || fewest > this.board.problem.task.moveLimit;
+  }
+
+  /** Whether the value of the best plan meets the bound. */
+  get isOptimal(): boolean {
+    const { value, bound } = this.progress();
+    return value !== null && value === bound;
+  }
+
+  /** Whether nothing is left to find, not even the same prize in fewer moves. */
+  get isSettled(): boolean {
+    const best = this.complete;
+    if (!best) return this.isImpossible;
+    return this.isOptimal && best.moves.length <= this.fewestMoves(best.won);
+  }
+
+  progress(): PlanProgress {
+    const best = this.complete;
+    const [value, bound] = this.board.problem.task.prize
+      ? [best?.won, this.mostWon]
+      : [best?.moves.length, this.fewestMoves(0)];
+    return { value: value ?? null, bound: Number.isFinite(bound) ? bound : null };
+  }
+
+  private report(): void {
+    this.board.problem.options.onProgress?.(this.progress());
+  }
+
+  private countWon(): number {
+    const { state, task } = this.board.problem;
+    if (task.prize?.kind === 'slots')
+      return countSlots(state, task.prize.like) - this.slotsOutOfScope;
+    return task.prize ? freedPlaces(this.board).length : 0;
+  }
+}
+
+function countSlotsOutOfScope({ state, task }: Problem): number {
+  if (task.prize?.kind !== 'slots' || task.scope.size === state.hosts.length) return 0;
+  const hosts = state.hosts.map((host) =>
+    task.scope.has(host) ? { ...host.spec, status: 'disabled' as const } : host.spec,
+  );
+  return countSlots(new ClusterState({ ...state.toSnapshot(), hosts }), task.prize.like);
+}
+
+function compareSolutions(a: Solution, b: Solution): number {
+  return (
+    a.stranded - b.stranded ||
+    b.won - a.won ||
+    a.moves.length - b.moves.length ||
+    a.burden - b.burden
+  );
+}

@@ -1,0 +1,72 @@
+import { range } from '@/lib/model/collections';
+import { invalid, notFound } from '@/lib/model/errors';
+import type { Vm } from '@/lib/model/vm';
+import { largestFirst } from '@/lib/scheduler/batch';
+import { newVm } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import type { Goal, PlanOptions } from './plan';
+
+/** Every goal in the same terms, so that each solver is written once. */
+export interface Task {
+  /** VMs on no host that must have room after the last move, largest first. */
+  guests: Vm[];
+  /** The hosts that must end empty. */
+  drained: ReadonlySet<HostState>;
+  /** What to win the most of. Without a prize, only the number of moves counts. */
+  prize: { kind: 'slots'; like: Vm } | { kind: 'empty-hosts' } | null;
+  moveLimit: number;
+  /** The hosts that may give up or take VMs. */
+  scope: ReadonlySet<HostState>;
+}
+
+export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): Task {
+  const scope = new Set(hostsInScope(state, options.scope));
+  const task: Task = { guests: [], drained: new Set(), prize: null, moveLimit: Infinity, scope };
+  switch (goal.kind) {
+    case 'make-room': {
+      const vms = [...new Set(goal.vmIds)].map((id) => state.vm(id));
+      const homeless = vms.filter((vm) => !state.heldPlacement(vm) && !vm.claim);
+      return { ...task, guests: largestFirst(homeless) };
+    }
+    case 'drain': {
+      const drained = new Set(goal.hosts.map((name) => state.host(name)));
+      return { ...task, drained, scope: new Set([...scope, ...drained]) };
+    }
+    case 'defragment':
+      return {
+        ...task,
+        prize: { kind: 'slots', like: standIn(state, goal.flavor, 0) },
+        moveLimit: wholeNumber(goal.maxMigrations, 'maxMigrations'),
+      };
+    case 'consolidate': {
+      const { flavor, count } = goal.reserve ?? { flavor: '', count: 0 };
+      return {
+        ...task,
+        guests: range(0, wholeNumber(count, 'reserve')).map((n) => standIn(state, flavor, n)),
+        prize: { kind: 'empty-hosts' },
+        moveLimit: wholeNumber(goal.maxMigrations, 'maxMigrations'),
+      };
+    }
+  }
+}
+
+function hostsInScope(state: ClusterState, scope: PlanOptions['scope'] = {}): HostState[] {
+  const { aggregate, trait } = scope;
+  const named = state.catalog.aggregates.find(({ name }) => name === aggregate);
+  if (aggregate !== undefined && !named) throw notFound(`Aggregate ${aggregate}`);
+  const members = named && new Set(named.hosts);
+  return state.hosts.filter(
+    (host) => (members?.has(host.name) ?? true) && (trait === undefined || host.traits.has(trait)),
+  );
+}
+
+/** A VM that only measures room. No real id holds a line break. */
+function standIn(state: ClusterState, flavor: string, index: number): Vm {
+  return newVm(`room\n${index}`, state.flavor(flavor), { publicIp: false });
+}
+
+function wholeNumber(value: number, field: string): number {
+  if (Number.isInteger(value) && value >= 0) return value;
+  throw invalid(`${field} must be a whole number, 0 or more.`, field);
+}

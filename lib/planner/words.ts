@@ -1,0 +1,66 @@
+import { count, formatNumber } from '@/lib/model/words';
+import type { Blocker, Goal, Plan, StepReason } from './plan';
+
+export function describeReason(reason: StepReason, nameOf: (vmId: string) => string): string {
+  switch (reason.kind) {
+    case 'requested':
+      return 'Starts as requested.';
+    case 'makes-room':
+      return `Makes room for ${nameOf(reason.forVmId)}.`;
+    case 'empties-host':
+      return `Helps to empty ${reason.host}.`;
+    case 'opens-slot':
+      return `Opens room for ${reason.flavor} on ${reason.host}.`;
+  }
+}
+
+const BLOCKER_WORDS: Record<Blocker['why'], string> = {
+  'do-not-move': 'It is marked as not to be moved.',
+  stopped: 'It is stopped but holds its room, and moves only with consent to cold migration.',
+  passthrough: 'It has a passthrough device, and moves only with consent to cold migration.',
+  busy: 'It is being started or migrated.',
+  'no-destination': 'No other host was found that can take it.',
+};
+
+export function describeBlocker(blocker: Blocker): string {
+  return BLOCKER_WORDS[blocker.why];
+}
+
+export function describeVerdict(goal: Goal, plan: Plan): string {
+  if (plan.verdict === 'impossible') return `It is proven that no plan can ${aimOf(goal)}.`;
+  if (plan.verdict === 'none-found') {
+    return `No plan to ${aimOf(goal)} was found in time, though one may exist.`;
+  }
+  if (goal.kind === 'defragment') return describePrize(plan, 'slot', goal.maxMigrations);
+  if (goal.kind === 'consolidate') return describePrize(plan, 'empty host', goal.maxMigrations);
+  if (plan.value === 0) return 'No VM needs to move.';
+  if (plan.verdict === 'optimal') return 'No plan can do it in fewer moves.';
+  if (plan.bound === null) return 'A plan with fewer moves may exist.';
+  return `At most ${count(plan.value - plan.bound, 'move')} could be saved.`;
+}
+
+function aimOf(goal: Goal): string {
+  switch (goal.kind) {
+    case 'make-room':
+      return `make room for ${goal.vmIds.length === 1 ? 'this VM' : 'all of these VMs'}`;
+    case 'drain':
+      return `empty ${goal.hosts.length === 1 ? 'this host' : 'all of these hosts'}`;
+    case 'defragment':
+      return `open a slot for ${goal.flavor}`;
+    case 'consolidate':
+      return 'keep the reserve';
+  }
+}
+
+function describePrize(plan: Plan, prize: string, maxMigrations: number): string {
+  const within = `within ${count(maxMigrations, 'move')}`;
+  if (plan.verdict === 'optimal') {
+    return plan.steps.length === 0
+      ? `Nothing is worth doing: no plan gains any ${prize} ${within}.`
+      : `No plan gives more ${prize}s ${within}.`;
+  }
+  if (plan.bound === null) return `A plan that gives more ${prize}s may exist.`;
+  const gap = plan.bound - plan.value;
+  const more = gap === 1 ? `1 more ${prize} is` : `${formatNumber(gap)} more ${prize}s are`;
+  return `At most ${more} possible ${within}.`;
+}
