@@ -90,16 +90,20 @@ export class Board {
     this.update(place, [...place.movable]);
   }
 
-  /** Whether the scheduler would start a guest now, after those booked on its host or in its group. */
-  canStart(booking: Booking): boolean {
+  /** Holds a seat for a guest, if the scheduler would start it after those booked before it. */
+  book(booking: Booking): boolean {
     const { group } = booking.guest.vm;
     const earlier = this.bookings.filter(
       ({ place, guest }) => place === booking.place || (group !== null && guest.vm.group === group),
     );
-    return this.canStartAll([...earlier, booking]);
+    if (!this.canStart([...earlier, booking])) return false;
+    this.hold(booking.place, booking.seat.takes);
+    this.bookings.push(booking);
+    this.undoSteps.push(() => this.bookings.pop());
+    return true;
   }
 
-  canStartAll(bookings: readonly Booking[]): boolean {
+  canStart(bookings: readonly Booking[]): boolean {
     const { state } = this.problem;
     return state.trial(() =>
       bookings.every(({ guest, place, seat }) => {
@@ -108,12 +112,6 @@ export class Board {
         return placement !== null;
       }),
     );
-  }
-
-  book(booking: Booking): void {
-    this.hold(booking.place, booking.seat.takes);
-    this.bookings.push(booking);
-    this.undoSteps.push(() => this.bookings.pop());
   }
 
   /** Keeps the changes of `work` if it succeeds, and undoes them if not. */

@@ -35,6 +35,7 @@ export class Scoreboard {
   best: Solution | null = null;
   readonly wonBefore: number;
   private readonly cuts: Cut[] = [];
+  private readonly floors: { won: number; moves: number }[] = [];
   private readonly slotsOutOfScope: number;
   private mostPrizes = Infinity;
 
@@ -57,7 +58,7 @@ export class Scoreboard {
       burden: sum(moves, ({ resident }) => resident.burden),
     };
     if (this.best && compareSolutions(solution, this.best) >= 0) return false;
-    if (!this.board.canStartAll(bookings)) return false;
+    if (!this.board.canStart(bookings)) return false;
     this.best = solution;
     this.report();
     return true;
@@ -72,6 +73,15 @@ export class Scoreboard {
     if (this.progress().bound !== before) this.report();
   }
 
+  /** Notes that no plan wins this much, or more, in fewer moves. */
+  addFloor(won: number, moves: number): void {
+    const { isComplete, task } = this.board.problem;
+    if (!isComplete) return;
+    this.floors.push({ won, moves });
+    if (moves > task.moveLimit) this.capPrizes(won - 1);
+    this.report();
+  }
+
   capPrizes(most: number): void {
     if (!this.board.problem.isComplete) return;
     this.mostPrizes = Math.min(this.mostPrizes, Math.floor(most + TOLERANCE));
@@ -84,7 +94,10 @@ export class Scoreboard {
 
   /** No plan wins this much in fewer moves. */
   fewestMoves(won: number): number {
-    const least = this.cuts.reduce((most, cut) => Math.max(most, cut.base + cut.perPrize * won), 0);
+    const least = Math.max(
+      ...this.cuts.map(({ base, perPrize }) => base + perPrize * won),
+      ...this.floors.map((floor) => (won >= floor.won ? floor.moves : 0)),
+    );
     return Math.max(0, Math.ceil(least - TOLERANCE));
   }
 
@@ -123,7 +136,8 @@ export class Scoreboard {
     this.board.problem.options.onProgress?.(this.progress());
   }
 
-  private countWon(): number {
+  /** What the plan on the board wins. */
+  countWon(): number {
     const { state, task } = this.board.problem;
     if (task.prize?.kind === 'slots')
       return countSlots(state, task.prize.like) - this.slotsOutOfScope;

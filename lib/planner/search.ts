@@ -1,26 +1,66 @@
 import { seededRandom } from '@/lib/model/random';
 import type { Board } from './board';
 import type { Budget } from './budget';
+import { searchExactly } from './exact/exact';
 import { type GreedyStyle, playGreedily } from './greedy/greedy';
+import { loadHighs } from './patterns/highs';
+import { PatternSearch, suitsPatterns } from './patterns/patterns';
+import { polish } from './polish';
 import type { Scoreboard } from './scoreboard';
 import { addSimpleBounds } from './simple-bounds';
 
-const RESTARTS = 30;
+const MOST_HOSTS_FOR_EXACT = 40;
+/** How many attempts in a row may bring nothing, before the exact search and after it. */
+const SHORT_PATIENCE = 3;
+const LONG_PATIENCE = 40;
+const GREEDY_RESTARTS = 12;
+const CHAIN_DEPTH = 2;
+const WORK_ON_CHAINS = 50_000;
+const WORK_ON_POLISH = 30_000;
 
-/** Runs the solvers, cheapest first, until the scoreboard is settled or the budget is spent. */
-export async function search(board: Board, scoreboard: Scoreboard, budget: Budget): Promise<void> {
-  const random = seededRandom(board.problem.options.seed);
-  function tryGreedy(style: GreedyStyle): void {
+/** Runs the solvers, cheapest first, until nothing is left to find or the budget is spent. */
+export async function search(board: Board, scoreboard: Scoreboard, whole: Budget): Promise<void> {
+  const { problem } = board;
+  const random = seededRandom(problem.options.seed);
+  // The rest is for the polish and the replay.
+  const budget = whole.portion(0.97);
+  const isOpen = () => !scoreboard.isSettled && !budget.isOver();
+  const isWorthMore = () => isOpen() && !scoreboard.isOptimal;
+  function tryGreedy(style: GreedyStyle, portion: Budget): void {
     board.trial(() => {
-      playGreedily(board, budget, style);
+      playGreedily(board, portion, style);
       scoreboard.offer();
     });
   }
 
   scoreboard.offer();
-  addSimpleBounds(board.problem, scoreboard);
-  for (let round = 0; round < RESTARTS && !scoreboard.isSettled; round++) {
-    tryGreedy({ depth: round % 3, random: round < 3 ? undefined : random });
-    if (budget.isOver()) return;
+  addSimpleBounds(problem, scoreboard);
+  if (isOpen()) tryGreedy({ depth: 0 }, budget.portion(0.5));
+  if (isOpen() && !problem.task.prize) {
+    tryGreedy({ depth: CHAIN_DEPTH }, budget.portion(0.1, WORK_ON_CHAINS));
   }
+
+  const patterns =
+    isOpen() && suitsPatterns(problem)
+      ? new PatternSearch(await loadHighs(), board, scoreboard, budget, random)
+      : null;
+  try {
+    const isSmall = problem.sites.length <= MOST_HOSTS_FOR_EXACT;
+    patterns?.findBound(budget.portion(isSmall ? 0.3 : 0.6));
+    if (isSmall) {
+      patterns?.improve(budget.portion(0.4), SHORT_PATIENCE);
+      if (isOpen())
+        searchExactly(board, scoreboard, budget.portion(scoreboard.isOptimal ? 0.02 : 0.5));
+    }
+    patterns?.improve(budget, LONG_PATIENCE);
+  } finally {
+    patterns?.dispose();
+  }
+
+  // A drain that cannot finish is settled at once, and should still move all that it can.
+  const isPartDrain = () => (scoreboard.best?.stranded ?? 0) > 0 && !budget.isOver();
+  for (let round = 0; round < GREEDY_RESTARTS && (isWorthMore() || isPartDrain()); round++) {
+    tryGreedy({ depth: CHAIN_DEPTH, random: round === 0 ? undefined : random }, budget);
+  }
+  polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
 }

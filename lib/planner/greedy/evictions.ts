@@ -1,5 +1,5 @@
 import { itemAt, sum } from '@/lib/model/collections';
-import type { Charge, Vector } from '../problem/dimensions';
+import { amountOn, type Charge, type Vector } from '../problem/dimensions';
 import type { Seat } from '../problem/kind';
 import type { Resident } from '../problem/problem';
 
@@ -17,15 +17,11 @@ function shortOf(free: Vector, needs: readonly Charge[]): Charge[] {
     .filter(({ amount }) => amount > 0);
 }
 
-function amountOn(seat: Seat, axis: number): number {
-  return seat.takes.find((charge) => charge.axis === axis)?.amount ?? 0;
-}
-
 /** No fewer of `seats` must leave before `needs` fits. Infinity if all of them are too few. */
 export function leastEvictions(free: Vector, needs: readonly Charge[], seats: Seat[]): number {
   let least = 0;
   for (const { axis, amount } of shortOf(free, needs)) {
-    const sizes = seats.map((seat) => amountOn(seat, axis)).sort((a, b) => b - a);
+    const sizes = seats.map((seat) => amountOn(seat.takes, axis)).sort((a, b) => b - a);
     let freed = 0;
     const last = sizes.findIndex((size) => {
       freed += size;
@@ -48,7 +44,9 @@ export function cheapestEviction(
   const candidates = residents
     .map((resident) => {
       // The part of each shortage that the VM's leaving would end.
-      const relief = shortages.map(({ axis, amount }) => amountOn(resident.seat, axis) / amount);
+      const relief = shortages.map(
+        ({ axis, amount }) => amountOn(resident.seat.takes, axis) / amount,
+      );
       const help = sum(relief, (part) => Math.min(1, part));
       return { resident, relief, help, cost: costOf(resident) };
     })

@@ -4,7 +4,7 @@ import type { Board, Place } from '../board';
 import type { Budget } from '../budget';
 import { hasRoom } from '../problem/dimensions';
 import type { Kind, Seat } from '../problem/kind';
-import { admits, type Guest } from '../problem/problem';
+import { admits } from '../problem/problem';
 import { Mover } from './mover';
 
 export interface GreedyStyle {
@@ -22,19 +22,12 @@ export function playGreedily(board: Board, budget: Budget, { depth, random }: Gr
   const { task, guests, target } = board.problem;
   const booked = new Set(board.bookings.map(({ guest }) => guest));
   for (const guest of guests) {
-    if (!booked.has(guest) && !bookRoom(board, mover, guest, depth)) return;
+    const book = (place: Place, seat: Seat) => board.book({ guest, place, seat });
+    if (!booked.has(guest) && !mover.open(guest.kind, depth, book)) return;
   }
   drain(board, mover, budget, depth);
   if (target) openSlots(board, mover, target, depth);
   if (task.prize?.kind === 'empty-hosts') emptyHosts(board, mover, budget, depth);
-}
-
-function bookRoom(board: Board, mover: Mover, guest: Guest, depth: number): boolean {
-  return mover.open(guest.kind, depth, (place, seat) => {
-    if (!board.canStart({ guest, place, seat })) return false;
-    board.book({ guest, place, seat });
-    return true;
-  });
 }
 
 function drain(board: Board, mover: Mover, budget: Budget, depth: number): void {

@@ -109,6 +109,10 @@ function loosest(
   return hosts.some((host) => added.capacity(host) > known.capacity(host)) ? added : known;
 }
 
+export function amountOn(charges: readonly Charge[], axis: number): number {
+  return charges.find((charge) => charge.axis === axis)?.amount ?? 0;
+}
+
 export function hasRoom(free: Vector, needs: readonly Charge[]): boolean {
   for (const { axis, amount } of needs) {
     if ((free[axis] ?? 0) < amount) return false;

@@ -14,6 +14,8 @@ export interface Seat {
   needs: Charge[];
   /** What the VM holds once it is there. */
   takes: Charge[];
+  /** The needs on each cell, or those on the host for a VM that has no cells. */
+  parts: Charge[][];
 }
 
 /** A guest of 4 unequal nodes has 1,680 seats on 8. Only this many are tried. */
@@ -23,7 +25,7 @@ const MOST_SEATS = 256;
 export class Kind {
   readonly burden: number;
   private readonly hasEqualCells: boolean;
-  private readonly seatsByCells = new Map<string, Seat>();
+  private readonly seatsByKey = new Map<string, Seat>();
   private readonly seatsByCellCount: Seat[][] = [];
 
   constructor(
@@ -71,25 +73,30 @@ export class Kind {
   }
 
   private seat(cells: number[]): Seat {
-    const name = cells.join('+');
-    const seat = this.seatsByCells.get(name) ?? {
-      key: `${this.index}@${name}`,
+    const key = `${this.index}@${cells.join('+')}`;
+    const known = this.seatsByKey.get(key);
+    if (known) return known;
+
+    const needs = this.charges(cells, (share) => share.checked);
+    const takes = this.charges(cells, () => true);
+    const seat = {
+      key,
       kind: this,
       cells,
-      needs: this.charges(cells, (share) => share.checked),
-      takes: this.charges(cells, () => true),
+      needs: [...needs.onCells.flat(), ...needs.onHost],
+      takes: [...takes.onCells.flat(), ...takes.onHost],
+      parts: needs.onCells.length > 0 ? needs.onCells : [needs.onHost],
     };
-    this.seatsByCells.set(name, seat);
+    this.seatsByKey.set(key, seat);
     return seat;
   }
 
-  private charges(cells: number[], counts: (share: Share) => boolean): Charge[] {
+  private charges(cells: number[], counts: (share: Share) => boolean) {
+    const { dimensions, demand } = this;
     // A cloud may report a VM on a cell that its host lacks.
     const onCells = cells.flatMap((cell, guest) =>
-      cell < 0
-        ? []
-        : this.dimensions.charges(itemAt(this.demand.cells, guest).filter(counts), cell),
+      cell < 0 ? [] : [dimensions.charges(itemAt(demand.cells, guest).filter(counts), cell)],
     );
-    return [...onCells, ...this.dimensions.charges(this.demand.host.filter(counts), null)];
+    return { onCells, onHost: dimensions.charges(demand.host.filter(counts), null) };
   }
 }

@@ -27,14 +27,15 @@ export class Kinds {
 
   of(vm: Vm, filters: readonly Filter[]): Kind {
     const { id: _id, name: _name, placement: _placement, claim: _claim, flavor, ...options } = vm;
-    const isPlaced = this.state.heldPlacement(vm) !== null;
-    const traits = `${this.numberOf(flavor)} ${isPlaced} ${JSON.stringify(options)}`;
-    const kind = this.byTraits.get(traits) ?? this.compile(vm, filters);
+    // A VM that waits to start is never of one kind with a VM that moves.
+    const family = `${this.numberOf(flavor)} ${this.state.heldPlacement(vm) !== null}`;
+    const traits = `${family} ${JSON.stringify(options)}`;
+    const kind = this.byTraits.get(traits) ?? this.compile(vm, family, filters);
     this.byTraits.set(traits, kind);
     return kind;
   }
 
-  private compile(vm: Vm, filters: readonly Filter[]): Kind {
+  private compile(vm: Vm, family: string, filters: readonly Filter[]): Kind {
     const request = requestFor(this.state, vm);
     const countsGroup = vm.group !== null && this.isCounted(vm.group);
     const demand = this.dimensions.declare(
@@ -45,7 +46,7 @@ export class Kinds {
     const eligible = Uint8Array.from(this.state.hosts, (host) =>
       Number(this.takesVms(host) && isEligible(host)),
     );
-    const signature = JSON.stringify([this.numberOf(vm.flavor), demand, eligible.join('')]);
+    const signature = JSON.stringify([family, demand, eligible.join('')]);
     const kind =
       this.bySignature.get(signature) ??
       new Kind(this.bySignature.size, vm, demand, eligible, this.dimensions);

@@ -58,6 +58,8 @@ export interface Problem {
   guests: Guest[];
   /** The kind whose slots are the prize. */
   target: Kind | null;
+  /** The movers, the guests' kinds and the target. */
+  arriving: Kind[];
   /** False where some seats were left out, so that nothing can be proven. */
   isComplete: boolean;
 }
@@ -104,11 +106,22 @@ export function compile(
   });
 
   const movers = [...new Set(sites.flatMap((site) => site.movable.map(({ seat }) => seat.kind)))];
-  const arriving = [
-    ...new Set([...movers, ...guests.map(({ kind }) => kind), target ?? []].flat()),
-  ];
+  const wanted = new Set(target ? [target] : guests.map(({ kind }) => kind));
+  const arriving = [...wanted, ...movers];
   const isComplete = sites.every(({ host }) => arriving.every((kind) => kind.listsEverySeat(host)));
-  return { state, task, options, filters, dimensions, sites, movers, guests, target, isComplete };
+  return {
+    state,
+    task,
+    options,
+    filters,
+    dimensions,
+    sites,
+    movers,
+    guests,
+    target,
+    arriving,
+    isComplete,
+  };
 }
 
 function generousFree(capacity: Vector, free: Vector, residents: Resident[]): Vector {

@@ -1,0 +1,38 @@
+import { range } from '@/lib/model/collections';
+import type { Goal } from '@/lib/planner/plan';
+import { type ClusterRecipe, generateCluster, type Mix } from './planner-clusters';
+import type { Instance } from './planner-instances';
+
+const MIXES: Mix[] = ['pinned', 'floating', 'full'];
+const LARGEST: ClusterRecipe = { mix: 'pinned', hosts: 10_000, fullness: 0.8, seed: 1 };
+
+export function goalsFor(hosts: number): Goal[] {
+  const maxMigrations = Math.ceil(hosts / 4) + 5;
+  const drained = range(0, Math.ceil(hosts / 25)).map((index) => `host-${index}`);
+  return [
+    { kind: 'make-room', vmIds: range(0, hosts < 50 ? 2 : 5).map((index) => `new-${index}`) },
+    { kind: 'drain', hosts: drained },
+    { kind: 'defragment', flavor: 'large', maxMigrations },
+    { kind: 'consolidate', maxMigrations },
+  ];
+}
+
+/** Every goal on every mix of rules, at two sizes. */
+export function* generatedInstances(): Generator<Instance> {
+  for (const mix of MIXES) {
+    for (const hosts of [24, 200]) {
+      const snapshot = generateCluster({ mix, hosts, fullness: 0.85, seed: hosts });
+      for (const goal of goalsFor(hosts)) {
+        yield { name: `${mix}-${hosts}-${goal.kind}`, snapshot, goal };
+      }
+    }
+  }
+}
+
+/** 10,000 hosts with over 100,000 VMs. */
+export function* largestInstances(): Generator<Instance> {
+  const snapshot = generateCluster(LARGEST);
+  for (const goal of goalsFor(LARGEST.hosts).filter((each) => 'maxMigrations' in each)) {
+    yield { name: `${snapshot.vms.length}-vms-${goal.kind}`, snapshot, goal };
+  }
+}

@@ -1,0 +1,101 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { loadHighs } from '@/lib/planner/patterns/highs';
+import type { PlanOptions } from '@/lib/planner/plan';
+import { makePlan } from '@/lib/planner/planner';
+import { generatedInstances, largestInstances } from './planner-generated';
+import { greedyValue } from './planner-greedy';
+import { benchPlanOf, type Instance, instanceOf, withCellOrder } from './planner-instances';
+
+interface Flags {
+  out?: string;
+  cloudChooses?: 'spread' | 'pack';
+  seconds: number;
+  seed: number;
+  only?: string;
+  largest?: boolean;
+  greedy?: boolean;
+}
+
+const HEADINGS = ['verdict', 'before', 'greedy', 'value', 'bound', 'moves', 'reached', 'seconds'];
+
+/** npm runs scripts in the project, not where the user stands. */
+const userPath = (path: string) => resolve(process.env.INIT_CWD ?? '.', path);
+
+function positiveNumber(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+function* instancesIn(folder: string): Generator<Instance> {
+  for (const file of readdirSync(folder).sort()) {
+    if (!file.endsWith('.json')) continue;
+    yield instanceOf(basename(file, '.json'), JSON.parse(readFileSync(join(folder, file), 'utf8')));
+  }
+}
+
+function printRow(name: string, cells: (string | number | null | undefined)[]): void {
+  console.log(name.padEnd(30) + cells.map((cell) => String(cell ?? '-').padStart(11)).join(''));
+}
+
+async function planInstance({ name, goal, ...instance }: Instance, flags: Flags): Promise<void> {
+  const { cloudChooses, out } = flags;
+  const snapshot = cloudChooses
+    ? withCellOrder(instance.snapshot, cloudChooses)
+    : instance.snapshot;
+  const options: PlanOptions = {
+    timeLimitMs: flags.seconds * 1000,
+    seed: flags.seed,
+    now: () => performance.now(),
+    cloudChoosesCells: cloudChooses !== undefined,
+  };
+  const startMs = performance.now();
+  const elapsed = () => ((performance.now() - startMs) / 1000).toFixed(2);
+  const reachedAt = new Map<number | null, string>();
+  const plan = await makePlan(snapshot, goal, {
+    ...options,
+    onProgress: ({ value }) => reachedAt.set(value, reachedAt.get(value) ?? elapsed()),
+  });
+  const seconds = elapsed();
+
+  const { verdict, valueBefore, value, bound, steps } = plan;
+  const greedy = flags.greedy ? greedyValue(snapshot, goal, options) : null;
+  const moves = steps.filter(({ kind }) => kind === 'migrate').length;
+  printRow(name, [
+    verdict,
+    valueBefore,
+    greedy,
+    value,
+    bound,
+    moves,
+    reachedAt.get(value),
+    seconds,
+  ]);
+  if (out) writeFileSync(join(out, `${name}.json`), JSON.stringify(benchPlanOf(plan)));
+}
+
+async function run(folder: string | undefined, flags: Flags): Promise<void> {
+  const generated = flags.largest ? largestInstances : generatedInstances;
+  if (flags.out) mkdirSync(flags.out, { recursive: true });
+  await loadHighs();
+  printRow('instance', HEADINGS);
+  for (const instance of folder ? instancesIn(folder) : generated()) {
+    if (instance.name.includes(flags.only ?? '')) await planInstance(instance, flags);
+  }
+  console.log(`Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`);
+}
+
+await new Command('bench:planner')
+  .argument('[dir]', 'a folder of planner-bench/1 instances; without it, generated ones', userPath)
+  .option('--out <dir>', 'where to write each plan, under the name of its instance', userPath)
+  .addOption(
+    new Option('--cloud-chooses <order>', 'let the cloud choose cells').choices(['spread', 'pack']),
+  )
+  .option('--seconds <seconds>', 'the time limit of each plan', positiveNumber, 5)
+  .option('--seed <seed>', 'the seed', positiveNumber, 1)
+  .option('--only <text>', 'plan only the instances whose name holds this text')
+  .option('--largest', 'generate a cluster of 10,000 hosts instead')
+  .option('--greedy', 'also show what direct moves alone achieve')
+  .action(run)
+  .parseAsync();

@@ -1,0 +1,57 @@
+import { itemAt } from '@/lib/model/collections';
+import type { Budget } from '../budget';
+import { type Change, NO_CHANGE, type Prices, profitOf } from './change';
+import type { HostClass } from './host-classes';
+import { bestChange } from './knapsack';
+import type { Layout } from './layout';
+import type { Candidate } from './master';
+
+export interface Quote extends Candidate {
+  /** No change of such a host has more profit. */
+  ceiling: number;
+}
+
+const STEPS_PER_WORK = 200;
+
+/** Asks hosts for their best change at given prices. */
+export class Market {
+  /** Prices move little between rounds, so the last answer is a good floor for the next. */
+  private readonly lastChanges = new Map<HostClass, Change>();
+  private readonly pricesByLayout = new Map<Layout, Prices>();
+
+  constructor(readonly classes: HostClass[]) {}
+
+  /** The best change under the compiled rules. */
+  quote(hostClass: HostClass, prices: Prices, budget: Budget): Quote {
+    let known = { change: NO_CHANGE, profit: 0 };
+    for (const change of [this.lastChanges.get(hostClass), emptying(hostClass)]) {
+      const profit = change ? profitOf(change, prices) : 0;
+      if (change && profit > known.profit) known = { change, profit };
+    }
+    const { change, ceiling } = this.search(hostClass, prices, known.profit, budget);
+    if (change) this.lastChanges.set(hostClass, change);
+    return { hostClass, change: change ?? known.change, ceiling };
+  }
+
+  search(
+    hostClass: HostClass,
+    prices: Prices,
+    floor: number,
+    budget: Budget,
+    accepts?: (change: Change) => boolean,
+  ) {
+    const { layout } = hostClass;
+    if (this.pricesByLayout.get(layout) !== prices) {
+      budget.spend(layout.setPrices(prices) / STEPS_PER_WORK);
+      this.pricesByLayout.set(layout, prices);
+    }
+    const priced = bestChange(hostClass, prices, floor, accepts);
+    budget.spend(2 + priced.steps / STEPS_PER_WORK);
+    return priced;
+  }
+}
+
+export function emptying({ canEmpty, sites }: HostClass): Change | undefined {
+  if (!canEmpty) return undefined;
+  return { leaving: itemAt(sites, 0).movable.map(({ seat }) => seat), arriving: [], empties: true };
+}

@@ -1,0 +1,39 @@
+import { itemAt } from '@/lib/model/collections';
+import type { Board } from './board';
+import type { Budget } from './budget';
+import type { Scoreboard } from './scoreboard';
+import { playScript, type Script, scriptOf } from './script';
+
+const WORK_PER_STEP = 50;
+
+/** Drops each move that the best plan can do without, and moves a lighter VM where that serves. */
+export function polish(board: Board, scoreboard: Scoreboard, budget: Budget): void {
+  function improves(script: Script): boolean {
+    if (budget.isOver()) return false;
+    budget.spend(
+      WORK_PER_STEP * (script.moves.length + script.starts.length) + board.places.length,
+    );
+    return board.trial(() => playScript(board, script) && scoreboard.offer());
+  }
+
+  for (let index = (scoreboard.best?.moves.length ?? 0) - 1; index >= 0; index--) {
+    const { best } = scoreboard;
+    if (!best || budget.isOver()) return;
+    const script = scriptOf(best);
+    const move = itemAt(script.moves, index);
+    const mayBeSpare = best.moves.length > scoreboard.fewestMoves(best.won);
+    if (mayBeSpare && improves({ ...script, moves: script.moves.toSpliced(index, 1) })) continue;
+
+    const { burden } = itemAt(best.moves, index).resident;
+    const moved = new Set(script.moves.map(({ vmId }) => vmId));
+    move.from.movable
+      .filter((other) => other.burden < burden && !moved.has(other.vm.id))
+      .sort((a, b) => a.burden - b.burden)
+      .some(({ vm }) =>
+        improves({
+          ...script,
+          moves: script.moves.with(index, { ...move, vmId: vm.id, cells: null }),
+        }),
+      );
+  }
+}
