@@ -9,10 +9,12 @@ import type { Guest, Problem, Resident, Site } from './problem/problem';
 /** A host while a plan is being built. */
 export interface Place {
   site: Site;
+  /** In the board's list. */
+  position: number;
   /** What is really free, less the room that is held. */
   free: Vector;
   held: Vector;
-  /** The VMs that may move. The list is replaced whenever the host changes. */
+  /** The VMs that may move. */
   movable: readonly Resident[];
 }
 
@@ -36,13 +38,15 @@ export class Board {
   readonly places: Place[];
   readonly moves: Move[] = [];
   readonly bookings: Booking[] = [];
+  /** Every change of a host so far, undoing included, for those who cache what they saw. */
+  readonly changes: Place[] = [];
   private readonly placesByIndex: Place[] = [];
   private readonly undoSteps: (() => void)[] = [];
 
   constructor(readonly problem: Problem) {
-    this.places = problem.sites.map((site) => {
+    this.places = problem.sites.map((site, position) => {
       const free = problem.dimensions.free(site.host);
-      return { site, free, held: new Float64Array(free.length), movable: site.movable };
+      return { site, position, free, held: new Float64Array(free.length), movable: site.movable };
     });
     for (const place of this.places) this.placesByIndex[place.site.index] = place;
   }
@@ -87,7 +91,7 @@ export class Board {
   hold(place: Place, charges: readonly Charge[], times = 1): void {
     giveBack(place.held, charges, times);
     this.undoSteps.push(() => take(place.held, charges, times));
-    this.update(place, [...place.movable]);
+    this.update(place, place.movable);
   }
 
   /** Holds a seat for a guest, if the scheduler would start it after those booked before it. */
@@ -136,7 +140,8 @@ export class Board {
 
   private update(place: Place, movable: readonly Resident[]): void {
     const before = { free: place.free, movable: place.movable };
-    this.undoSteps.push(() => Object.assign(place, before));
+    this.undoSteps.push(() => this.changes.push(Object.assign(place, before)));
+    this.changes.push(place);
     place.movable = movable;
     place.free = this.problem.dimensions
       .free(place.site.host)

@@ -2,6 +2,9 @@ import type { PlanOptions } from './plan';
 
 type Limits = Pick<PlanOptions, 'now' | 'timeLimitMs' | 'workLimit' | 'isCancelled'>;
 
+/** What it takes to put one step to the scheduler, and to undo it. */
+export const WORK_PER_MOVE = 100;
+
 /** The time and work that a search may use. A unit of work takes roughly a microsecond. */
 export class Budget {
   private constructor(

@@ -1,17 +1,15 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board } from './board';
-import type { Budget } from './budget';
+import { type Budget, WORK_PER_MOVE } from './budget';
 import type { Scoreboard } from './scoreboard';
 import { playScript, type Script, scriptOf } from './script';
-
-const WORK_PER_STEP = 50;
 
 /** Drops each move that the best plan can do without, and moves a lighter VM where that serves. */
 export function polish(board: Board, scoreboard: Scoreboard, budget: Budget): void {
   function improves(script: Script): boolean {
     if (budget.isOver()) return false;
     budget.spend(
-      WORK_PER_STEP * (script.moves.length + script.starts.length) + board.places.length,
+      WORK_PER_MOVE * (script.moves.length + script.starts.length) + board.places.length,
     );
     return board.trial(() => playScript(board, script) && scoreboard.offer());
   }

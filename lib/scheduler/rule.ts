@@ -76,7 +76,8 @@ export interface Filter extends Rule {
    * What the verdict depends on, which is what a solver may assume.
    * - `eligibility`: the VM's flavor and options, and the host. Not the VM's id, name or present
    *   host, and no other VM.
-   * - `additive`: sums over the VMs of a cell, a host or the cluster.
+   * - `additive`: sums over the VMs of a cell, a host or the cluster, against a capacity that
+   *   does not depend on the host's name.
    * - `group`: where the other members of the VM's group are.
    * - `opaque`: anything. It is asked again after every change.
    */

@@ -1,6 +1,6 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board } from '../board';
-import type { Budget } from '../budget';
+import { type Budget, WORK_PER_MOVE } from '../budget';
 import { compile, type Problem } from '../problem/problem';
 import type { Scoreboard } from '../scoreboard';
 import { playScript, type Script } from '../script';
@@ -81,7 +81,7 @@ class ExactSearch {
       if (!this.leavesEnoughEmpty(node, spots, won)) continue;
       this.metTask = true;
       const script = this.scriptFor(node, spots);
-      budget.spend(60 * (1 + script.moves.length + script.starts.length));
+      budget.spend(WORK_PER_MOVE * (1 + script.moves.length + script.starts.length));
       const works = board.trial(() => {
         if (!playScript(board, script)) return false;
         scoreboard.offer();

@@ -1,4 +1,4 @@
-import { itemAt, sum } from '@/lib/model/collections';
+import { itemAt } from '@/lib/model/collections';
 import { amountOn, type Charge, type Vector } from '../problem/dimensions';
 import type { Seat } from '../problem/kind';
 import type { Resident } from '../problem/problem';
@@ -6,6 +6,14 @@ import type { Resident } from '../problem/problem';
 export interface Eviction {
   residents: Resident[];
   cost: number;
+}
+
+interface Candidate {
+  resident: Resident;
+  /** The part of each shortage that the VM's leaving would end. */
+  relief: number[];
+  cost: number;
+  merit: number;
 }
 
 /** Past this many steps, the cheapest set so far stands. */
@@ -41,17 +49,21 @@ export function cheapestEviction(
   costOf: (resident: Resident) => number,
 ): Eviction | null {
   const shortages = shortOf(free, needs);
-  const candidates = residents
-    .map((resident) => {
-      // The part of each shortage that the VM's leaving would end.
-      const relief = shortages.map(
-        ({ axis, amount }) => amountOn(resident.seat.takes, axis) / amount,
-      );
-      const help = sum(relief, (part) => Math.min(1, part));
-      return { resident, relief, help, cost: costOf(resident) };
-    })
-    .filter(({ help, cost }) => help > 0 && cost < Infinity)
-    .sort((a, b) => b.help / b.cost - a.help / a.cost);
+  const candidates: Candidate[] = [];
+  for (const resident of residents) {
+    const cost = costOf(resident);
+    if (cost === Infinity) continue;
+    const relief = shortages.map(
+      ({ axis, amount }) => amountOn(resident.seat.takes, axis) / amount,
+    );
+    const help = relief.reduce((total, part) => total + Math.min(1, part), 0);
+    if (help > 0) candidates.push({ resident, relief, cost, merit: help / cost });
+  }
+  candidates.sort((a, b) => b.merit - a.merit);
+
+  const canEnd = (_: Charge, at: number) =>
+    candidates.reduce((total, { relief }) => total + itemAt(relief, at), 0) > 1 - 1e-9;
+  if (!shortages.every(canEnd)) return null;
 
   let best: Eviction | null = null;
   let steps = 0;

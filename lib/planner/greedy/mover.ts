@@ -1,16 +1,11 @@
 import type { Random } from '@/lib/model/random';
 import type { Board, Place } from '../board';
-import type { Budget } from '../budget';
+import { type Budget, WORK_PER_MOVE } from '../budget';
 import { hasRoom } from '../problem/dimensions';
 import type { Kind, Seat } from '../problem/kind';
 import { admits, type Resident } from '../problem/problem';
 import { cheapestEviction, type Eviction } from './evictions';
-
-interface Spot {
-  place: Place;
-  seat: Seat;
-  cost: number;
-}
+import { Ranking, type Spot } from './ranking';
 
 type Opening = Spot & Eviction;
 
@@ -26,7 +21,8 @@ const TRIES_AT_HEAD = 40;
 export class Mover {
   /** Hosts that take no VM for now. */
   readonly closed = new Set<Place>();
-  private readonly known = new Map<string, WeakMap<Place['movable'], Opening[]>>();
+  private readonly gapsByKind = new Map<Kind, Ranking<Spot>>();
+  private readonly openingsByKey = new Map<string, Ranking<Opening>>();
 
   constructor(
     private readonly board: Board,
@@ -54,14 +50,12 @@ export class Mover {
     use: (place: Place, seat: Seat) => boolean,
     tries = TRIES_AT_HEAD,
   ): boolean {
-    const { board } = this;
+    const { board, closed } = this;
     const movesLeft = board.problem.task.moveLimit - board.moves.length;
-    const openings = this.openings(kind, depth).filter(
-      ({ residents }) => residents.length <= movesLeft,
-    );
     let triesLeft = tries;
-    for (const { place, seat, residents } of this.cheapestFirst(openings)) {
+    for (const { place, seat, residents } of this.openings(kind, depth).cheapestFirst(closed)) {
       if (residents.length > 0 && (triesLeft-- === 0 || this.budget.isOver())) break;
+      if (residents.length > movesLeft) continue;
       if (board.attempt(() => this.evict(residents, place, depth) && use(place, seat))) return true;
     }
     return false;
@@ -71,75 +65,59 @@ export class Mover {
     const { board } = this;
     const hasMovesLeft = () => board.moves.length < board.problem.task.moveLimit;
     const moveTo = (place: Place, seat: Seat) => {
-      this.budget.spend(30);
+      this.budget.spend(WORK_PER_MOVE);
       return hasMovesLeft() && board.move(resident, from, place, seat);
     };
     if (!hasMovesLeft()) return false;
     const { kind } = resident.seat;
-    for (const { place, seat } of this.cheapestFirst(this.gaps(kind))) {
+    for (const { place, seat } of this.gaps(kind).cheapestFirst(this.closed)) {
       if (moveTo(place, seat)) return true;
     }
     return depth > 0 && this.open(kind, depth - 1, moveTo, TRIES_IN_CHAIN);
   }
 
-  /** The seats that are free now. The cost is what would be left over, in VMs of the kind. */
-  private gaps(kind: Kind, most = Infinity): Spot[] {
-    const gaps: Spot[] = [];
-    for (const place of this.board.places) {
-      if (!admits(place.site, kind)) continue;
-      for (const seat of kind.seatsOn(place.site.host)) {
-        if (!hasRoom(place.free, seat.needs) || this.closed.has(place)) continue;
+  /** The seats that are free now. The cost is the room there, counted in VMs of the kind. */
+  private gaps(kind: Kind): Ranking<Spot> {
+    const gaps =
+      this.gapsByKind.get(kind) ??
+      this.rank(kind, (place, seat) => {
+        if (!hasRoom(place.free, seat.needs)) return null;
         const [first] = seat.needs;
-        gaps.push({ place, seat, cost: first ? (place.free[first.axis] ?? 0) / first.amount : 0 });
-      }
-      if (gaps.length >= most) return gaps;
-    }
-    this.budget.spend(this.board.places.length / 20);
+        return { place, seat, cost: first ? (place.free[first.axis] ?? 0) / first.amount : 0 };
+      });
+    this.gapsByKind.set(kind, gaps);
     return gaps;
   }
 
-  private openings(kind: Kind, depth: number): Opening[] {
-    const { places, problem } = this.board;
-    const homeless = new Set(problem.movers.filter((mover) => this.gaps(mover, 1).length === 0));
+  /** The seats that could be cleared. The cost is a guess at the moves. */
+  private openings(kind: Kind, depth: number): Ranking<Opening> {
+    const homeless = new Set(this.board.problem.movers.filter((each) => this.gaps(each).isEmpty));
     const chainCost = depth > 0 ? CHAIN_COST : Infinity;
     const costOf = ({ seat, burden }: Resident) => {
       if (!homeless.has(seat.kind)) return 1 + COST_PER_BURDEN * burden;
       return seat.kind === kind ? Infinity : chainCost + burden / kind.burden;
     };
     const key = [kind.index, chainCost, ...Array.from(homeless, ({ index }) => index)].join();
-    const known = this.known.get(key) ?? new WeakMap<Place['movable'], Opening[]>();
-    this.known.set(key, known);
-
-    const openings: Opening[] = [];
-    for (const place of places) {
-      if (!admits(place.site, kind) || this.closed.has(place)) continue;
-      const here = known.get(place.movable) ?? this.openingsOn(place, kind, costOf);
-      known.set(place.movable, here);
-      openings.push(...here);
-    }
-    this.budget.spend(places.length / 5);
+    const openings =
+      this.openingsByKey.get(key) ??
+      this.rank(kind, (place, seat) => {
+        this.budget.spend(10);
+        const eviction = cheapestEviction(place.free, seat.needs, place.movable, costOf);
+        return eviction && { place, seat, residents: eviction.residents, cost: eviction.cost };
+      });
+    this.openingsByKey.set(key, openings);
     return openings;
   }
 
-  private openingsOn(place: Place, kind: Kind, costOf: (resident: Resident) => number): Opening[] {
-    return kind.seatsOn(place.site.host).flatMap((seat) => {
-      this.budget.spend(5);
-      const eviction = cheapestEviction(place.free, seat.needs, place.movable, costOf);
-      return eviction ? { place, seat, ...eviction } : [];
+  private rank<T extends Spot>(kind: Kind, spotAt: (place: Place, seat: Seat) => T | null) {
+    return new Ranking(this.board, this.budget, (place) => {
+      const spots: T[] = [];
+      for (const seat of admits(place.site, kind) ? kind.seatsOn(place.site.host) : []) {
+        const spot = spotAt(place, seat);
+        if (spot && this.random) spot.cost *= 1 + this.random.next();
+        if (spot) spots.push(spot);
+      }
+      return spots;
     });
-  }
-
-  /** The first choice mostly serves, so the others are sorted only when it does not. */
-  private *cheapestFirst<T extends Spot>(spots: T[]): Generator<T> {
-    if (spots.length === 0) return;
-    const ranked = spots.map((spot) => ({
-      spot,
-      rank: spot.cost * (1 + (this.random?.next() ?? 0)),
-    }));
-    const first = ranked.reduce((best, other) => (other.rank < best.rank ? other : best));
-    yield first.spot;
-    for (const other of ranked.sort((a, b) => a.rank - b.rank)) {
-      if (other !== first) yield other.spot;
-    }
   }
 }

@@ -4,9 +4,19 @@ import type { Problem } from '../problem/problem';
 import type { Cut, Scoreboard } from '../scoreboard';
 import { blend, type Change, type Prices, profitOf } from './change';
 import type { HostClass } from './host-classes';
-import { emptying, type Market, type Quote } from './market';
+import { emptying, type Market, type Quote, USUAL_BRANCHES } from './market';
 import type { Candidate, Master, Relaxed } from './master';
 
+/** One round of asking every host. */
+interface Probe {
+  prices: Prices;
+  /** The cut that would hold if no host had a better change than it named. */
+  hoped: Cut;
+  /** How many moves lower the proven cut is, for searches that were cut short. */
+  doubt: number;
+}
+
+const DEEP_BRANCHES = [3000, 50_000];
 /** How far prices are pulled to the best seen so far, which stops them swinging. */
 const SMOOTHING = 0.7;
 const MOST_COLUMNS_A_ROUND = 200;
@@ -20,7 +30,7 @@ const HIGHEST_FINE = 1e6;
 export class Generator {
   /** Once set, only changes that pass it become columns. Bounds still allow every change. */
   accepts: ((hostClass: HostClass, change: Change) => boolean) | null = null;
-  private readonly probes: { prices: Prices; cut: Cut }[] = [];
+  private readonly probes: Probe[] = [];
   private readonly movableCount: number;
 
   constructor(
@@ -51,10 +61,29 @@ export class Generator {
     return this.addBest(quotes, relaxed.prices, relaxed, budget);
   }
 
+  /** Asks again at the best prices with longer searches, if short ones left the bound in doubt. */
+  sharpen(budget: Budget): void {
+    for (const mostBranches of DEEP_BRANCHES) {
+      const centre = this.centre();
+      const relaxed = this.master.solve(budget);
+      if (!centre || !relaxed || centre.doubt < CLOSE_ENOUGH || this.scoreboard.isOptimal) return;
+      this.probes.length = 0;
+      const quotes = this.probe(centre.prices, budget, mostBranches);
+      this.addBest(quotes, centre.prices, relaxed, budget);
+    }
+  }
+
+  private centre(): Probe | undefined {
+    return this.probes.sort((a, b) => this.boundOf(b) - this.boundOf(a))[0];
+  }
+
+  private boundOf({ hoped }: Probe): number {
+    return hoped.base + hoped.perPrize * this.master.aim;
+  }
+
   private improve(relaxed: Relaxed, budget: Budget): boolean {
-    const boundOf = ({ base, perPrize }: Cut) => base + perPrize * this.master.aim;
-    const [centre] = this.probes.sort((a, b) => boundOf(b.cut) - boundOf(a.cut));
-    if (centre && relaxed.cost - boundOf(centre.cut) < CLOSE_ENOUGH) return false;
+    const centre = this.centre();
+    if (centre && relaxed.cost - this.boundOf(centre) < CLOSE_ENOUGH) return false;
     const smoothed = centre ? [blend(centre.prices, relaxed.prices, SMOOTHING)] : [];
     return [...smoothed, relaxed.prices].some((prices) =>
       this.addBest(this.probe(prices, budget), prices, relaxed, budget),
@@ -65,17 +94,22 @@ export class Generator {
    * At any prices, a plan's moves are at least the worth of what it must seat and of what it wins,
    * less the most that each host can profit.
    */
-  probe(prices: Prices, budget: Budget): Quote[] {
+  private probe(prices: Prices, budget: Budget, mostBranches = USUAL_BRANCHES): Quote[] {
     const { master, market, scoreboard } = this;
     const quotes: Quote[] = [];
     for (const hostClass of market.classes) {
-      if (quotes.length % 64 === 0 && budget.isOver()) return [];
-      quotes.push(market.quote(hostClass, prices, budget));
+      if (budget.isOver()) return [];
+      quotes.push(market.quote(hostClass, prices, budget, mostBranches));
     }
     const profits = sum(quotes, ({ hostClass, ceiling }) => hostClass.sites.length * ceiling);
     const base = master.fixedMoves + master.worthOfDemand(prices) - profits;
     const cut = { base, perPrize: prices.ofPrize };
-    this.probes.push({ prices, cut });
+    const named = sum(
+      quotes,
+      ({ hostClass, change }) => hostClass.sites.length * profitOf(change, prices),
+    );
+    const doubt = profits - named;
+    this.probes.push({ prices, hoped: { ...cut, base: base + doubt }, doubt });
     scoreboard.addCut(cut);
 
     // The relaxation counts no VM twice, so what needs more moves than VMs cannot be had at all.
@@ -112,9 +146,13 @@ export class Generator {
     const { hostClass } = quote;
     if (!accepts || accepts(hostClass, quote.change)) return quote;
     const floor = prices === relaxed.prices ? relaxed.hurdleOf(hostClass) : 0;
-    const change =
-      market.search(hostClass, prices, floor, budget, (other) => accepts(hostClass, other))
-        .change ?? emptying(hostClass);
+    const terms = {
+      prices,
+      floor,
+      mostBranches: 4 * USUAL_BRANCHES,
+      accepts: (change: Change) => accepts(hostClass, change),
+    };
+    const change = market.search(hostClass, terms, budget).change ?? emptying(hostClass);
     return change ? { hostClass, change } : null;
   }
 }

@@ -1,7 +1,7 @@
 import { groupBy, itemAt } from '@/lib/model/collections';
 import { giveBack, type Vector } from '../problem/dimensions';
 import { admits, type Problem, type Site } from '../problem/problem';
-import { type Item, Layout, widestFirst } from './layout';
+import { type Item, Layout, searchOrder } from './layout';
 
 /** Hosts that the compiled rules cannot tell apart. */
 export interface HostClass {
@@ -9,7 +9,7 @@ export interface HostClass {
   layout: Layout;
   /** What is free once every VM that can move has left. */
   room: Vector;
-  /** The VMs that can move, widest first. */
+  /** The VMs that can move, in the order in which a search decides them. */
   stays: { item: Item; count: number }[];
   /** Whether emptying such a host wins a prize. */
   canEmpty: boolean;
@@ -40,9 +40,10 @@ export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
     );
     return Array.from(alike.values(), (equals) => {
       const { room, seats, canEmpty } = itemAt(equals, 0);
+      const items = seats.map((seat) => layout.itemOf(seat)).sort(searchOrder);
       const stays = Array.from(
-        groupBy(seats.toSorted(widestFirst), (seat) => seat),
-        ([seat, { length }]) => ({ item: layout.itemOf(seat), count: length }),
+        groupBy(items, (item) => item),
+        ([item, { length }]) => ({ item, count: length }),
       );
       return { sites: equals.map(({ site }) => site), layout, room, stays, canEmpty };
     });

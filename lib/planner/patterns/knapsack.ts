@@ -24,22 +24,25 @@ interface Choice {
   chosen: number;
 }
 
+export interface Terms {
+  prices: Prices;
+  /** Only changes with more profit are wanted. */
+  floor: number;
+  /** Past this many branches the search ends, and reports a looser ceiling. */
+  mostBranches: number;
+  /** Changes that it refuses are passed over. */
+  accepts?(change: Change): boolean;
+}
+
 const EPSILON = 1e-9;
-/** Past this many branches the search ends, and reports a looser ceiling. */
-const MOST_BRANCHES = 1500;
 const MOST_REJECTIONS = 12;
 
 /**
  * The most profitable change of one host, by branch and bound over every compiled rule. The
- * layout must have been given the prices. Changes that `accepts` refuses are passed over.
+ * layout must have been given the prices.
  */
-export function bestChange(
-  hostClass: HostClass,
-  prices: Prices,
-  floor: number,
-  accepts?: (change: Change) => boolean,
-): Priced {
-  return new Knapsack(hostClass, prices, floor, accepts).solve();
+export function bestChange(hostClass: HostClass, terms: Terms): Priced {
+  return new Knapsack(hostClass, terms).solve();
 }
 
 /** Starts from a host with every movable VM lifted off, so that staying earns what leaving costs. */
@@ -50,15 +53,19 @@ class Knapsack {
   private change: Change | null = null;
   private best: number;
   private ceiling: number;
-  private branchesLeft = MOST_BRANCHES;
+  private branchesLeft: number;
+  private hasDescended = false;
   private steps = 0;
+  /** Stacks that the branches under way share, since a search is too hot to allocate. */
+  private readonly promises: number[] = [];
+  private readonly savedWorths: number[] = [];
 
   constructor(
     private readonly hostClass: HostClass,
-    private readonly prices: Prices,
-    floor: number,
-    private readonly accepts?: (change: Change) => boolean,
+    private readonly terms: Terms,
   ) {
+    const { prices, floor, mostBranches } = terms;
+    this.branchesLeft = mostBranches;
     this.free = hostClass.room.slice();
     this.valueIfUnchanged = sum(
       hostClass.stays,
@@ -85,7 +92,7 @@ class Knapsack {
     const { layout, stays } = this.hostClass;
     for (const bin of layout.bins) bin.staysLeft = 0;
     for (const { item, count } of stays.toReversed()) {
-      const value = costOfLeaving(this.prices, item.seat.kind) / item.parts.length;
+      const value = costOfLeaving(this.terms.prices, item.seat.kind) / item.parts.length;
       for (const part of item.parts) this.steps += part.bin.addStay(part, value, count);
     }
     for (const bin of layout.bins) this.steps += bin.measure(this.free);
@@ -94,17 +101,17 @@ class Knapsack {
 
   private listChoices(): Choice[] {
     const { layout, stays } = this.hostClass;
-    const wide: Choice[] = [];
-    const narrow: Choice[] = [];
+    const first: Choice[] = [];
+    const rest: Choice[] = [];
     const add = (item: Item, residents: number | null, charges: Charge[], value: number) =>
-      (item.parts.length > 1 ? wide : narrow).push({ item, residents, charges, value, chosen: 0 });
+      (item.isTangled ? first : rest).push({ item, residents, charges, value, chosen: 0 });
     for (const { item, count } of stays) {
-      add(item, count, item.seat.takes, costOfLeaving(this.prices, item.seat.kind));
+      add(item, count, item.seat.takes, costOfLeaving(this.terms.prices, item.seat.kind));
     }
     for (const item of layout.offers) {
-      add(item, null, item.seat.needs, priceOf(this.prices, item.seat.kind));
+      add(item, null, item.seat.needs, priceOf(this.terms.prices, item.seat.kind));
     }
-    return wide.concat(narrow);
+    return first.concat(rest);
   }
 
   /** `earned` is the value of the choices before `depth`, and `worth` bounds the rest. */
@@ -127,31 +134,50 @@ class Knapsack {
   private branch(depth: number, earned: number, worth: number, most: number): void {
     const choice = itemAt(this.choices, depth);
     const { item, charges, value } = choice;
-    const worthsBefore = item.parts.map(({ bin }) => bin.worth);
-    const worthElsewhere = worth - sum(worthsBefore, (each) => each);
-    const promises: number[] = [];
+    const worthElsewhere = worth - this.setAside(item);
+    const first = this.promises.length;
     for (let count = 0; count <= most; count++) {
-      promises.push(earned + count * value + worthElsewhere + this.measure(item));
+      this.promises.push(earned + count * value + worthElsewhere + this.measure(item));
       take(this.free, charges);
     }
     giveBack(this.free, charges, most + 1);
 
-    for (let count = indexOfMost(promises); ; count = indexOfMost(promises)) {
-      const promise = itemAt(promises, count);
+    for (;;) {
+      const at = indexOfMost(this.promises, first);
+      const promise = this.promises[at] ?? -Infinity;
       if (promise <= this.best + EPSILON) break;
-      if (this.branchesLeft-- <= 0) {
+      if (this.branchesLeft <= 0) {
         this.ceiling = Math.max(this.ceiling, promise);
         break;
       }
-      promises[count] = -Infinity;
+      // The first descent is free, so that even a short search finds a change.
+      if (this.hasDescended) this.branchesLeft--;
+      this.promises[at] = -Infinity;
+      const count = at - first;
       choice.chosen = count;
       take(this.free, charges, count);
       this.decide(depth + 1, earned + count * value, worthElsewhere + this.measure(item));
       giveBack(this.free, charges, count);
     }
-    item.parts.forEach(({ bin }, index) => {
-      bin.worth = itemAt(worthsBefore, index);
-    });
+    this.hasDescended = true;
+    for (let count = 0; count <= most; count++) this.promises.pop();
+    this.restore(item);
+  }
+
+  /** Saves the worth of an item's bins, and returns its sum. */
+  private setAside({ parts }: Item): number {
+    let worth = 0;
+    for (const { bin } of parts) {
+      this.savedWorths.push(bin.worth);
+      worth += bin.worth;
+    }
+    return worth;
+  }
+
+  private restore({ parts }: Item): void {
+    for (let index = parts.length - 1; index >= 0; index--) {
+      itemAt(parts, index).bin.worth = this.savedWorths.pop() ?? 0;
+    }
   }
 
   private measure({ parts }: Item): number {
@@ -178,8 +204,8 @@ class Knapsack {
       if (residents === null) pushTimes(change.arriving, item.seat, chosen);
       else pushTimes(change.leaving, item.seat, residents - chosen);
     }
-    if (this.accepts?.(change) === false) {
-      this.branchesLeft -= MOST_BRANCHES / MOST_REJECTIONS;
+    if (this.terms.accepts?.(change) === false) {
+      this.branchesLeft -= this.terms.mostBranches / MOST_REJECTIONS;
       return;
     }
     this.best = value;
@@ -188,9 +214,9 @@ class Knapsack {
 }
 
 /** Ties go to the larger count. */
-function indexOfMost(values: number[]): number {
-  let most = 0;
-  for (let index = 1; index < values.length; index++) {
+function indexOfMost(values: number[], first: number): number {
+  let most = first;
+  for (let index = first + 1; index < values.length; index++) {
     if ((values[index] ?? 0) >= (values[most] ?? 0) - EPSILON / 100) most = index;
   }
   return most;

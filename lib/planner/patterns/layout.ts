@@ -1,5 +1,5 @@
 import { groupBy, itemAt } from '@/lib/model/collections';
-import { amountOn, type Charge, type Vector } from '../problem/dimensions';
+import { amountOn, type Charge, timesRoom, type Vector } from '../problem/dimensions';
 import type { Seat } from '../problem/kind';
 import { Bin, type Scale, type Weight } from './bin';
 import { type Prices, priceOf } from './change';
@@ -8,20 +8,27 @@ import { type Prices, priceOf } from './change';
 export interface Item {
   seat: Seat;
   parts: (Weight & { bin: Bin })[];
+  /**
+   * Whether the bins alone misjudge it: it spans cells, or something outside its bin limits it.
+   * Such items are decided first, after which the bins' worth is mostly exact.
+   */
+  isTangled: boolean;
 }
 
 /** Past this size, a bin counts its second axis more coarsely. */
 const MOST_BIN_SIZE = 8192;
+const HOSTS_SAMPLED = 10;
 
 /** The bins of hosts that have as many cells and admit the same kinds. */
 export class Layout {
   readonly bins: Bin[];
   /** The arrivals that have a price, in the order in which a search decides them. */
   offers: Item[] = [];
+  private readonly arrivals: Item[];
   private readonly items = new Map<Seat, Item>();
 
   constructor(
-    private readonly arrivals: Seat[],
+    arrivals: Seat[],
     residents: Seat[],
     /** For each host, what is free once every VM that can move has left. */
     rooms: Vector[],
@@ -35,15 +42,17 @@ export class Layout {
       Array.from(partsByAxis, ([axis, parts]) => [axis, binFor(axis, parts, rooms)]),
     );
     this.bins = [...bins.values()];
+    const samples = rooms.slice(0, HOSTS_SAMPLED);
     for (const seat of seats) {
       const parts = seat.parts.flatMap((part) => {
         const bin = bins.get(mainAxis(part));
         if (!bin) return [];
         return { bin, rows: weigh(part, bin.rowScale), columns: weigh(part, bin.columnScale) };
       });
-      this.items.set(seat, { seat, parts });
+      const isTangled = parts.length > 1 || samples.some((room) => isHeldBack(seat, parts, room));
+      this.items.set(seat, { seat, parts, isTangled });
     }
-    this.arrivals = arrivals.toSorted(widestFirst);
+    this.arrivals = arrivals.map((seat) => this.itemOf(seat)).sort(searchOrder);
   }
 
   itemOf(seat: Seat): Item {
@@ -54,9 +63,7 @@ export class Layout {
 
   /** Returns the steps that this took. */
   setPrices(prices: Prices): number {
-    this.offers = this.arrivals
-      .filter(({ kind }) => priceOf(prices, kind) > 0)
-      .map((seat) => this.itemOf(seat));
+    this.offers = this.arrivals.filter(({ seat }) => priceOf(prices, seat.kind) > 0);
     for (const bin of this.bins) bin.offersLeft = 0;
     let steps = 0;
     for (const { seat, parts } of this.offers.toReversed()) {
@@ -67,9 +74,15 @@ export class Layout {
   }
 }
 
-/** Once the VMs that span cells are decided, the bins are independent and their worth is exact. */
-export function widestFirst(a: Seat, b: Seat): number {
-  return b.parts.length - a.parts.length || b.kind.burden - a.kind.burden;
+export function searchOrder(a: Item, b: Item): number {
+  return Number(b.isTangled) - Number(a.isTangled) || b.seat.kind.burden - a.seat.kind.burden;
+}
+
+/** Whether fewer such VMs fit on a host than their bin would take. */
+function isHeldBack({ needs }: Seat, parts: Item['parts'], room: Vector): boolean {
+  const axes = parts.flatMap(({ bin }) => [bin.rowScale.axis, bin.columnScale.axis]);
+  const inBin = needs.filter(({ axis }) => axes.includes(axis));
+  return timesRoom(room, needs) < timesRoom(room, inBin);
 }
 
 function mainAxis(part: Charge[]): number {

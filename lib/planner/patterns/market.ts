@@ -2,7 +2,7 @@ import { itemAt } from '@/lib/model/collections';
 import type { Budget } from '../budget';
 import { type Change, NO_CHANGE, type Prices, profitOf } from './change';
 import type { HostClass } from './host-classes';
-import { bestChange } from './knapsack';
+import { bestChange, type Priced, type Terms } from './knapsack';
 import type { Layout } from './layout';
 import type { Candidate } from './master';
 
@@ -12,6 +12,7 @@ export interface Quote extends Candidate {
 }
 
 const STEPS_PER_WORK = 200;
+export const USUAL_BRANCHES = 150;
 
 /** Asks hosts for their best change at given prices. */
 export class Market {
@@ -22,30 +23,31 @@ export class Market {
   constructor(readonly classes: HostClass[]) {}
 
   /** The best change under the compiled rules. */
-  quote(hostClass: HostClass, prices: Prices, budget: Budget): Quote {
+  quote(
+    hostClass: HostClass,
+    prices: Prices,
+    budget: Budget,
+    mostBranches = USUAL_BRANCHES,
+  ): Quote {
     let known = { change: NO_CHANGE, profit: 0 };
     for (const change of [this.lastChanges.get(hostClass), emptying(hostClass)]) {
       const profit = change ? profitOf(change, prices) : 0;
       if (change && profit > known.profit) known = { change, profit };
     }
-    const { change, ceiling } = this.search(hostClass, prices, known.profit, budget);
+    const terms = { prices, floor: known.profit, mostBranches };
+    const { change, ceiling } = this.search(hostClass, terms, budget);
     if (change) this.lastChanges.set(hostClass, change);
     return { hostClass, change: change ?? known.change, ceiling };
   }
 
-  search(
-    hostClass: HostClass,
-    prices: Prices,
-    floor: number,
-    budget: Budget,
-    accepts?: (change: Change) => boolean,
-  ) {
+  search(hostClass: HostClass, terms: Terms, budget: Budget): Priced {
     const { layout } = hostClass;
+    const { prices } = terms;
     if (this.pricesByLayout.get(layout) !== prices) {
       budget.spend(layout.setPrices(prices) / STEPS_PER_WORK);
       this.pricesByLayout.set(layout, prices);
     }
-    const priced = bestChange(hostClass, prices, floor, accepts);
+    const priced = bestChange(hostClass, terms);
     budget.spend(2 + priced.steps / STEPS_PER_WORK);
     return priced;
   }

@@ -64,13 +64,16 @@ export class PatternSearch {
   /** Each relaxation bounds the prize, and that bound is the aim of the next, until they agree. */
   findBound(budget: Budget): void {
     const { master, generator, scoreboard } = this;
+    const { moveLimit } = this.board.problem.task;
     let aim = Math.min((scoreboard.best?.won ?? 0) + 1, scoreboard.mostWon);
     while (!scoreboard.isSettled && !budget.isOver()) {
       master.aimFor(Math.max(0, aim));
-      generator.converge(budget);
-      if (scoreboard.mostWon === aim) return;
+      const relaxed = generator.converge(budget);
+      const isBeyondLimit = !relaxed || relaxed.isFined || relaxed.cost > moveLimit;
+      if (scoreboard.mostWon === aim || (scoreboard.mostWon > aim && isBeyondLimit)) break;
       aim = Math.min(scoreboard.mostWon, 2 * aim + 1);
     }
+    generator.sharpen(budget.portion(0.5));
   }
 
   /** Looks for better plans until `patience` attempts in a row have found none. */

@@ -1,7 +1,7 @@
 import { addCount, groupBy } from '@/lib/model/collections';
 import type { Random } from '@/lib/model/random';
 import type { Board, Place } from '../board';
-import type { Budget } from '../budget';
+import { type Budget, WORK_PER_MOVE } from '../budget';
 import { Mover } from '../greedy/mover';
 import { hasRoom } from '../problem/dimensions';
 import type { Kind, Seat } from '../problem/kind';
@@ -103,7 +103,7 @@ export class Sequencer {
     const { site, free } = to.place;
     return this.seatsFor(planned, to.place).some((seat) => {
       if (!hasRoom(free, seat.needs)) return false;
-      this.budget.spend(30);
+      this.budget.spend(WORK_PER_MOVE);
       return board.attempt(
         () =>
           board.move(resident, from.place, to.place, seat) &&

@@ -3,6 +3,7 @@ import type { Filter } from '@/lib/scheduler/rule';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
+import type { TwinOf } from './hardware';
 
 /** What a VM, or one of its guest cells, takes of one dimension. */
 export interface Share {
@@ -38,7 +39,10 @@ export class Dimensions {
   private readonly ofHost = new Map<string, HostDimension>();
   private readonly ofCell = new Map<string, CellDimension>();
 
-  constructor(private readonly state: ClusterState) {}
+  constructor(
+    private readonly state: ClusterState,
+    private readonly twinOf: TwinOf,
+  ) {}
 
   /** Learns the dimensions that a request is checked on. Declare every request before the rest. */
   declare(request: Request, filters: readonly Filter[]): Demand {
@@ -80,7 +84,8 @@ export class Dimensions {
 
   /** What would be free with no VM on the host. */
   capacity(host: HostState): Vector {
-    const cells = this.ofCell.size === 0 ? [] : host.cells.map((cell) => cell.emptied());
+    const cells =
+      this.ofCell.size === 0 ? [] : this.twinOf(host).cells.map((cell) => cell.emptied());
     return this.read(host, cells, ({ capacity }) => capacity(host));
   }
 
@@ -110,7 +115,10 @@ function loosest(
 }
 
 export function amountOn(charges: readonly Charge[], axis: number): number {
-  return charges.find((charge) => charge.axis === axis)?.amount ?? 0;
+  for (const charge of charges) {
+    if (charge.axis === axis) return charge.amount;
+  }
+  return 0;
 }
 
 export function hasRoom(free: Vector, needs: readonly Charge[]): boolean {

@@ -3,9 +3,10 @@ import { hostStatus } from '@/lib/scheduler/filters/host-status';
 import { otherHost } from '@/lib/scheduler/filters/other-host';
 import { canSeatAll } from '@/lib/scheduler/numa/matching';
 import type { Request } from '@/lib/scheduler/request';
-import type { Filter } from '@/lib/scheduler/rule';
+import type { Amount, CellClaim, Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
+import type { TwinOf } from './hardware';
 
 export type HostTest = (host: HostState) => boolean;
 
@@ -25,6 +26,7 @@ export function eligibility(
   state: ClusterState,
   request: Request,
   filters: readonly Filter[],
+  twinOf: TwinOf,
 ): HostTest {
   const checks = prepareChecks(state, request, filters.filter(isConstant));
   const summed = filters.filter(isSummed);
@@ -32,18 +34,23 @@ export function eligibility(
     .flatMap((filter) => filter.amounts?.(request, state) ?? [])
     .filter(({ needed }) => needed > 0);
   const claimLists = summed.map((filter) => filter.cellClaims?.(request, state) ?? []);
-  const cellTests = claimLists.filter((claims) => claims.length > 0);
 
-  return (host) =>
-    passes(checks, host) &&
-    amounts.every(
-      ({ needed, capacity, maxUnit }) =>
-        needed <= Math.min(capacity(host), maxUnit?.(host) ?? Infinity),
-    ) &&
-    cellTests.every((claims) => {
-      const options = claims.map(({ suits }) => host.cells.filter((cell) => suits(cell, host)));
-      return options.every((cells) => cells.length >= claims.length) || canSeatAll(options);
-    });
+  function isLargeEnough(host: HostState): boolean {
+    const largest = ({ capacity, maxUnit }: Amount) =>
+      Math.min(capacity(host), maxUnit?.(host) ?? Infinity);
+    const cellsFor = ({ suits }: CellClaim) => host.cells.filter((cell) => suits(cell, host));
+    return (
+      amounts.every((amount) => amount.needed <= largest(amount)) &&
+      claimLists.every((claims) => canSeatAll(claims.map(cellsFor)))
+    );
+  }
+
+  const verdicts = new Map<HostState, boolean>();
+  return (host) => {
+    const twin = twinOf(host);
+    if (!verdicts.has(twin)) verdicts.set(twin, isLargeEnough(twin));
+    return verdicts.get(twin) === true && passes(checks, host);
+  };
 }
 
 /** Whether the host's status is all that keeps the VM off it now. */

@@ -6,11 +6,13 @@ import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { Dimensions } from './dimensions';
 import { eligibility, type HostTest, isSummed } from './eligibility';
+import { type TwinOf, twinsAmong } from './hardware';
 import { Kind } from './kind';
 
 /** Sorts VMs into kinds, asking the rules once for each distinct flavor and set of options. */
 export class Kinds {
   readonly dimensions: Dimensions;
+  private readonly twinOf: TwinOf;
   private readonly byTraits = new Map<string, Kind>();
   private readonly bySignature = new Map<string, Kind>();
   private readonly flavorNumbers = new Map<Flavor, number>();
@@ -22,7 +24,8 @@ export class Kinds {
     /** The groups whose rules are summed too. Each multiplies the number of kinds. */
     private readonly isCounted: (group: string) => boolean,
   ) {
-    this.dimensions = new Dimensions(state);
+    this.twinOf = twinsAmong(state.hosts);
+    this.dimensions = new Dimensions(state, this.twinOf);
   }
 
   of(vm: Vm, filters: readonly Filter[]): Kind {
@@ -42,7 +45,7 @@ export class Kinds {
       request,
       filters.filter((filter) => isSummed(filter) || (countsGroup && filter.kind === 'group')),
     );
-    const isEligible = eligibility(this.state, request, filters);
+    const isEligible = eligibility(this.state, request, filters, this.twinOf);
     const eligible = Uint8Array.from(this.state.hosts, (host) =>
       Number(this.takesVms(host) && isEligible(host)),
     );
