@@ -4,7 +4,7 @@ import { type ClusterRecipe, generateCluster, type Mix } from './planner-cluster
 import type { Instance } from './planner-instances';
 
 const MIXES: Mix[] = ['pinned', 'floating', 'full'];
-const LARGEST: ClusterRecipe = { mix: 'pinned', hosts: 10_000, fullness: 0.8, seed: 1 };
+const LARGEST: ClusterRecipe = { mix: 'pinned', hosts: 10_000, fullness: 0.92, seed: 1 };
 
 export function goalsFor(hosts: number): Goal[] {
   const maxMigrations = Math.ceil(hosts / 4) + 5;

@@ -1,7 +1,7 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board } from './board';
 import { type Budget, WORK_PER_MOVE } from './budget';
-import type { Scoreboard } from './scoreboard';
+import type { Scoreboard, Solution } from './scoreboard';
 import { playScript, type Script, scriptOf } from './script';
 
 /** Drops each move that the best plan can do without, and moves a lighter VM where that serves. */
@@ -14,24 +14,26 @@ export function polish(board: Board, scoreboard: Scoreboard, budget: Budget): vo
     return board.trial(() => playScript(board, script) && scoreboard.offer());
   }
 
-  for (let index = (scoreboard.best?.moves.length ?? 0) - 1; index >= 0; index--) {
-    const { best } = scoreboard;
-    if (!best || budget.isOver()) return;
+  function improveMove(best: Solution, index: number): void {
     const script = scriptOf(best);
     const move = itemAt(script.moves, index);
+    budget.spend(script.moves.length);
     const mayBeSpare = best.moves.length > scoreboard.fewestMoves(best.won);
-    if (mayBeSpare && improves({ ...script, moves: script.moves.toSpliced(index, 1) })) continue;
+    if (mayBeSpare && improves({ ...script, moves: script.moves.toSpliced(index, 1) })) return;
 
     const { burden } = itemAt(best.moves, index).resident;
     const moved = new Set(script.moves.map(({ vmId }) => vmId));
-    move.from.movable
+    const lighter = move.from.movable
       .filter((other) => other.burden < burden && !moved.has(other.vm.id))
-      .sort((a, b) => a.burden - b.burden)
-      .some(({ vm }) =>
-        improves({
-          ...script,
-          moves: script.moves.with(index, { ...move, vmId: vm.id, cells: null }),
-        }),
-      );
+      .sort((a, b) => a.burden - b.burden);
+    for (const { vm } of lighter) {
+      const moves = script.moves.with(index, { ...move, vmId: vm.id, cells: null });
+      if (improves({ ...script, moves })) return;
+    }
+  }
+
+  for (let index = (scoreboard.best?.moves.length ?? 0) - 1; index >= 0; index--) {
+    if (!scoreboard.best || budget.isOver()) return;
+    improveMove(scoreboard.best, index);
   }
 }

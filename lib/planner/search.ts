@@ -16,6 +16,7 @@ const LONG_PATIENCE = 40;
 const GREEDY_RESTARTS = 12;
 const CHAIN_DEPTH = 2;
 const WORK_ON_CHAINS = 50_000;
+const WORK_ON_MEMORY = 300_000;
 const WORK_ON_POLISH = 30_000;
 
 /** Runs the solvers, cheapest first, until nothing is left to find or the budget is spent. */
@@ -53,6 +54,7 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
         searchExactly(board, scoreboard, budget.portion(scoreboard.isOptimal ? 0.02 : 0.5));
     }
     patterns?.improve(budget, LONG_PATIENCE);
+    if (!budget.isOver()) patterns?.economise(budget.portion(1, WORK_ON_MEMORY));
   } finally {
     patterns?.dispose();
   }

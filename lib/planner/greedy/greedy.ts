@@ -23,7 +23,7 @@ export function playGreedily(board: Board, budget: Budget, { depth, random }: Gr
   const booked = new Set(board.bookings.map(({ guest }) => guest));
   for (const guest of guests) {
     const book = (place: Place, seat: Seat) => board.book({ guest, place, seat });
-    if (!booked.has(guest) && !mover.open(guest.kind, depth, book)) return;
+    if (!booked.has(guest) && !mover.open(guest, depth, book)) return;
   }
   drain(board, mover, budget, depth);
   if (target) openSlots(board, mover, target, depth);
@@ -52,7 +52,7 @@ function openSlots(board: Board, mover: Mover, target: Kind, depth: number): voi
     if (!admits(place.site, target)) continue;
     for (const seat of target.seatsOn(place.site.host)) holdSlots(place, seat);
   }
-  while (mover.open(target, depth, holdSlots));
+  while (mover.open({ vm: target.sample, kind: target }, depth, holdSlots));
 }
 
 function emptyHosts(board: Board, mover: Mover, budget: Budget, depth: number): void {

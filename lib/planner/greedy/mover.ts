@@ -1,9 +1,12 @@
 import type { Random } from '@/lib/model/random';
+import type { Vm } from '@/lib/model/vm';
+import { runningAt } from '@/lib/scheduler/schedule';
 import type { Board, Place } from '../board';
 import { type Budget, WORK_PER_MOVE } from '../budget';
 import { hasRoom } from '../problem/dimensions';
 import type { Kind, Seat } from '../problem/kind';
-import { admits, type Resident } from '../problem/problem';
+import { admits, type Guest, type Resident } from '../problem/problem';
+import { groupAllows } from '../problem/staying';
 import { cheapestEviction, type Eviction } from './evictions';
 import { Ranking, type Spot } from './ranking';
 
@@ -43,17 +46,18 @@ export class Mover {
     return succeeded;
   }
 
-  /** Clears a seat for a kind, and keeps the moves if `use` accepts the seat. */
+  /** Clears a seat for a VM, and keeps the moves if `use` accepts the seat. */
   open(
-    kind: Kind,
+    { vm, kind }: Guest,
     depth: number,
     use: (place: Place, seat: Seat) => boolean,
     tries = TRIES_AT_HEAD,
   ): boolean {
-    const { board, closed } = this;
+    const { board } = this;
     const movesLeft = board.problem.task.moveLimit - board.moves.length;
+    const openings = this.openings(kind, depth).cheapestFirst(this.wantedBy(vm));
     let triesLeft = tries;
-    for (const { place, seat, residents } of this.openings(kind, depth).cheapestFirst(closed)) {
+    for (const { place, seat, residents } of openings) {
       if (residents.length > 0 && (triesLeft-- === 0 || this.budget.isOver())) break;
       if (residents.length > movesLeft) continue;
       if (board.attempt(() => this.evict(residents, place, depth) && use(place, seat))) return true;
@@ -69,11 +73,26 @@ export class Mover {
       return hasMovesLeft() && board.move(resident, from, place, seat);
     };
     if (!hasMovesLeft()) return false;
+    const { vm } = resident;
     const { kind } = resident.seat;
-    for (const { place, seat } of this.gaps(kind).cheapestFirst(this.closed)) {
+    for (const { place, seat } of this.gaps(kind).cheapestFirst(this.wantedBy(vm))) {
       if (moveTo(place, seat)) return true;
     }
-    return depth > 0 && this.open(kind, depth - 1, moveTo, TRIES_IN_CHAIN);
+    return depth > 0 && this.open({ vm, kind }, depth - 1, moveTo, TRIES_IN_CHAIN);
+  }
+
+  /** The hosts that are open, and that the VM's group would accept once its guests have started. */
+  private wantedBy(vm: Vm): (place: Place) => boolean {
+    const { problem, bookings } = this.board;
+    const { state, filters } = problem;
+    const allows = state.trial(() => {
+      for (const { guest, place } of bookings) {
+        if (vm.group === null || guest.vm.group !== vm.group) continue;
+        state.put(runningAt(guest.vm, { host: place.site.host.name, cells: [] }));
+      }
+      return groupAllows(state, vm, filters);
+    });
+    return (place) => !this.closed.has(place) && allows(place.site.host);
   }
 
   /** The seats that are free now. The cost is the room there, counted in VMs of the kind. */

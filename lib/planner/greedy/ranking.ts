@@ -31,9 +31,9 @@ export class Ranking<T extends Spot> {
   }
 
   /** Host by host, the one with the cheapest spot first. Undo any change before asking for more. */
-  *cheapestFirst(closed: ReadonlySet<Place>): Generator<T> {
+  *cheapestFirst(isWanted: (place: Place) => boolean): Generator<T> {
     const tried = new Set<Place>();
-    const isOpen = (place: Place) => !tried.has(place) && !closed.has(place);
+    const isOpen = (place: Place) => !tried.has(place) && isWanted(place);
     for (let place = this.cheapest(isOpen); place; place = this.cheapest(isOpen)) {
       tried.add(place);
       yield* itemAt(this.spots, place.position);

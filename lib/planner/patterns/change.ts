@@ -16,6 +16,8 @@ export interface Prices {
   ofKind: Float64Array;
   /** A slot of the target, or an empty host. */
   ofPrize: number;
+  /** A surcharge on each move, which breaks ties. It is 0 whenever a bound is drawn. */
+  ofBurden: number;
 }
 
 export const NO_CHANGE: Change = { leaving: [], arriving: [], empties: false };
@@ -26,7 +28,7 @@ export function priceOf(prices: Prices, kind: Kind): number {
 
 /** A VM that leaves costs a move, and a seat elsewhere. */
 export function costOfLeaving(prices: Prices, kind: Kind): number {
-  return 1 + priceOf(prices, kind);
+  return 1 + prices.ofBurden * kind.burden + priceOf(prices, kind);
 }
 
 export function profitOf({ leaving, arriving, empties }: Change, prices: Prices): number {
@@ -42,6 +44,7 @@ export function blend(a: Prices, b: Prices, shareOfA: number): Prices {
   return {
     ofKind: a.ofKind.map((price, index) => mix(price, b.ofKind[index] ?? 0)),
     ofPrize: mix(a.ofPrize, b.ofPrize),
+    ofBurden: mix(a.ofBurden, b.ofBurden),
   };
 }
 

@@ -49,6 +49,7 @@ export class Master {
   private readonly demands: number[] = [0];
   fine = FIRST_FINE;
 
+  private surcharge = 0;
   private readonly model: Model;
   private readonly rowOfKind = new Map<Kind, number>();
   private readonly classRows = new Map<HostClass, { row: number; keys: Set<string> }>();
@@ -93,6 +94,17 @@ export class Master {
     for (const row of this.demands.keys()) this.model.changeColCost(row, fine);
   }
 
+  /** From now on each move also costs this much for each unit of its VM's burden. */
+  setSurcharge(surcharge: number): void {
+    this.surcharge = surcharge;
+    const first = this.demands.length;
+    if (this.columns.length === 0) return;
+    this.model.changeColsCost(
+      { kind: 'range', from: first, to: first + this.columns.length - 1 },
+      this.columns.map((column) => this.costOf(column)),
+    );
+  }
+
   /** What the seats that every plan must find are worth. */
   worthOfDemand({ ofKind }: Prices): number {
     return sum(this.rowOfKind, ([kind, row]) =>
@@ -117,7 +129,7 @@ export class Master {
     if (added.length === 0) return 0;
     this.columns.push(...added);
     this.model.addCols({
-      cost: Float64Array.from(added, ({ change }) => change.leaving.length),
+      cost: Float64Array.from(added, (column) => this.costOf(column)),
       lower: new Float64Array(added.length),
       upper: new Float64Array(added.length).fill(Infinity),
       matrix: matrixOf(added, this.demands.length + this.classRows.size),
@@ -146,9 +158,11 @@ export class Master {
       const level = itemAt(colValue, this.demands.length + column.index);
       if (level > TOLERANCE) levels.set(column, level);
     }
+    const moves = sum(levels, ([{ change }, level]) => level * change.leaving.length);
+    const unmet = sum(this.demands.keys(), (row) => itemAt(colValue, row));
     return {
-      cost: this.fixedMoves + this.model.getObjectiveValue(),
-      isFined: this.demands.some((_, row) => itemAt(colValue, row) > TOLERANCE),
+      cost: this.fixedMoves + moves + this.fine * unmet,
+      isFined: unmet > TOLERANCE,
       prices: this.pricesFrom(priceOfRow),
       levels,
       hurdleOf: (hostClass) => -(rowDual[this.classRows.get(hostClass)?.row ?? -1] ?? 0),
@@ -159,7 +173,12 @@ export class Master {
     const kindCount = Math.max(0, ...this.problem.arriving.map(({ index }) => index + 1));
     const ofKind = new Float64Array(kindCount);
     for (const [kind, row] of this.rowOfKind) ofKind[kind.index] = priceOfRow(row);
-    return { ofKind, ofPrize: this.problem.task.prize ? priceOfRow(PRIZE_ROW) : 0 };
+    const ofPrize = this.problem.task.prize ? priceOfRow(PRIZE_ROW) : 0;
+    return { ofKind, ofPrize, ofBurden: this.surcharge };
+  }
+
+  private costOf({ change }: Column): number {
+    return sum(change.leaving, ({ kind }) => 1 + this.surcharge * kind.burden);
   }
 
   private rowOf(kind: Kind): number {

@@ -17,6 +17,8 @@ import { Sequencer } from './sequence';
 
 /** Once the prize meets its bound, only this many fruitless attempts go to saving moves. */
 const PATIENCE_ONCE_OPTIMAL = 2;
+/** What all the memory that a plan copies weighs against its moves. */
+const SURCHARGE_IN_MOVES = 0.3;
 const TOLERANCE = 1e-5;
 const ORDERS_TRIED = 3;
 
@@ -89,6 +91,23 @@ export class PatternSearch {
       const isBetter = best?.won !== before?.won || best?.moves.length !== before?.moves.length;
       this.fruitless = isBetter ? 0 : this.fruitless + 1;
     }
+  }
+
+  /** Looks for a plan as good as the best that moves less memory. Nothing may be searched after it. */
+  economise(budget: Budget): void {
+    const { master, generator, classes, random, scoreboard } = this;
+    const best = scoreboard.complete;
+    if (!best || best.moves.length <= master.fixedMoves) return;
+    this.bench([]);
+    master.aimFor(best.won);
+    master.setSurcharge(SURCHARGE_IN_MOVES / best.burden);
+    const pricing = budget.portion(0.5);
+    let relaxed = master.solve(pricing);
+    while (relaxed && !pricing.isOver() && generator.extend(relaxed, classes, pricing)) {
+      relaxed = master.solve(pricing);
+    }
+    const selection = dive({ master, generator, classes, random, budget }, best.moves.length);
+    if (selection && !budget.isOver()) this.realise(selection, budget);
   }
 
   private attempt(budget: Budget): void {

@@ -28,17 +28,18 @@ export class Kinds {
     this.dimensions = new Dimensions(state, this.twinOf);
   }
 
-  of(vm: Vm, filters: readonly Filter[]): Kind {
+  /** `allows` narrows the hosts, and must be the same for VMs with the same options. */
+  of(vm: Vm, filters: readonly Filter[], allows: HostTest = () => true): Kind {
     const { id: _id, name: _name, placement: _placement, claim: _claim, flavor, ...options } = vm;
     // A VM that waits to start is never of one kind with a VM that moves.
     const family = `${this.numberOf(flavor)} ${this.state.heldPlacement(vm) !== null}`;
     const traits = `${family} ${JSON.stringify(options)}`;
-    const kind = this.byTraits.get(traits) ?? this.compile(vm, family, filters);
+    const kind = this.byTraits.get(traits) ?? this.compile(vm, family, filters, allows);
     this.byTraits.set(traits, kind);
     return kind;
   }
 
-  private compile(vm: Vm, family: string, filters: readonly Filter[]): Kind {
+  private compile(vm: Vm, family: string, filters: readonly Filter[], allows: HostTest): Kind {
     const request = requestFor(this.state, vm);
     const countsGroup = vm.group !== null && this.isCounted(vm.group);
     const demand = this.dimensions.declare(
@@ -47,7 +48,7 @@ export class Kinds {
     );
     const isEligible = eligibility(this.state, request, filters, this.twinOf);
     const eligible = Uint8Array.from(this.state.hosts, (host) =>
-      Number(this.takesVms(host) && isEligible(host)),
+      Number(this.takesVms(host) && isEligible(host) && allows(host)),
     );
     const signature = JSON.stringify([family, demand, eligible.join('')]);
     const kind =

@@ -1,17 +1,15 @@
-import { groupBy } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
-import { passes, prepareChecks } from '@/lib/scheduler/checks';
 import { activeFilters } from '@/lib/scheduler/policy';
-import { requestFor } from '@/lib/scheduler/request';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
-import { burdenOf, type Consent, whyFixed } from '../mobility';
+import { burdenOf } from '../mobility';
 import type { Blocker, PlanOptions } from '../plan';
 import type { Task } from '../task';
 import { type Dimensions, take, type Vector } from './dimensions';
 import type { Kind, Seat } from './kind';
 import { Kinds } from './kinds';
+import { groupAllows, Staying } from './staying';
 
 /** A VM where the snapshot has it. */
 export interface Resident {
@@ -78,16 +76,19 @@ export function compile(
     (host) => task.scope.has(host) && !task.drained.has(host),
     (group) => groups === 'all' || guestGroups.has(group),
   );
-  const lasting = filters.filter((filter) => !filter.passing);
-  const target = task.prize?.kind === 'slots' ? kinds.of(task.prize.like, lasting) : null;
-  const guests = task.guests.map((vm) => ({ vm, kind: kinds.of(vm, filters) }));
   const kindOf = new Map<Vm, Kind>();
   for (const host of task.scope) {
     for (const { vm } of host.holdings.values()) kindOf.set(vm, kinds.of(vm, filters));
   }
-
   const consent = { leaveAlone: new Set(options.leaveAlone), allowCold: !!options.allowCold };
-  const whyStays = staying(state, filters, kindOf, consent);
+  const staying = new Staying(state, filters, consent, kindOf);
+  const lasting = filters.filter((filter) => !filter.passing);
+  const target = task.prize?.kind === 'slots' ? kinds.of(task.prize.like, lasting) : null;
+  const guests = task.guests.map((vm) => {
+    const allows = staying.isInFrozenGroup(vm) ? groupAllows(state, vm, filters) : undefined;
+    return { vm, kind: kinds.of(vm, filters, allows) };
+  });
+
   const { dimensions } = kinds;
   const sites = state.hosts.flatMap((host, index): Site[] => {
     if (!task.scope.has(host)) return [];
@@ -96,7 +97,7 @@ export function compile(
     for (const { vm, placement } of host.holdings.values()) {
       const kind = kindOf.get(vm) ?? kinds.of(vm, filters);
       const resident = { vm, seat: kind.seatAt(host, placement), burden: burdenOf(vm) };
-      const why = whyStays(vm, kind, index);
+      const why = staying.why(vm, kind, index);
       if (why) fixed.push({ ...resident, why });
       else movable.push(resident);
     }
@@ -128,39 +129,6 @@ function generousFree(capacity: Vector, free: Vector, residents: Resident[]): Ve
   const declared = capacity.slice();
   for (const { seat } of residents) take(declared, seat.takes);
   return declared.map((amount, axis) => Math.max(amount, free[axis] ?? 0));
-}
-
-/** Why a VM stays on its host in every plan, or null if it may leave. */
-function staying(
-  state: ClusterState,
-  filters: Filter[],
-  kindOf: Map<Vm, Kind>,
-  consent: Consent,
-): (vm: Vm, kind: Kind, hostIndex: number) => Blocker['why'] | null {
-  const groupFilters = filters.filter((filter) => filter.kind === 'group');
-
-  function groupLetsGo([vm, kind]: [Vm, Kind]): boolean {
-    if (whyFixed(vm, consent)) return false;
-    const checks = prepareChecks(state, requestFor(state, vm), groupFilters);
-    return state.hosts.some(
-      (host, index) =>
-        kind.eligible[index] === 1 && host.name !== vm.placement?.host && passes(checks, host),
-    );
-  }
-
-  // Group rules read only where the members are. If none can move first, none ever can.
-  const frozenGroups = new Set<string | null>();
-  for (const [group, members] of groupBy(kindOf, ([vm]) => vm.group)) {
-    if (group !== null && !members.some(groupLetsGo)) frozenGroups.add(group);
-  }
-
-  return (vm, { eligible }, hostIndex) => {
-    const why = whyFixed(vm, consent);
-    if (why) return why;
-    const first = eligible.indexOf(1);
-    const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
-    return isStranded || frozenGroups.has(vm.group) ? 'no-destination' : null;
-  };
 }
 
 export function admits(site: Site, kind: Kind): boolean {

@@ -1,0 +1,41 @@
+import { describe, expect, it } from 'vitest';
+import { generateCluster } from '@/bench/planner-clusters';
+import { requestFor } from '@/lib/scheduler/request';
+import { placeOn } from '@/lib/scheduler/schedule';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { STILL_CLOCK } from '@/test/planner/planning';
+import { taskOf } from '../task';
+import { hasRoom } from './dimensions';
+import { admits, compile } from './problem';
+
+describe.each([26, 30])('the compiled rules, on Nova %i', (novaRelease) => {
+  const snapshot = generateCluster({ mix: 'full', hosts: 30, fullness: 0.9, seed: novaRelease });
+  snapshot.cluster.settings.novaRelease = novaRelease;
+  const state = new ClusterState(snapshot);
+  const task = taskOf(state, { kind: 'consolidate', maxMigrations: 1 }, STILL_CLOCK);
+  const { sites, movers } = compile(state, task, STILL_CLOCK, 'all');
+  const verdicts = movers.flatMap((kind) => {
+    const request = { ...requestFor(state, kind.sample), sourceHost: null };
+    const isSummed =
+      request.shape.threadPolicy !== 'require' && request.group?.policy !== 'affinity';
+    return sites.flatMap((site) =>
+      kind.seatsOn(site.host).map((seat) => ({
+        name: `${kind.sample.flavor.name} on ${site.host.name} ${seat.cells}`,
+        isSummed,
+        compiled: admits(site, kind) && hasRoom(site.free, seat.needs),
+        real: placeOn(state, request, site.host, seat.cells) !== null,
+      })),
+    );
+  });
+
+  it('allow every seat that the scheduler allows, or bounds would be false', () => {
+    expect(verdicts.filter(({ real }) => real).length).toBeGreaterThan(100);
+    expect(verdicts.filter(({ real, compiled }) => real && !compiled)).toEqual([]);
+  });
+
+  it('refuse what the scheduler refuses, for VMs whose rules are all sums', () => {
+    const plain = verdicts.filter(({ isSummed }) => isSummed);
+    expect(plain.filter(({ real }) => !real).length).toBeGreaterThan(100);
+    expect(plain.filter(({ real, compiled }) => compiled && !real)).toEqual([]);
+  });
+});

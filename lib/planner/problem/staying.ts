@@ -1,0 +1,60 @@
+import type { Vm } from '@/lib/model/vm';
+import { passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { requestFor } from '@/lib/scheduler/request';
+import type { Filter } from '@/lib/scheduler/rule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type Consent, whyFixed } from '../mobility';
+import type { Blocker } from '../plan';
+import type { HostTest } from './eligibility';
+import type { Kind } from './kind';
+
+const isAboutGroups = (filter: Filter) => filter.kind === 'group';
+
+/** Works out which VMs stay on their hosts in every plan. */
+export class Staying {
+  /** Group rules read only where the members are. If none can move first, none ever can. */
+  private readonly restlessGroups = new Set<string>();
+
+  constructor(
+    private readonly state: ClusterState,
+    private readonly filters: readonly Filter[],
+    private readonly consent: Consent,
+    residents: ReadonlyMap<Vm, Kind>,
+  ) {
+    for (const [vm, kind] of residents) {
+      if (vm.group === null || this.restlessGroups.has(vm.group)) continue;
+      if (this.groupLetsGo(vm, kind)) this.restlessGroups.add(vm.group);
+    }
+  }
+
+  isInFrozenGroup({ group }: Vm): boolean {
+    return group !== null && !this.restlessGroups.has(group);
+  }
+
+  /** Null if the VM may leave. */
+  why(vm: Vm, { eligible }: Kind, hostIndex: number): Blocker['why'] | null {
+    const why = whyFixed(vm, this.consent);
+    if (why) return why;
+    const first = eligible.indexOf(1);
+    const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
+    return isStranded || this.isInFrozenGroup(vm) ? 'no-destination' : null;
+  }
+
+  private groupLetsGo(vm: Vm, { eligible }: Kind): boolean {
+    if (whyFixed(vm, this.consent)) return false;
+    const { state, filters } = this;
+    const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
+    return state.hosts.some(
+      (host, index) =>
+        eligible[index] === 1 && host.name !== vm.placement?.host && passes(checks, host),
+    );
+  }
+}
+
+/** The hosts that a VM's group lets it onto, now or once other VMs have left them. */
+export function groupAllows(state: ClusterState, vm: Vm, filters: readonly Filter[]): HostTest {
+  if (vm.group === null) return () => true;
+  const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
+  return (host) =>
+    passes(checks, host) || shortagesOn(checks, host).every(({ curable }) => curable);
+}
