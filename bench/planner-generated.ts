@@ -22,7 +22,8 @@ export function* generatedInstances(): Generator<Instance> {
   for (const mix of MIXES) {
     for (const hosts of [24, 200]) {
       const snapshot = generateCluster({ mix, hosts, fullness: 0.85, seed: hosts });
-      for (const goal of goalsFor(hosts)) {
+      const balance: Goal = { kind: 'balance', maxMigrations: hosts };
+      for (const goal of [...goalsFor(hosts), balance]) {
         yield { name: `${mix}-${hosts}-${goal.kind}`, snapshot, goal };
       }
     }

@@ -60,7 +60,8 @@ async function planInstance({ name, goal, ...instance }: Instance, flags: Flags)
   const seconds = elapsed();
 
   const { verdict, valueBefore, value, bound, steps } = plan;
-  const greedy = flags.greedy ? greedyValue(snapshot, goal, options) : null;
+  const greedy =
+    flags.greedy && goal.kind !== 'balance' ? greedyValue(snapshot, goal, options) : null;
   const moves = steps.filter(({ kind }) => kind === 'migrate').length;
   printRow(name, [
     verdict,

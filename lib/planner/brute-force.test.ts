@@ -12,6 +12,7 @@ describe.each(KINDS)('%s on tiny clusters', (kind) => {
     ['we choose cells', false],
     ['the cloud chooses cells', true],
   ])('matches brute force, and no bound is beaten, when %s', async (_, cloudChoosesCells) => {
+    let longest = 0;
     for (const seed of SEEDS) {
       const { snapshot, goal } = tinyPuzzle(kind, seed);
       const optimum = bruteForce(snapshot, goal, cloudChoosesCells);
@@ -25,8 +26,10 @@ describe.each(KINDS)('%s on tiny clusters', (kind) => {
       expect
         .soft({ value: plan.value, migrations: migrationsOf(plan).length }, note)
         .toEqual(optimum);
+      longest = Math.max(longest, optimum.migrations);
       const slack = (plan.bound ?? Number.NaN) - optimum.value;
       expect.soft('maxMigrations' in goal ? slack : -slack, note).toBeGreaterThanOrEqual(0);
     }
+    expect(longest).toBeGreaterThan(1);
   });
 });

@@ -22,17 +22,19 @@ describe('mistakes that other planners have made', () => {
     );
   });
 
-  it.each<Goal>([CONSOLIDATE, { kind: 'defragment', flavor: 's1.64', maxMigrations: 10 }])(
-    'makes no move that gains nothing: $kind',
-    async (goal) => {
-      const hosts = ['a', 'b'].map((name) => host(name, { gib: 100 }));
-      const state = cluster(hosts, { flavors: [flavor(1, 64)] });
-      start(state, flavor(1, 66), { on: 'a' });
-      start(state, flavor(1, 8), { on: 'a' });
-      start(state, flavor(1, 70), { on: 'b' });
-      expect(await checkedPlan(state, goal)).toMatchObject({ verdict: 'optimal', steps: [] });
-    },
-  );
+  it.each<Goal>([
+    CONSOLIDATE,
+    { kind: 'defragment', flavor: 's1.64', maxMigrations: 10 },
+    { kind: 'balance', maxMigrations: 10 },
+  ])('makes no move that gains nothing: $kind', async (goal) => {
+    const hosts = ['a', 'b'].map((name) => host(name, { gib: 100 }));
+    const state = cluster(hosts, { flavors: [flavor(1, 64)] });
+    start(state, flavor(1, 66), { on: 'a' });
+    start(state, flavor(1, 8), { on: 'a' });
+    start(state, flavor(1, 70), { on: 'b' });
+    const verdict = goal.kind === 'balance' ? 'feasible' : 'optimal';
+    expect(await checkedPlan(state, goal)).toMatchObject({ verdict, steps: [] });
+  });
 
   it.each<Goal>([CONSOLIDATE, { kind: 'defragment', flavor: 'p8.1', maxMigrations: 10 }])(
     'finds nothing more after a finished plan: $kind',

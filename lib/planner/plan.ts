@@ -27,7 +27,17 @@ export interface ConsolidateGoal {
   reserve?: { flavor: string; count: number };
 }
 
-export type Goal = MakeRoomGoal | DrainGoal | DefragmentGoal | ConsolidateGoal;
+export type BalanceMeasure = 'allocation' | 'cpu-load' | 'vm-count';
+
+/** Repairs broken affinity, then evens the hosts out, within a number of moves. */
+export interface BalanceGoal {
+  kind: 'balance';
+  maxMigrations: number;
+  /** Without it, what the policy's weighers even out. */
+  measure?: BalanceMeasure;
+}
+
+export type Goal = MakeRoomGoal | DrainGoal | DefragmentGoal | ConsolidateGoal | BalanceGoal;
 
 export type StepReason =
   /** The VM is one that the goal asked to start. */
@@ -37,7 +47,11 @@ export type StepReason =
   /** The VM leaves a host that is being drained or freed. */
   | { kind: 'empties-host'; host: string }
   /** The VM leaves so that its host has room for a VM of this flavor. */
-  | { kind: 'opens-slot'; host: string; flavor: string };
+  | { kind: 'opens-slot'; host: string; flavor: string }
+  /** The VM breaks this filter where it is. */
+  | { kind: 'repairs'; rule: string }
+  /** The VM leaves a fuller host for an emptier one. */
+  | { kind: 'evens-out' };
 
 export interface Step {
   kind: 'migrate' | 'start';
@@ -50,6 +64,8 @@ export interface Step {
   waitsFor: number[];
   /** Set on a migration of a VM that is stopped, or must stop to move. */
   cold?: true;
+  /** The ids of the weighers whose preference the VM's new host meets less well, if any. */
+  trades?: string[];
 }
 
 /** A VM that stands in the way and cannot be moved. */
@@ -71,14 +87,14 @@ export interface Plan {
    */
   verdict: 'optimal' | 'feasible' | 'impossible' | 'none-found';
   steps: Step[];
-  /** What the plan achieves in the goal's own measure. Migrations, slots or empty hosts. */
+  /** What the plan achieves in the goal's own measure. Migrations, slots, empty hosts or spread. */
   value: number;
   /** No plan does better than this. Null when no bound is known. */
   bound: number | null;
   blockers: Blocker[];
   /** Hosts that would have had room, but are disabled, in maintenance or powered off. */
   unavailableHosts: string[];
-  /** For defragmenting and consolidating: the value before any step. */
+  /** For goals with a move limit: the value before any step. */
   valueBefore?: number;
   /** For draining and consolidating: the hosts that are free once every step has run. */
   emptyHosts?: string[];

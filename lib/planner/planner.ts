@@ -1,5 +1,6 @@
 import type { Snapshot } from '@/lib/model/snapshot';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { planBalance } from './balance/balance';
 import { Board } from './board';
 import { Budget } from './budget';
 import { findObstacles } from './obstacles';
@@ -20,6 +21,8 @@ export async function makePlan(
   const state = new ClusterState(snapshot);
   const problem = compile(state, taskOf(state, goal, options), options);
   const board = new Board(problem);
+  if (goal.kind === 'balance') return planBalance(board, goal, budget);
+
   const scoreboard = new Scoreboard(board);
   await search(board, scoreboard, budget);
 

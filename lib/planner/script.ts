@@ -16,7 +16,7 @@ export interface Script {
   starts: Destination[];
 }
 
-export function scriptOf({ moves, bookings }: Solution): Script {
+export function scriptOf({ moves, bookings }: Pick<Solution, 'moves' | 'bookings'>): Script {
   return {
     moves: moves.map(({ resident, from, to, seat }) => ({
       vmId: resident.vm.id,

@@ -4,6 +4,7 @@ import { runningAt } from '@/lib/scheduler/schedule';
 import type { Board, Place } from './board';
 import { whyCold } from './mobility';
 import type { Step, StepReason } from './plan';
+import { tradedPreferences } from './preferences';
 import type { Seat } from './problem/kind';
 import type { Problem } from './problem/problem';
 import type { Solution } from './scoreboard';
@@ -12,7 +13,11 @@ import { withWaits } from './waits';
 type Action = Omit<Step, 'reason' | 'waitsFor'>;
 
 /** Replays a solution through the scheduler, and says of each step why and after what it runs. */
-export function stepsOf(board: Board, { moves, bookings }: Solution): Step[] {
+export function stepsOf(
+  board: Board,
+  { moves, bookings }: Pick<Solution, 'moves' | 'bookings'>,
+  knownReason: (vmId: string) => StepReason | null = () => null,
+): Step[] {
   const { problem } = board;
   const { state, task } = problem;
 
@@ -27,9 +32,12 @@ export function stepsOf(board: Board, { moves, bookings }: Solution): Step[] {
     for (const move of moves) {
       const vm = state.vm(move.resident.vm.id);
       const to = replay(vm, move.to, move.seat);
-      state.put({ ...vm, placement: to });
       const action: Action = { kind: 'migrate', vmId: vm.id, from: vm.placement, to };
-      actions.push(whyCold(vm) ? { ...action, cold: true } : action);
+      const trades = tradedPreferences(state, vm, move.to.site.host);
+      if (trades.length > 0) action.trades = trades;
+      if (whyCold(vm)) action.cold = true;
+      actions.push(action);
+      state.put({ ...vm, placement: to });
     }
     // A task with a prize has guests only to keep room in reserve.
     for (const { guest, place, seat } of task.prize ? [] : bookings) {
@@ -39,7 +47,7 @@ export function stepsOf(board: Board, { moves, bookings }: Solution): Step[] {
     }
     const explained = actions.map((action, index) => ({
       ...action,
-      reason: reasonFor(problem, action, actions.slice(index + 1)),
+      reason: knownReason(action.vmId) ?? reasonFor(problem, action, actions.slice(index + 1)),
     }));
     return withWaits(problem, explained);
   });

@@ -39,6 +39,8 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
         prize: { kind: 'slots', like: standIn(state, goal.flavor, 0) },
         moveLimit: wholeNumber(goal.maxMigrations, 'maxMigrations'),
       };
+    case 'balance':
+      return { ...task, moveLimit: wholeNumber(goal.maxMigrations, 'maxMigrations') };
     case 'consolidate': {
       const { flavor, count } = goal.reserve ?? { flavor: '', count: 0 };
       return {

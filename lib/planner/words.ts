@@ -1,5 +1,6 @@
-import { count, formatNumber } from '@/lib/model/words';
-import type { Blocker, Goal, Plan, StepReason } from './plan';
+import { count, formatNumber, listNames } from '@/lib/model/words';
+import { ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
+import type { BalanceGoal, Blocker, Goal, Plan, Step, StepReason } from './plan';
 
 export function describeReason(reason: StepReason, nameOf: (vmId: string) => string): string {
   switch (reason.kind) {
@@ -11,7 +12,17 @@ export function describeReason(reason: StepReason, nameOf: (vmId: string) => str
       return `Helps to empty ${reason.host}.`;
     case 'opens-slot':
       return `Opens room for ${reason.flavor} on ${reason.host}.`;
+    case 'repairs':
+      return `Ends a breach of the rule "${ruleLabel(reason.rule)}".`;
+    case 'evens-out':
+      return 'Leaves a fuller host for an emptier one.';
   }
+}
+
+/** Null for a step that gives up no preference. */
+export function describeTrades({ trades = [] }: Pick<Step, 'trades'>): string | null {
+  if (trades.length === 0) return null;
+  return `Goes against ${listNames(trades.map((id) => weigherLabel(id).toLowerCase()))}.`;
 }
 
 const BLOCKER_WORDS: Record<Blocker['why'], string> = {
@@ -27,6 +38,7 @@ export function describeBlocker(blocker: Blocker): string {
 }
 
 export function describeVerdict(goal: Goal, plan: Plan): string {
+  if (goal.kind === 'balance') return describeBalance(plan);
   if (plan.verdict === 'impossible') return `It is proven that no plan can ${aimOf(goal)}.`;
   if (plan.verdict === 'none-found') {
     return `No plan to ${aimOf(goal)} was found in time, though one may exist.`;
@@ -39,7 +51,7 @@ export function describeVerdict(goal: Goal, plan: Plan): string {
   return `At most ${count(plan.value - plan.bound, 'move')} could be saved.`;
 }
 
-function aimOf(goal: Goal): string {
+function aimOf(goal: Exclude<Goal, BalanceGoal>): string {
   switch (goal.kind) {
     case 'make-room':
       return `make room for ${goal.vmIds.length === 1 ? 'this VM' : 'all of these VMs'}`;
@@ -50,6 +62,13 @@ function aimOf(goal: Goal): string {
     case 'consolidate':
       return 'keep the reserve';
   }
+}
+
+function describeBalance({ steps, value, valueBefore = value }: Plan): string {
+  if (steps.length === 0) return 'No move worth making was found.';
+  const change = `from ${formatNumber(valueBefore)} to ${formatNumber(value)} points`;
+  const limit = value === 0 ? '' : ', and a more even plan may exist';
+  return `The spread between hosts goes ${change}${limit}.`;
 }
 
 function describePrize(plan: Plan, prize: string, maxMigrations: number): string {

@@ -113,6 +113,8 @@ export interface Weigher extends Rule {
    * weighers do. `min-max` stretches the values over 0..1.
    */
   scaling: 'from-zero' | 'min-max';
+  /** It follows a wish of the VM's owner, so a plan that goes against it must say so. */
+  isPreference?: boolean;
   /** A value for each host: with a positive factor the highest wins. Null when all are equal. */
   prepare(request: Request, state: ClusterState): ((host: HostState) => number) | null;
 }

@@ -2,10 +2,10 @@ import { countSlots } from '@/lib/capacity/slots';
 import { shapeOf } from '@/lib/model/shape';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Placement, Vm } from '@/lib/model/vm';
-import type { Goal } from '@/lib/planner/plan';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { BoundedGoal } from './tiny-clusters';
 
 export interface Optimum {
   value: number;
@@ -13,7 +13,11 @@ export interface Optimum {
 }
 
 /** The true optimum, or null if there is no plan. It asks only the scheduler, about every move. */
-export function bruteForce(snapshot: Snapshot, goal: Goal, cloudChooses: boolean): Optimum | null {
+export function bruteForce(
+  snapshot: Snapshot,
+  goal: BoundedGoal,
+  cloudChooses: boolean,
+): Optimum | null {
   const state = new ClusterState(snapshot);
   const closed = goal.kind === 'drain' ? goal.hosts : [];
 

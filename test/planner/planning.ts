@@ -93,7 +93,7 @@ function expectAchieved(after: ClusterState, goal: Goal, plan: Plan, options: Pl
     expect(plan.emptyHosts).toEqual(goal.hosts);
   } else if (goal.kind === 'consolidate') {
     expect(plan.emptyHosts).toHaveLength(plan.value);
-  } else if (!options.scope) {
+  } else if (goal.kind === 'defragment' && !options.scope) {
     expect(countSlots(after, newVm('like', after.flavor(goal.flavor)))).toBe(plan.value);
   }
 }

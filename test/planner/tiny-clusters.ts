@@ -4,9 +4,11 @@ import type { Snapshot } from '@/lib/model/snapshot';
 import type { Goal } from '@/lib/planner/plan';
 import { cluster, flavor, host, pinned, pinnedHost, policy, start, vm } from '../builders';
 
+export type BoundedGoal = Exclude<Goal, { kind: 'balance' }>;
+
 export interface Puzzle {
   snapshot: Snapshot;
-  goal: Goal;
+  goal: BoundedGoal;
 }
 
 const TWO_NODES = { 'hw:numa_nodes': '2' };
@@ -33,7 +35,7 @@ const GROUPS = [
 const MOST_VMS = 7;
 
 /** Three or four small hosts, nearly full, and a goal of the given kind. */
-export function tinyPuzzle(kind: Goal['kind'], seed: number): Puzzle {
+export function tinyPuzzle(kind: BoundedGoal['kind'], seed: number): Puzzle {
   const random = seededRandom(seed);
   const isMixed = random.next() < 0.5;
   const flavors = isMixed ? MIXED : PINNED;
@@ -62,7 +64,7 @@ export function tinyPuzzle(kind: Goal['kind'], seed: number): Puzzle {
 
   const maxMigrations = random.between(1, 4);
   const reserve = { flavor: random.pick(flavors).name, count: random.between(0, 2) };
-  const goals: Record<Goal['kind'], Goal> = {
+  const goals: Record<BoundedGoal['kind'], BoundedGoal> = {
     'make-room': { kind: 'make-room', vmIds: random.pick([['new-0'], ['new-0', 'new-1']]) },
     drain: { kind: 'drain', hosts: ['h0'] },
     defragment: {

@@ -5,6 +5,7 @@ export const preferredHosts: Weigher = {
   label: 'Preferred hosts',
   summary: 'Follows a VM that should, or should not, run on certain hosts.',
   scaling: 'min-max',
+  isPreference: true,
 
   prepare({ vm }) {
     const rule = vm.hostAffinity?.rule;

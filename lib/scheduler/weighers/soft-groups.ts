@@ -14,6 +14,7 @@ export const softAffinity: Weigher = {
   label: 'Soft affinity',
   summary: "Prefers the hosts with the most members of the VM's soft-affinity group.",
   scaling: 'min-max',
+  isPreference: true,
   prepare: countMembers('soft-affinity', 1),
 };
 
@@ -22,5 +23,6 @@ export const softAntiAffinity: Weigher = {
   label: 'Soft anti-affinity',
   summary: "Prefers the hosts with the fewest members of the VM's soft-anti-affinity group.",
   scaling: 'min-max',
+  isPreference: true,
   prepare: countMembers('soft-anti-affinity', -1),
 };
