@@ -1,7 +1,14 @@
 import type { z } from 'zod';
 
 export type ErrorCode =
-  'invalid' | 'unauthenticated' | 'forbidden' | 'not-found' | 'conflict' | 'stale';
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'stale'
+  /** Allowed, but only once the user has seen the details and asks again. */
+  | 'unconfirmed';
 
 /** A failure the user can act on. Its message is safe to show; any other error is a fault. */
 export class HeadroomError extends Error {
@@ -12,6 +19,8 @@ export class HeadroomError extends Error {
     message: string,
     /** The input at fault, as a dotted path, so that a form can point at it. */
     readonly field?: string,
+    /** A line for each object concerned. */
+    readonly details: string[] = [],
   ) {
     super(message);
   }
@@ -33,6 +42,11 @@ export function notFound(what: string): HeadroomError {
 
 export function conflict(message: string, field?: string): HeadroomError {
   return new HeadroomError('conflict', message, field);
+}
+
+export function stale(what: string): HeadroomError {
+  const message = `${what} has changed since this page was opened. Reload it, then try again.`;
+  return new HeadroomError('stale', message);
 }
 
 /** Runs `work` and gives back the user-facing error instead of throwing it. */

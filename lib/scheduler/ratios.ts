@@ -11,6 +11,12 @@ export const RATIO_KEYS = {
 } as const;
 export type RatioName = keyof typeof RATIO_KEYS;
 
+/** What each ratio multiplies. */
+export const RATIO_AMOUNTS = {
+  cpuRatio: { resource: 'shared-vcpus', amount: 'sharedVcpus', reserve: 'reservedCpus' },
+  ramRatio: { resource: 'memory', amount: 'memoryMiB', reserve: 'reservedMemoryMiB' },
+} as const;
+
 export function aggregateRatio(
   profile: AggregateProfile,
   name: RatioName,

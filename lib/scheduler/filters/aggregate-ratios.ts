@@ -1,15 +1,16 @@
 import { formatMiB } from '@/lib/model/words';
-import { AGGREGATE_RATIOS_FILTER, aggregateRatio, RATIO_KEYS, type RatioName } from '../ratios';
+import {
+  AGGREGATE_RATIOS_FILTER,
+  aggregateRatio,
+  RATIO_AMOUNTS,
+  RATIO_KEYS,
+  type RatioName,
+} from '../ratios';
 import type { Amount } from '../rule';
 import { additiveFilter, describeAmount, resourceOf } from '../rule-builders';
 import { perProfile } from '../state/aggregate-profile';
 import type { ClusterState } from '../state/cluster-state';
 import { allocatable } from '../state/host-state';
-
-const RESOURCES = {
-  cpuRatio: { resource: 'shared-vcpus', amount: 'sharedVcpus', reserve: 'reservedCpus' },
-  ramRatio: { resource: 'memory', amount: 'memoryMiB', reserve: 'reservedMemoryMiB' },
-} as const;
 
 /** Nova dropped these filters in release 22, so the cloud no longer applies them. */
 export const aggregateRatios = additiveFilter({
@@ -31,7 +32,7 @@ export const aggregateRatios = additiveFilter({
 
 function amountUnder(name: RatioName, needed: number, state: ClusterState): Amount[] {
   if (!state.hasAggregateKey(RATIO_KEYS[name])) return [];
-  const { resource, amount, reserve } = RESOURCES[name];
+  const { resource, amount, reserve } = RATIO_AMOUNTS[name];
   const ratioOf = perProfile((profile) => aggregateRatio(profile, name)?.value ?? Infinity);
   return [
     {

@@ -35,5 +35,5 @@ export const aggregateSpecs = aggregateFilter({
   describe: ({ resource, needed, available }) =>
     available === ''
       ? `Needs an aggregate with ${resource}=${needed}, and the host is in none.`
-      : `Needs an aggregate with ${resource}=${needed}, and the host's say ${available}.`,
+      : `Needs an aggregate with ${resource}=${needed}, and the host has ${resource}=${available}.`,
 });

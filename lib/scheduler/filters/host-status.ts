@@ -24,7 +24,8 @@ export const hostStatus: Filter = {
   prepareForPlaced:
     ({ vm }) =>
     (host, refuse) => {
-      if (vm.state === 'stopped' || host.spec.status !== 'powered-off') return Infinity;
+      const needsPower = vm.state === 'running' || vm.claim !== null;
+      if (!needsPower || host.spec.status !== 'powered-off') return Infinity;
       refuse?.({ resource: 'status', needed: 'enabled', available: 'powered-off', curable: false });
       return 0;
     },

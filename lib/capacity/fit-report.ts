@@ -1,0 +1,48 @@
+import type { Flavor } from '@/lib/model/flavor';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { type Explanation, explain } from '@/lib/scheduler/explain';
+import { requestFor } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type HostMap, hostMap } from './host-map';
+import { findRemedies, type Remedy } from './remedies';
+import { countSlots } from './slots';
+
+/** How many of the best hosts keep their row in the score table. */
+const SCORE_ROWS = 50;
+
+/** All that "Will it fit?" shows, and what is stored with each real decision. */
+export interface FitReport extends Explanation {
+  vmId: string;
+  vmName: string;
+  flavor: Flavor;
+  /** How many hosts passed. `scores` holds the best of them. */
+  passed: number;
+  /** How many VMs of the flavor fit, this one included. */
+  slots: number;
+  remedies: Remedy[];
+  /** The chosen host with the VM on it, or for a refusal the nearest miss. */
+  map: HostMap | null;
+}
+
+/** `decided` is the placement when something else chose it: a person, a plan or a batch. */
+export function fitReport(state: ClusterState, vm: Vm, decided?: Placement): FitReport {
+  const request = requestFor(state, vm);
+  const explained = explain(state, request);
+  const explanation = { ...explained, placement: decided ?? explained.placement };
+  const { placement, scores, refusals } = explanation;
+  const shownHost = placement?.host ?? refusals[0]?.hosts[0];
+  return {
+    ...explanation,
+    vmId: vm.id,
+    vmName: vm.name,
+    flavor: vm.flavor,
+    passed: scores.length,
+    scores: scores.filter((score, rank) => rank < SCORE_ROWS || score.host === placement?.host),
+    slots: countSlots(state, vm),
+    remedies: findRemedies(state, request, explanation),
+    map: state.trial(() => {
+      if (placement) state.put({ ...vm, claim: placement });
+      return shownHost ? hostMap(state.host(shownHost)) : null;
+    }),
+  };
+}

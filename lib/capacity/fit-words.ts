@@ -1,0 +1,50 @@
+import { count, listNames } from '@/lib/model/words';
+import { ruleLabel } from '@/lib/scheduler/policy';
+import { RATIO_KEYS } from '@/lib/scheduler/ratios';
+import type { FitReport } from './fit-report';
+import type { Remedy } from './remedies';
+
+/** The answer in one sentence. */
+export function describeFit({
+  flavor,
+  placement,
+  passed,
+  hostCount,
+  clusterShortages,
+}: FitReport): string {
+  if (placement) return `${flavor.name} fits on ${placement.host}.`;
+  if (hostCount === 0) return `${flavor.name} does not fit: the cluster has no hosts.`;
+  if (passed > 0 && clusterShortages.length > 0) {
+    return `${flavor.name} cannot start, though ${count(passed, 'host has', 'hosts have')} room.`;
+  }
+  return `${flavor.name} fits on none of the ${count(hostCount, 'host')}.`;
+}
+
+export function describeSlots({ flavor, slots, passed, hostCount }: FitReport): string {
+  const hosts = `${passed} of ${count(hostCount, 'host')} ${passed === 1 ? 'passes' : 'pass'} the filters.`;
+  return `${hosts} The cluster has ${count(slots, 'slot')} for ${flavor.name}.`;
+}
+
+export function describeRemedy(remedy: Remedy): string {
+  switch (remedy.kind) {
+    case 'make-room':
+      return `Move other VMs. It would fit on ${count(remedy.curableHosts, 'host')} if some of their VMs left.`;
+    case 'displace-spot': {
+      const names = listNames(
+        remedy.victims.map((victim) => victim.name),
+        Infinity,
+      );
+      return `Evict ${count(remedy.victims.length, 'spot VM')} from ${remedy.host}: ${names}.`;
+    }
+    case 'enable-host':
+      return `Enable a host. It would fit on ${listNames(remedy.hosts, 3)}.`;
+    case 'switch-off-filter':
+      return `Only the filter "${ruleLabel(remedy.rule)}" keeps it off ${count(remedy.hostCount, 'host')}.`;
+    case 'raise-ratio':
+      return `Raise ${RATIO_KEYS[remedy.ratio]} on ${remedy.host} from ${remedy.from} to ${remedy.to}.`;
+    case 'raise-limit':
+      return `"${ruleLabel(remedy.rule)}" stands in the way, whichever host is tried.`;
+    case 'two-nodes':
+      return `Split over two NUMA nodes (hw:numa_nodes=2) it would fit now, on ${remedy.host}, though it would run slower.`;
+  }
+}

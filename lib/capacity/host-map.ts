@@ -1,0 +1,130 @@
+import { compareNames, groupBy, sum } from '@/lib/model/collections';
+import { sortCpus } from '@/lib/model/cpu-set';
+import { priorityOf } from '@/lib/model/priority';
+import { shapeOf } from '@/lib/model/shape';
+import type { Priority, VmState } from '@/lib/model/vm';
+import { floatingRange } from '@/lib/scheduler/floating-range';
+import type { CellState } from '@/lib/scheduler/state/cell-state';
+import type { Holding, HostState } from '@/lib/scheduler/state/host-state';
+
+export type CpuUse =
+  'reserved' | 'shared' | 'free' | 'pinned' | 'emulator' | 'claimed' | 'conflict';
+
+export interface MappedCpu {
+  cpu: number;
+  use: CpuUse;
+  /** The VMs pinned here. */
+  vmIds: string[];
+}
+
+export interface MappedVm {
+  id: string;
+  name: string;
+  flavor: string;
+  vcpus: number;
+  memoryMiB: number;
+  priority: Priority | null;
+  state: VmState;
+  /** The VM is on its way here. */
+  arriving: boolean;
+  pins: number[];
+  emulatorCpu: number | null;
+  /** The CPUs that its floating vCPUs range over. */
+  range: number[];
+}
+
+export interface MappedCell {
+  id: number;
+  cores: MappedCpu[][];
+  dedicatedCpus: number;
+  freeDedicated: number;
+  sharedCpus: number;
+  memoryMiB: number;
+  /** Memory of guests bound to this node. */
+  boundMiB: number;
+  /** This node's part, by size, of the memory of guests that float over the host. */
+  floatingMiB: number;
+  hugePages: { sizeKiB: number; total: number; used: number }[];
+}
+
+/** Who has each CPU of a host: all that the core map draws. */
+export interface HostMap {
+  name: string;
+  cells: MappedCell[];
+  vms: MappedVm[];
+}
+
+export function hostMap(host: HostState): HostMap {
+  const vms = Array.from(host.holdings.values(), (holding) => mapVm(host, holding));
+  vms.sort((a, b) => compareNames(a.name, b.name) || compareNames(a.id, b.id));
+  const holders = groupBy(
+    vms.flatMap((vm) => [...vm.pins, vm.emulatorCpu].map((cpu) => ({ cpu, vm }))),
+    ({ cpu }) => cpu,
+  );
+  const mapCpu = (cell: CellState, cpu: number): MappedCpu => {
+    const onCpu = (holders.get(cpu) ?? []).map(({ vm }) => vm);
+    return { cpu, use: cpuUse(cell, cpu, onCpu), vmIds: onCpu.map((vm) => vm.id) };
+  };
+  const cells = host.cells.map((cell) => ({
+    id: cell.id,
+    cores: cell.spec.cores.map((core) => core.map((cpu) => mapCpu(cell, cpu))),
+    dedicatedCpus: cell.dedicatedCpus.size,
+    freeDedicated: cell.freeDedicated,
+    sharedCpus: cell.sharedCpus.length,
+    memoryMiB: cell.memoryMiB,
+    boundMiB: cell.memoryUsedMiB,
+    floatingMiB: floatingMemoryOn(host, cell),
+    hugePages: cell.pools
+      .slice(0, -1)
+      .filter((pool) => pool.totalKiB > 0)
+      .map(({ sizeKiB, totalKiB, usedKiB }) => ({
+        sizeKiB,
+        total: totalKiB / sizeKiB,
+        used: usedKiB / sizeKiB,
+      })),
+  }));
+  return { name: host.name, cells, vms };
+}
+
+export function floatingMemoryOn(host: HostState, cell: CellState): number {
+  const floatingMiB = host.used.memoryMiB - sum(host.cells, (each) => each.memoryUsedMiB);
+  return floatingMiB <= 0
+    ? 0
+    : Math.round((floatingMiB * cell.memoryMiB) / (host.total.memoryMiB || 1));
+}
+
+function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
+  const priority = priorityOf(vm);
+  const guestCells = shapeOf(vm.flavor).cells;
+  const floatsOn = placement.cells.filter((_, index) => guestCells[index]?.floatingVcpus.length);
+  const range =
+    guestCells.length === 0
+      ? floatingRange(host, priority)
+      : sortCpus(floatsOn.flatMap(({ cell }) => floatingRange(host, priority, cell)));
+  return {
+    id: vm.id,
+    name: vm.name,
+    flavor: vm.flavor.name,
+    vcpus: vm.flavor.vcpus,
+    memoryMiB: vm.flavor.memoryMiB,
+    priority,
+    state: vm.state,
+    arriving: isClaim,
+    pins: placement.cells.flatMap((cell) => cell.pins),
+    emulatorCpu: placement.cells[0]?.emulatorCpu ?? null,
+    range,
+  };
+}
+
+function cpuUse(cell: CellState, cpu: number, vms: MappedVm[]): CpuUse {
+  const isDedicated = cell.dedicatedCpus.has(cpu);
+  if (vms.length === 0) {
+    if (isDedicated) return 'free';
+    return cell.sharedCpus.includes(cpu) ? 'shared' : 'reserved';
+  }
+  // A claim may overlap the spot VM that is being evicted for it.
+  const present = vms.filter((vm) => !vm.arriving);
+  if (!isDedicated || present.length > 1) return 'conflict';
+  if (present.length < vms.length) return 'claimed';
+  return present[0]?.emulatorCpu === cpu ? 'emulator' : 'pinned';
+}

@@ -1,0 +1,96 @@
+import { groupBy, itemAt } from '@/lib/model/collections';
+import { attempt } from '@/lib/model/errors';
+import { NUMA_NODES } from '@/lib/model/guest-cells';
+import type { Explanation, Refusal } from '@/lib/scheduler/explain';
+import { hostStatus } from '@/lib/scheduler/filters/host-status';
+import { findFilter } from '@/lib/scheduler/policy';
+import { RATIO_AMOUNTS, type RatioName } from '@/lib/scheduler/ratios';
+import { type Request, requestFor } from '@/lib/scheduler/request';
+import { schedule } from '@/lib/scheduler/schedule';
+import { findDisplacement } from '@/lib/scheduler/spot';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+
+/** A way to make a refused VM fit. */
+export type Remedy =
+  | { kind: 'make-room'; curableHosts: number }
+  | { kind: 'displace-spot'; host: string; victims: { id: string; name: string }[] }
+  | { kind: 'enable-host'; hosts: string[] }
+  | { kind: 'switch-off-filter'; rule: string; hostCount: number }
+  | { kind: 'raise-ratio'; host: string; ratio: RatioName; from: number; to: number }
+  | { kind: 'raise-limit'; rule: string }
+  | { kind: 'two-nodes'; host: string };
+
+export function findRemedies(
+  state: ClusterState,
+  request: Request,
+  explanation: Explanation,
+): Remedy[] {
+  if (explanation.placement) return [];
+  const { clusterShortages, refusals } = explanation;
+  const spot = displaceSpot(state, request);
+  // Nothing done to a host helps while the cluster as a whole says no.
+  if (clusterShortages.length > 0) {
+    const rules = new Set(clusterShortages.map((shortage) => shortage.rule));
+    return [...Array.from(rules, (rule): Remedy => ({ kind: 'raise-limit', rule })), ...spot];
+  }
+  return [
+    ...makeRoom(refusals),
+    ...spot,
+    ...changeOneSetting(state, request, refusals),
+    ...splitOverTwoNodes(state, request),
+  ];
+}
+
+function makeRoom(refusals: Refusal[]): Remedy[] {
+  const curableHosts = refusals.flatMap((refusal) => (refusal.curable ? refusal.hosts : [])).length;
+  return curableHosts === 0 ? [] : [{ kind: 'make-room', curableHosts }];
+}
+
+function displaceSpot(state: ClusterState, request: Request): Remedy[] {
+  const found = request.sourceHost === null ? findDisplacement(state, request) : null;
+  if (!found) return [];
+  const victims = found.victims.map(({ id, name }) => ({ id, name }));
+  return [{ kind: 'displace-spot', host: found.placement.host, victims }];
+}
+
+/** Looks at the hosts that one rule alone refuses. */
+function changeOneSetting(state: ClusterState, request: Request, refusals: Refusal[]): Remedy[] {
+  const ruleOf = (refusal: Refusal) => itemAt(refusal.shortages, 0).rule;
+  const byOneRule = refusals.filter((refusal) =>
+    refusal.shortages.every(({ rule }) => rule === ruleOf(refusal)),
+  );
+  return Array.from(groupBy(byOneRule, ruleOf)).flatMap(([rule, alike]): Remedy[] => {
+    const hosts = alike.flatMap((refusal) => refusal.hosts);
+    if (rule === hostStatus.id) return [{ kind: 'enable-host', hosts }];
+    if (findFilter(rule)?.optional)
+      return [{ kind: 'switch-off-filter', rule, hostCount: hosts.length }];
+    const nearest = itemAt(alike, 0);
+    return nearest.curable ? raiseRatio(state, request, rule, itemAt(nearest.hosts, 0)) : [];
+  });
+}
+
+function raiseRatio(
+  state: ClusterState,
+  { shape }: Request,
+  rule: string,
+  hostName: string,
+): Remedy[] {
+  const ratio = (['cpuRatio', 'ramRatio'] as const).find(
+    (name) => RATIO_AMOUNTS[name].resource === rule,
+  );
+  // Overcommitting the memory of a pinned guest is no remedy that we would offer.
+  if (!ratio || shape.cpuPolicy !== 'shared') return [];
+  const { amount, reserve } = RATIO_AMOUNTS[ratio];
+  const host = state.host(hostName);
+  const needed = (host.used[amount] + shape[amount]) / (host.total[amount] - host.spec[reserve]);
+  // Strictly above, so that rounding in (total − reserved) × ratio cannot fall one short.
+  const to = Math.floor(needed * 100 + 1) / 100;
+  return [{ kind: 'raise-ratio', host: hostName, ratio, from: host.spec[ratio], to }];
+}
+
+function splitOverTwoNodes(state: ClusterState, { vm, shape, sourceHost }: Request): Remedy[] {
+  if (shape.cells.length !== 1 || sourceHost !== null) return [];
+  const flavor = { ...vm.flavor, extraSpecs: { ...vm.flavor.extraSpecs, [NUMA_NODES]: '2' } };
+  const split = attempt(() => schedule(state, requestFor(state, { ...vm, flavor })).placement);
+  return split.error || !split.value ? [] : [{ kind: 'two-nodes', host: split.value.host }];
+}

@@ -1,0 +1,76 @@
+import type { Vm } from './vm';
+
+/** `evict` stops a spot VM and gives up its room. */
+export type OperationKind = 'start' | 'stop' | 'migrate' | 'evict' | 'delete';
+
+/** queued → sending → running → one of the three ends. */
+export type OperationState =
+  'queued' | 'sending' | 'running' | 'succeeded' | 'failed' | 'cancelled';
+
+export interface OperationView {
+  id: string;
+  cluster: string;
+  vmId: string;
+  vmName: string;
+  kind: OperationKind;
+  state: OperationState;
+  sourceHost: string | null;
+  targetHost: string | null;
+  /** From 0 to 1. */
+  progress: number;
+  cancelRequested: boolean;
+  error: string | null;
+  requestedBy: string;
+  createdAt: string;
+  finishedAt: string | null;
+}
+
+export const IN_PROGRESS: Record<OperationKind, string> = {
+  start: 'starting',
+  stop: 'stopping',
+  migrate: 'migrating',
+  evict: 'being evicted',
+  delete: 'being deleted',
+};
+
+/** Why an action is unavailable, or null if it is available. Buttons and services both ask here. */
+export function whyNot(kind: OperationKind, vm: Vm, busyWith: OperationKind | null): string | null {
+  if (busyWith) return `${vm.name} is ${IN_PROGRESS[busyWith]}.`;
+  switch (kind) {
+    case 'start':
+      return vm.state === 'running' ? `${vm.name} is already running.` : null;
+    case 'stop':
+      return vm.state === 'stopped' ? `${vm.name} is already stopped.` : null;
+    case 'migrate':
+      if (!vm.placement) return `${vm.name} is on no host.`;
+      return vm.movable ? null : `${vm.name} is marked "do not move".`;
+    default:
+      return null;
+  }
+}
+
+export function whyNotCancel(
+  operation: Pick<OperationView, 'kind' | 'state' | 'cancelRequested'>,
+): string | null {
+  if (operation.state === 'queued') return null;
+  if (operation.state !== 'sending' && operation.state !== 'running')
+    return 'It has already ended.';
+  if (operation.cancelRequested) return 'It is being cancelled.';
+  return operation.kind === 'migrate'
+    ? null
+    : 'Only a migration can be cancelled once it has begun.';
+}
+
+export function describeOperation(
+  operation: Pick<OperationView, 'kind' | 'vmName' | 'sourceHost' | 'targetHost'>,
+): string {
+  const { kind, vmName, sourceHost, targetHost } = operation;
+  const descriptions: Record<OperationKind, string> = {
+    start: `Start ${vmName} on ${targetHost}`,
+    stop: `Stop ${vmName}`,
+    migrate: `Migrate ${vmName} from ${sourceHost} to ${targetHost}`,
+    evict: `Evict ${vmName} from ${sourceHost}`,
+    delete: `Delete ${vmName}`,
+  };
+  return descriptions[kind];
+}

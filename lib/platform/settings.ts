@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { parseInput } from '@/lib/model/errors';
+
+const PORT_RANGE = 'must be a port from 1 to 65535.';
+
+const environmentSchema = z.object({
+  PORT: z.coerce
+    .number(PORT_RANGE)
+    .int(PORT_RANGE)
+    .min(1, PORT_RANGE)
+    .max(65_535, PORT_RANGE)
+    .default(3000),
+  HEADROOM_HOST: z.string().default('127.0.0.1'),
+  HEADROOM_URL: z
+    .url({ protocol: /^https?$/, error: 'must be an http or https address.' })
+    .optional(),
+  HEADROOM_DATA_DIR: z.string().optional(),
+  HEADROOM_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('warn'),
+  XDG_DATA_HOME: z.string().optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must start with postgresql://.')
+    .optional(),
+});
+
+export interface Settings {
+  demo: boolean;
+  host: string;
+  port: number;
+  /** The address that people open. */
+  url: string;
+  dataDir: string;
+  /** Undefined selects the embedded database. */
+  databaseUrl: string | undefined;
+  logLevel: string;
+}
+
+export function readSettings(
+  environment: Record<string, string | undefined>,
+  demo: boolean,
+): Settings {
+  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
+  const values = parseInput(environmentSchema, given);
+  const dataHome = values.XDG_DATA_HOME ?? join(homedir(), '.local', 'share');
+  // Anyone who can reach a demo can sign in as its administrator, so it never leaves loopback.
+  const host = demo ? '127.0.0.1' : values.HEADROOM_HOST;
+  const local = `http://${addressable(host)}:${values.PORT}`;
+  return {
+    demo,
+    host,
+    port: values.PORT,
+    url: demo ? local : (values.HEADROOM_URL?.replace(/\/$/, '') ?? local),
+    dataDir: resolve(
+      values.HEADROOM_DATA_DIR ?? join(dataHome, demo ? 'headroom-demo' : 'headroom'),
+    ),
+    databaseUrl: values.DATABASE_URL,
+    logLevel: values.HEADROOM_LOG_LEVEL,
+  };
+}
+
+function addressable(host: string): string {
+  if (host === '0.0.0.0' || host === '::') return '127.0.0.1';
+  return host.includes(':') ? `[${host}]` : host;
+}

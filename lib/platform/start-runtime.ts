@@ -1,0 +1,49 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import pino from 'pino';
+import { createAuth } from './auth';
+import { createDatabase, createPool, type Database } from './database/client';
+import { migrate } from './database/migrate';
+import { JobQueue } from './job-queue';
+import { setRuntime } from './runtime';
+import type { Settings } from './settings';
+
+/** Connects, migrates and installs the runtime. Gives back the function that stops it. */
+export async function startRuntime(options: {
+  settings: Settings;
+  databaseUrl: string;
+  root: string;
+}): Promise<() => Promise<void>> {
+  const { settings, databaseUrl, root } = options;
+  const log = pino({ level: settings.logLevel }, pino.destination(2));
+  const pool = createPool(databaseUrl, log);
+  const db = createDatabase(pool);
+  const jobs = new JobQueue(pool, log);
+
+  async function stop(): Promise<void> {
+    await jobs.stop();
+    await db.$disconnect();
+    await pool.end();
+    setRuntime(undefined);
+  }
+
+  try {
+    await migrate(pool, join(root, 'prisma', 'migrations'));
+    await jobs.start();
+    const secret = await installationSecret(db);
+    const auth = createAuth(db, settings, secret);
+    setRuntime({ settings, root, secret, db, jobs, auth, log, shared: new Map() });
+    return stop;
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Kept in the database, so that every process on it signs cookies alike. */
+async function installationSecret(db: Database): Promise<string> {
+  const key = 'secret';
+  const value = randomBytes(32).toString('base64url');
+  await db.installation.createMany({ data: { key, value }, skipDuplicates: true });
+  return (await db.installation.findUniqueOrThrow({ where: { key } })).value;
+}

@@ -1,0 +1,54 @@
+import { closest, distance } from 'fastest-levenshtein';
+import type { Flavor } from '@/lib/model/flavor';
+import { readWholeNumber, specError } from '@/lib/model/spec-reader';
+import { DISK_LIMITS } from './domain';
+import { AGGREGATE_SCOPE, aggregateRequirements } from './filters/aggregate-specs';
+import { FLAVOR_CAP_SPEC } from './filters/flavor-cap';
+import { matchRequirement } from './filters/operators';
+import { isKnownSpec, KNOWN_SPECS } from './known-specs';
+import { checkCreatable } from './request';
+import { SHARES_SPEC } from './shares';
+import type { ClusterState } from './state/cluster-state';
+
+/** Throws for extra specs that contradict each other, and gives a warning for each unknown one. */
+export function reviewFlavor(state: ClusterState, flavor: Flavor): string[] {
+  checkCreatable(state, { flavor, priority: null });
+  checkLimits(flavor);
+  for (const { key, requirement } of aggregateRequirements(flavor)) {
+    if (matchRequirement('0', requirement) !== 'unreadable') continue;
+    throw specError(key, `the operator in "${requirement}" lacks a valid operand.`);
+  }
+  return (
+    Object.keys(flavor.extraSpecs)
+      // A key with no prefix is matched against aggregates, so theirs are valid too.
+      .filter((key) => !isKnownSpec(key) && !state.hasAggregateKey(key))
+      .map((key) => `${key} is not a known extra spec. The nearest is ${nearestKey(key)}.`)
+  );
+}
+
+function checkLimits(flavor: Flavor): void {
+  readWholeNumber(flavor, SHARES_SPEC, 0);
+  readWholeNumber(flavor, FLAVOR_CAP_SPEC, 0);
+  readWholeNumber(flavor, 'quota:cpu_quota', -1);
+  readWholeNumber(flavor, 'quota:cpu_period', 0);
+  const limited = DISK_LIMITS.filter((name) => readWholeNumber(flavor, `quota:disk_${name}`, 0));
+  for (const name of limited) {
+    const total = name.replace(/^(read|write)/, 'total');
+    if (total === name || !limited.includes(total)) continue;
+    throw specError(`quota:disk_${name}`, `libvirt takes either this or quota:disk_${total}.`);
+  }
+}
+
+function nearestKey(key: string): string {
+  const name = key.slice(key.indexOf(':') + 1);
+  // A forgotten prefix is a long edit, yet the likeliest slip.
+  const samePastPrefix = KNOWN_SPECS.find(
+    (known) => distance(known.split(':')[1] ?? known, name) <= 1,
+  );
+  const openEnded = [
+    AGGREGATE_SCOPE + name,
+    `resources:${name.toUpperCase()}`,
+    `trait:${name.toUpperCase()}`,
+  ];
+  return samePastPrefix ?? closest(key, [...KNOWN_SPECS, ...openEnded]);
+}
