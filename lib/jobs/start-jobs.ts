@@ -1,0 +1,15 @@
+import { runtime } from '@/lib/platform/runtime';
+import { advanceOperation } from '@/lib/services/operations/advance';
+import { solvePlan } from '@/lib/services/plans/solve';
+import { recordSimulatedUsage } from '@/lib/services/usage';
+
+/** Makes this process a worker. It stops with the runtime. */
+export async function startJobs(): Promise<void> {
+  const { jobs } = runtime();
+  await jobs.work('advance-operation', ({ operationId, attempt }) =>
+    advanceOperation(operationId, attempt),
+  );
+  await jobs.work('solve-plan', ({ planId }) => solvePlan(planId));
+  await jobs.work('simulate-usage', recordSimulatedUsage);
+  await jobs.everyMinute('simulate-usage');
+}

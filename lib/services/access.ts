@@ -1,0 +1,18 @@
+import { HeadroomError } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+
+/** Headroom itself, at work on something that a person asked for or scheduled. */
+export const SYSTEM: Actor = { id: 'system', name: 'Headroom', email: 'system', role: 'admin' };
+
+/** Whoever can open the database from a shell can do anything to it anyway. */
+export const COMMAND_LINE: Actor = {
+  id: 'cli',
+  name: 'Command line',
+  email: 'command line',
+  role: 'admin',
+};
+
+export function requireAdmin(actor: Actor): void {
+  if (actor.role !== 'admin')
+    throw new HeadroomError('forbidden', 'Only an administrator may do this.');
+}

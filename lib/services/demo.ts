@@ -1,0 +1,63 @@
+import { createHmac } from 'node:crypto';
+import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
+import { conflict, HeadroomError } from '@/lib/model/errors';
+import { ROLE_LABELS, ROLES, type Role } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from './access';
+import { compareWith, publish } from './import/publish';
+import { inNewCluster } from './inventory/clusters';
+import { insertUser, withHashedPassword } from './people/passwords';
+import { signIn } from './people/sessions';
+
+const MARK = { key: 'demo', value: 'seeded' };
+const TENANT_PROJECT = 'web';
+
+export function isDemo(): boolean {
+  return runtime().settings.demo;
+}
+
+export async function holdsDemo(): Promise<boolean> {
+  return (await runtime().db.installation.count({ where: MARK })) > 0;
+}
+
+/** The password is derived from the installation's secret, so there is no default to leak. */
+function demoUser(role: Role) {
+  return {
+    role,
+    name: `Demo ${ROLE_LABELS[role].toLowerCase()}`,
+    email: `${role}@demo.example`,
+    password: createHmac('sha256', runtime().secret).update(`demo ${role}`).digest('hex'),
+  };
+}
+
+/** Fills an empty database with the demo cloud and one user of each role. */
+export async function seedDemo(): Promise<void> {
+  const { db } = runtime();
+  if ((await db.user.count()) + (await db.cluster.count()) > 0) {
+    throw conflict(
+      'This database is in real use, and a demo would let anyone sign in to it. ' +
+        'Give the demo its own HEADROOM_DATA_DIR or DATABASE_URL.',
+    );
+  }
+  const users = await Promise.all(ROLES.map((role) => withHashedPassword(demoUser(role))));
+  const cloud = demoCloud();
+  await inNewCluster(SYSTEM, cloud.cluster, async (change) => {
+    const { tx, row } = change;
+    await publish(change, cloud, compareWith(change.state, cloud));
+    for (const user of users) {
+      const userId = await insertUser(tx, user);
+      if (user.role !== 'tenant') continue;
+      await tx.projectMember.create({
+        data: { clusterId: row.id, projectName: TENANT_PROJECT, userId },
+      });
+    }
+    await tx.installation.create({ data: MARK });
+    await change.audit('cluster.create', 'Created the demo cloud');
+  });
+}
+
+export async function signInToDemo(role: Role): Promise<string[]> {
+  if (!isDemo()) throw new HeadroomError('forbidden', 'One-click sign-in works only in the demo.');
+  const { email, password } = demoUser(role);
+  return signIn(email, password);
+}

@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { canonicalJson } from '@/lib/model/collections';
+import type { ImportPreview } from '@/lib/model/import-preview';
+import type { Snapshot } from '@/lib/model/snapshot';
+import type { Vm } from '@/lib/model/vm';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { ClusterChange } from '../store/cluster-change';
+import { CATALOG_KINDS, type CatalogItem, type CatalogKind } from '../store/rows';
+import { type Difference, differenceOf } from './difference';
+
+export interface Differences {
+  settingsChanged: boolean;
+  catalog: { kind: CatalogKind; difference: Difference<CatalogItem<CatalogKind>> }[];
+  vms: Difference<Vm>;
+}
+
+export function compareWith(current: ClusterState, after: Snapshot): Differences {
+  return {
+    settingsChanged: canonicalJson(current.catalog.cluster) !== canonicalJson(after.cluster),
+    catalog: CATALOG_KINDS.map((kind) => ({
+      kind,
+      difference: differenceOf<CatalogItem<CatalogKind>>(
+        current.catalog[kind],
+        after[kind],
+        (item) => item.name,
+      ),
+    })),
+    vms: differenceOf(current.vms.values(), after.vms, (vm) => vm.id),
+  };
+}
+
+export function countChanges({ catalog, vms }: Differences): ImportPreview['changes'] {
+  return [...catalog, { kind: 'VMs', difference: vms }].map(({ kind, difference }) => ({
+    what: kind,
+    added: difference.added.length,
+    changed: difference.changed.length,
+    removed: difference.removed.length,
+    unchanged: difference.unchanged,
+  }));
+}
+
+/** Stands for what would be overwritten or removed. */
+export function fingerprintOf({ settingsChanged, catalog, vms }: Differences): string {
+  const touched = [...catalog.map(({ difference }) => difference), vms].map(
+    ({ changed, removed }) =>
+      [changed, removed].map((items) =>
+        items.map((item) => ('id' in item ? item.id : item.name)).sort(),
+      ),
+  );
+  return createHash('sha256')
+    .update(JSON.stringify([settingsChanged, touched]))
+    .digest('hex');
+}
+
+/** Writes only what differs, in the order that the foreign keys need. */
+export async function publish(
+  change: ClusterChange,
+  after: Snapshot,
+  differences: Differences,
+): Promise<void> {
+  const { settingsChanged, catalog, vms } = differences;
+  if (settingsChanged) await change.saveCluster(after.cluster);
+  for (const { kind, difference } of catalog) {
+    await change.saveItems(kind, [...difference.added, ...difference.changed]);
+  }
+  await change.saveVms([...vms.added, ...vms.changed]);
+  await change.deleteVms(vms.removed.map((vm) => vm.id));
+  for (const { kind, difference } of catalog) {
+    await change.deleteItems(
+      kind,
+      difference.removed.map((item) => item.name),
+    );
+  }
+  await change.addUsage(after.usage);
+}

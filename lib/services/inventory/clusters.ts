@@ -1,0 +1,140 @@
+import { type Cluster, clusterSchema, policySchema } from '@/lib/model/cluster';
+import { compareNames } from '@/lib/model/collections';
+import { conflict, HeadroomError, parseInput, stale } from '@/lib/model/errors';
+import { emptySnapshot } from '@/lib/model/snapshot';
+import type { Actor } from '@/lib/model/user';
+import type { Transaction } from '@/lib/platform/database/client';
+import { runtime } from '@/lib/platform/runtime';
+import { checkPolicy } from '@/lib/scheduler/policy';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { findViolations } from '@/lib/scheduler/violations';
+import { requireAdmin } from '../access';
+import { refuseWhileBusy } from '../operations/begin';
+import { forgetCluster } from '../store/cluster-cache';
+import { ClusterChange, changeCluster } from '../store/cluster-change';
+import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { describeViolations, nameViolators, refuseIfBreaking, violationsAfter } from './guard';
+
+export type { LoadedCluster };
+
+export interface ClusterSummary {
+  name: string;
+  description: string;
+  driver: string;
+  hosts: number;
+  vms: number;
+}
+
+export async function listClusters(actor: Actor): Promise<ClusterSummary[]> {
+  requireAdmin(actor);
+  const rows = await runtime().db.cluster.findMany({
+    select: {
+      name: true,
+      description: true,
+      driver: true,
+      _count: { select: { hosts: true, vms: true } },
+    },
+  });
+  return rows
+    .map(({ _count, ...cluster }) => ({ ...cluster, ..._count }))
+    .sort((a, b) => compareNames(a.name, b.name));
+}
+
+/** Everything about a cluster, for an administrator to read. */
+export async function viewCluster(actor: Actor, name: string): Promise<LoadedCluster> {
+  requireAdmin(actor);
+  return readCluster({ name });
+}
+
+export async function createCluster(actor: Actor, input: unknown): Promise<Cluster> {
+  const cluster = parseInput(clusterSchema, input);
+  await inNewCluster(actor, cluster, (change) =>
+    change.audit('cluster.create', `Created cluster ${cluster.name}`),
+  );
+  return cluster;
+}
+
+/** Creates a cluster and fills it in one transaction. Nobody else can see it until then. */
+export async function inNewCluster<T>(
+  actor: Actor,
+  cluster: Cluster,
+  fill: (change: ClusterChange) => Promise<T>,
+): Promise<T> {
+  requireAdmin(actor);
+  if (cluster.policy) checkPolicy(cluster.policy);
+  return runtime().db.$transaction(async (tx) => {
+    const { name, settings } = cluster;
+    const [row] = await tx.cluster.createManyAndReturn({
+      data: { name, settings },
+      skipDuplicates: true,
+    });
+    if (!row) throw nameTaken(name);
+    const change = new ClusterChange(tx, actor, row, new ClusterState(emptySnapshot(cluster)));
+    await change.saveCluster(cluster);
+    return fill(change);
+  });
+}
+
+/** `revision` is the cluster's `settingsRevision` when the form was opened. */
+export function updateCluster(
+  actor: Actor,
+  name: string,
+  input: unknown,
+  revision: number,
+): Promise<Cluster> {
+  return changeCluster(actor, { name }, async (change) => {
+    if (change.row.settingsRevision !== revision) throw stale(`Cluster ${name}`);
+    const cluster = {
+      ...parseInput(clusterSchema, input),
+      policy: change.state.catalog.cluster.policy,
+    };
+    if (cluster.name !== name) await refuseTakenName(change.tx, cluster.name);
+    refuseIfBreaking(violationsAfter(change.state, (before) => ({ ...before, cluster })));
+    await change.saveCluster(cluster);
+    await change.audit('cluster.update', `Changed the settings of cluster ${name}`);
+    return cluster;
+  });
+}
+
+/** A policy never moves a VM, so one that VMs would violate may be saved once that is confirmed. */
+export function savePolicy(
+  actor: Actor,
+  name: string,
+  input: unknown,
+  form: { revision: number; confirmed: boolean },
+): Promise<void> {
+  return changeCluster(actor, { name }, async (change) => {
+    if (change.row.settingsRevision !== form.revision) throw stale(`Cluster ${name}`);
+    const policy = parseInput(policySchema, input);
+    checkPolicy(policy);
+    const cluster = { ...change.state.catalog.cluster, policy };
+    const violations = form.confirmed
+      ? []
+      : findViolations(new ClusterState({ ...change.state.toSnapshot(), cluster }));
+    if (violations.length > 0) {
+      const message = `This policy would be violated by ${nameViolators(violations)}. They would keep running where they are.`;
+      throw new HeadroomError('unconfirmed', message, undefined, describeViolations(violations));
+    }
+    await change.saveCluster(cluster);
+    await change.audit('cluster.policy', `Changed the policy of cluster ${name}`);
+  });
+}
+
+export async function deleteCluster(actor: Actor, name: string): Promise<void> {
+  const id = await changeCluster(actor, { name }, async (change) => {
+    await refuseWhileBusy(change);
+    await change.tx.vm.deleteMany({ where: { clusterId: change.row.id } });
+    await change.tx.cluster.delete({ where: { id: change.row.id } });
+    await change.audit('cluster.delete', `Deleted cluster ${name}`);
+    return change.row.id;
+  });
+  forgetCluster(id);
+}
+
+async function refuseTakenName(tx: Transaction, name: string): Promise<void> {
+  if (await tx.cluster.count({ where: { name } })) throw nameTaken(name);
+}
+
+function nameTaken(name: string): HeadroomError {
+  return conflict(`There is already a cluster named ${name}.`, 'name');
+}

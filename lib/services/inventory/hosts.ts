@@ -1,0 +1,49 @@
+import { parseInput } from '@/lib/model/errors';
+import { type Host, hostSchema } from '@/lib/model/host';
+import type { Actor } from '@/lib/model/user';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { changeCluster } from '../store/cluster-change';
+import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
+import { refuseIfBreaking, replaceByName, violationsAfter } from './guard';
+
+export function saveHost(
+  actor: Actor,
+  cluster: string,
+  input: unknown,
+  revision: number | null,
+): Promise<Host> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const host = parseInput(hostSchema, input);
+    const stored = await checkRevision(change, 'hosts', host.name, revision);
+    refuseBreakingHosts(change.state, [host]);
+    await saveAndAudit(change, 'hosts', host, !stored);
+    return host;
+  });
+}
+
+export function refuseBreakingHosts(state: ClusterState, hosts: Host[]): void {
+  const names = hosts.map((host) => host.name);
+  refuseIfBreaking(
+    violationsAfter(
+      state,
+      (before) => ({ ...before, hosts: replaceByName(before.hosts, hosts) }),
+      names,
+    ),
+  );
+}
+
+export function deleteHost(actor: Actor, cluster: string, name: string): Promise<void> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    await deleteUnused(
+      change,
+      'hosts',
+      name,
+      (vm) => vm.placement?.host === name || vm.claim?.host === name,
+    );
+    const aggregates = change.state.host(name).profile.aggregates.map((aggregate) => ({
+      ...aggregate,
+      hosts: aggregate.hosts.filter((host) => host !== name),
+    }));
+    await change.saveItems('aggregates', aggregates);
+  });
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { conflict } from '@/lib/model/errors';
+import { describeOperation, type OperationKind, whyNot } from '@/lib/model/operation';
+import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
+import { count } from '@/lib/model/words';
+import { runtime } from '@/lib/platform/runtime';
+import type { ClusterChange } from '../store/cluster-change';
+
+export interface NewOperation {
+  kind: OperationKind;
+  vm: Vm;
+  /** Where a start or migration is to end. It is claimed from now until the operation ends. */
+  target?: Placement;
+  waitsFor?: string[];
+  plan?: { planId: string; planStep: number };
+}
+
+export async function requireAvailable(
+  { tx, row }: ClusterChange,
+  kind: OperationKind,
+  vm: Vm,
+): Promise<void> {
+  const busy = await tx.operation.findFirst({
+    where: { clusterId: row.id, vmId: vm.id, finishedAt: null },
+  });
+  const reason = whyNot(kind, vm, busy?.kind ?? null);
+  if (reason) throw conflict(reason);
+}
+
+export async function refuseWhileBusy({ tx, row }: ClusterChange): Promise<void> {
+  const unfinished = await tx.operation.count({ where: { clusterId: row.id, finishedAt: null } });
+  if (unfinished === 0) return;
+  throw conflict(
+    `${row.name} has ${count(unfinished, 'operation')} in progress. Wait for that, or cancel it.`,
+  );
+}
+
+/** Writes the operation, its claim, its audit entry and its first job, all or none. */
+export async function beginOperation(
+  change: ClusterChange,
+  operation: NewOperation,
+): Promise<string> {
+  const { tx, row, state, actor } = change;
+  const { kind, vm, target, waitsFor = [], plan } = operation;
+  await requireAvailable(change, kind, vm);
+
+  const id = randomUUID();
+  const source = state.heldPlacement(vm);
+  const facts = {
+    kind,
+    vmName: vm.name,
+    sourceHost: source?.host ?? null,
+    targetHost: target?.host ?? null,
+  };
+  await tx.operation.create({
+    data: {
+      id,
+      clusterId: row.id,
+      vmId: vm.id,
+      waitsFor,
+      requestedBy: actor.email,
+      ...facts,
+      ...plan,
+    },
+  });
+
+  if (target) await change.saveVms([{ ...vm, placement: source, claim: target }]);
+  if (target && target.host !== source?.host) {
+    const claimed = { clusterId: row.id, hostName: target.host, operationId: id };
+    await tx.cpuClaim.createMany({ data: heldCpus(target).map((cpu) => ({ ...claimed, cpu })) });
+  }
+  await change.audit(`vm.${kind}`, describeOperation(facts));
+  await runtime().jobs.enqueue(tx, 'advance-operation', { operationId: id, attempt: 0 });
+  return id;
+}

@@ -1,0 +1,29 @@
+import { conflict, notFound } from '@/lib/model/errors';
+import { describeOperation, whyNotCancel } from '@/lib/model/operation';
+import type { Actor } from '@/lib/model/user';
+import { changeCluster } from '../store/cluster-change';
+import { finishOperation } from './finish';
+
+/** An operation that was not yet sent ends at once. Any other keeps its claim until the cloud answers. */
+export function cancelOperation(actor: Actor, cluster: string, id: string): Promise<void> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const operation = await change.tx.operation.findFirst({
+      where: { id, clusterId: change.row.id },
+    });
+    if (!operation) throw notFound('That operation');
+
+    const wasQueued = await finishOperation(
+      change,
+      operation,
+      { state: 'queued' },
+      { state: 'cancelled' },
+    );
+    if (!wasQueued) {
+      // Read again, since a job may have sent it in the meantime.
+      const reason = whyNotCancel(await change.tx.operation.findUniqueOrThrow({ where: { id } }));
+      if (reason) throw conflict(reason);
+      await change.tx.operation.update({ where: { id }, data: { cancelRequested: true } });
+    }
+    await change.audit('operation.cancel', `Cancel: ${describeOperation(operation)}`);
+  });
+}

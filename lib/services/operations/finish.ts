@@ -1,0 +1,49 @@
+import type { Observation } from '@/lib/drivers/driver';
+import type { OperationKind } from '@/lib/model/operation';
+import type { Vm } from '@/lib/model/vm';
+import type { Operation, Prisma } from '@/lib/platform/database/generated/client';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { ClusterChange } from '../store/cluster-change';
+
+export type Ending = Exclude<Observation, { state: 'running' }>;
+
+/**
+ * Records how an operation ended and releases its claim, if its row still matches `fence`.
+ * Tells whether it did.
+ */
+export async function finishOperation(
+  change: ClusterChange,
+  operation: Operation,
+  fence: Prisma.OperationWhereInput,
+  ending: Ending,
+): Promise<boolean> {
+  const succeeded = ending.state === 'succeeded';
+  const { count } = await change.tx.operation.updateMany({
+    where: { ...fence, id: operation.id, finishedAt: null },
+    data: { ...ending, finishedAt: new Date(), ...(succeeded && { progress: 1 }) },
+  });
+  if (count === 0) return false;
+
+  await change.tx.cpuClaim.deleteMany({ where: { operationId: operation.id } });
+  const vm = change.state.vm(operation.vmId);
+  const after = succeeded ? afterSuccess(change.state, vm, operation.kind) : vm;
+  if (after) await change.saveVms([{ ...after, claim: null }]);
+  else await change.deleteVms([vm.id]);
+  return true;
+}
+
+function afterSuccess(state: ClusterState, vm: Vm, kind: OperationKind): Vm | null {
+  const stopped: Vm = { ...vm, state: 'stopped' };
+  switch (kind) {
+    case 'start':
+      return { ...vm, state: 'running', placement: vm.claim };
+    case 'migrate':
+      return { ...vm, placement: vm.claim };
+    case 'stop':
+      return { ...stopped, placement: state.heldPlacement(stopped) };
+    case 'evict':
+      return { ...stopped, placement: null };
+    case 'delete':
+      return null;
+  }
+}

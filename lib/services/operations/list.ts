@@ -1,0 +1,61 @@
+import type { OperationView } from '@/lib/model/operation';
+import { clampPage, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
+import type { Actor } from '@/lib/model/user';
+import type { Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { containing } from '../store/search';
+
+const RECENT_MS = 10 * 60_000;
+
+/** Newest first, unless `rest` says otherwise. Checks no permission. */
+export async function findOperations(
+  where: Prisma.OperationWhereInput,
+  rest: Pick<Prisma.OperationFindManyArgs, 'orderBy' | 'skip' | 'take'> = {},
+): Promise<(OperationView & { planStep: number | null })[]> {
+  const rows = await runtime().db.operation.findMany({
+    where,
+    orderBy: { createdAt: 'desc' },
+    ...rest,
+    omit: { clusterId: true, attempt: true, waitsFor: true, planId: true },
+    include: { cluster: { select: { name: true } } },
+  });
+  return rows.map((row) => ({
+    ...row,
+    cluster: row.cluster.name,
+    createdAt: row.createdAt.toISOString(),
+    finishedAt: row.finishedAt?.toISOString() ?? null,
+  }));
+}
+
+/** For the task drawer: all running work, then what has just ended. */
+export async function listTasks(actor: Actor): Promise<OperationView[]> {
+  requireAdmin(actor);
+  const since = new Date(Date.now() - RECENT_MS);
+  return findOperations(
+    { OR: [{ finishedAt: null }, { finishedAt: { gt: since } }] },
+    {
+      orderBy: [{ finishedAt: { sort: 'desc', nulls: 'first' } }, { createdAt: 'desc' }],
+      take: 100,
+    },
+  );
+}
+
+export async function listUnfinished(actor: Actor, cluster: string): Promise<OperationView[]> {
+  requireAdmin(actor);
+  return findOperations({ cluster: { name: cluster }, finishedAt: null });
+}
+
+export async function listOperations(actor: Actor, query: ListQuery): Promise<Page<OperationView>> {
+  requireAdmin(actor);
+  const where = containing(query.search, ['vmName', 'sourceHost', 'targetHost', 'requestedBy']);
+  const total = await runtime().db.operation.count({ where });
+  const page = clampPage(query.page, total);
+  const column = ['state', 'requestedBy'].find((name) => name === query.sort) ?? 'createdAt';
+  const rows = await findOperations(where, {
+    orderBy: [{ [column]: query.descending ? 'desc' : 'asc' }, { id: 'asc' }],
+    skip: (page - 1) * PAGE_SIZE,
+    take: PAGE_SIZE,
+  });
+  return { rows, total, page };
+}

@@ -1,0 +1,48 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { HeadroomError, parseInput } from '@/lib/model/errors';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
+import { audit } from '../audit';
+import { insertUser, newUserSchema, withHashedPassword } from './passwords';
+import { signIn } from './sessions';
+
+const KEY = 'setup-token';
+
+/** Only the hash is stored, so reading the database does not give the link away. */
+function stored(token: string): { key: string; value: string } {
+  return { key: KEY, value: createHash('sha256').update(token).digest('hex') };
+}
+
+export async function hasUsers(): Promise<boolean> {
+  return (await runtime().db.user.count()) > 0;
+}
+
+/** A one-time token for creating the first administrator. It replaces any earlier one. */
+export async function issueSetupToken(): Promise<string> {
+  const token = randomBytes(24).toString('base64url');
+  const row = stored(token);
+  await runtime().db.installation.upsert({ where: { key: KEY }, create: row, update: row });
+  return token;
+}
+
+export async function isSetupToken(token: string): Promise<boolean> {
+  return (await runtime().db.installation.count({ where: stored(token) })) > 0;
+}
+
+/** Spends the token, and gives the cookies of the new administrator's session. */
+export async function createFirstAdmin(token: string, input: unknown): Promise<string[]> {
+  const spent = new HeadroomError('forbidden', 'This link has been used or replaced.');
+  if (!(await isSetupToken(token))) throw spent;
+  const given = parseInput(newUserSchema, input);
+  const user = await withHashedPassword(given);
+  await runtime().db.$transaction(async (tx) => {
+    const { count } = await tx.installation.deleteMany({ where: stored(token) });
+    if (count === 0 || (await tx.user.count()) > 0) throw spent;
+    await insertUser(tx, { ...user, role: 'admin' });
+    await audit(tx, SYSTEM, {
+      action: 'user.create',
+      summary: `Created the first administrator, ${user.email}`,
+    });
+  });
+  return signIn(given.email, given.password);
+}

@@ -1,0 +1,131 @@
+import type { Cluster, UsageSample } from '@/lib/model/cluster';
+import { notFound } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import type { Vm } from '@/lib/model/vm';
+import { upsertRows } from '@/lib/platform/database/bulk';
+import type { Transaction } from '@/lib/platform/database/client';
+import { Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { requireAdmin } from '../access';
+import { audit } from '../audit';
+import { cachedState, catchUp } from './cluster-cache';
+import { type ClusterKey, findClusterRow, readCluster } from './read-cluster';
+import { CATALOG, type CatalogItem, type CatalogKind, type ClusterRow, toVmColumns } from './rows';
+
+/**
+ * Runs `work` as an administrator, in a transaction that holds the cluster's lock.
+ * Every write that affects placement goes through here. Keep it short: no solving, no network.
+ */
+export async function changeCluster<T>(
+  actor: Actor,
+  key: ClusterKey,
+  work: (change: ClusterChange) => Promise<T>,
+): Promise<T> {
+  requireAdmin(actor);
+  const { db } = runtime();
+  const { id } = await findClusterRow(db, key);
+  // The first load of a large cluster is slow, so it happens before the lock is taken.
+  if (!cachedState(id)) await readCluster({ id });
+  return db.$transaction(async (tx) => work(await lockCluster(tx, actor, id)));
+}
+
+async function lockCluster(tx: Transaction, actor: Actor, id: string): Promise<ClusterChange> {
+  const [row] = await tx.cluster.updateManyAndReturn({
+    where: { id },
+    data: { revision: { increment: 1 }, changedAt: new Date() },
+  });
+  if (!row) throw notFound('That cluster');
+  // Nothing has been written yet, so this is the last committed revision.
+  const state = await catchUp(tx, { ...row, revision: row.revision - 1 });
+  return new ClusterChange(tx, actor, row, state);
+}
+
+/** Writes that stamp their rows with the new revision. */
+export class ClusterChange {
+  constructor(
+    readonly tx: Transaction,
+    readonly actor: Actor,
+    readonly row: ClusterRow,
+    /** The cluster before this change. The writes below do not alter it. */
+    readonly state: ClusterState,
+  ) {}
+
+  private get stamp(): { clusterId: string; revision: number } {
+    return { clusterId: this.row.id, revision: this.row.revision };
+  }
+
+  audit(action: string, summary: string): Promise<void> {
+    return audit(this.tx, this.actor, { action, summary, clusterName: this.row.name });
+  }
+
+  async saveCluster({ name, description, settings, policy }: Cluster): Promise<void> {
+    const { revision } = this.row;
+    await this.updateRow({
+      name,
+      description,
+      settings,
+      policy: policy ?? Prisma.DbNull,
+      settingsRevision: revision,
+      catalogRevision: revision,
+    });
+  }
+
+  async saveItems<Kind extends CatalogKind>(kind: Kind, items: CatalogItem<Kind>[]): Promise<void> {
+    if (items.length === 0) return;
+    const rows = items.map((spec) => ({ ...this.stamp, name: spec.name, spec }));
+    await upsertRows(this.tx, CATALOG[kind].table, ['clusterId', 'name'], rows);
+    await this.updateRow({ catalogRevision: this.row.revision });
+  }
+
+  async deleteItems(kind: CatalogKind, names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    await this.deleteRows(CATALOG[kind].table, 'name', names);
+    const { revision } = this.row;
+    await this.updateRow({ catalogRevision: revision, usageRevision: revision });
+    if (kind === 'hosts') await this.bury(kind, names);
+  }
+
+  async saveVms(vms: Vm[]): Promise<void> {
+    const rows = vms.map((vm) => ({ ...this.stamp, ...toVmColumns(vm) }));
+    await upsertRows(this.tx, 'Vm', ['clusterId', 'id'], rows);
+  }
+
+  async deleteVms(ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    await this.deleteRows('Vm', 'id', ids);
+    await this.bury('vms', ids);
+  }
+
+  async addUsage(samples: UsageSample[]): Promise<void> {
+    if (samples.length === 0) return;
+    const rows = samples.map(({ host, ...sample }) => ({
+      clusterId: this.row.id,
+      hostName: host,
+      ...sample,
+    }));
+    await upsertRows(this.tx, 'UsageSample', ['clusterId', 'hostName', 'at'], rows);
+    await this.updateRow({ usageRevision: this.row.revision });
+  }
+
+  private async updateRow(data: Prisma.ClusterUpdateInput): Promise<void> {
+    await this.tx.cluster.update({ where: { id: this.row.id }, data, select: { id: true } });
+  }
+
+  private async deleteRows(
+    table: Prisma.ModelName,
+    column: 'id' | 'name',
+    keys: string[],
+  ): Promise<void> {
+    await this.tx.$executeRawUnsafe(
+      `DELETE FROM "${table}" WHERE "clusterId" = $1 AND ${column} = ANY($2::text[])`,
+      this.row.id,
+      keys,
+    );
+  }
+
+  private async bury(kind: 'vms' | 'hosts', keys: string[]): Promise<void> {
+    const rows = keys.map((key) => ({ ...this.stamp, kind, key }));
+    await upsertRows(this.tx, 'Tombstone', ['clusterId', 'kind', 'key'], rows);
+  }
+}

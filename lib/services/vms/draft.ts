@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import { invalid, parseInput } from '@/lib/model/errors';
+import { nameSchema } from '@/lib/model/fields';
+import { type Vm, type VmOptions, vmOptionsSchema } from '@/lib/model/vm';
+import { checkCreatable, newVm } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { checkHostsExist } from '../inventory/aggregates';
+
+const newVmSchema = vmOptionsSchema.extend({ flavor: nameSchema });
+
+/** A checked VM that is not stored yet. */
+export function draftVm(state: ClusterState, input: unknown): Vm {
+  const { flavor: flavorName, ...options } = parseInput(newVmSchema, input);
+  const flavor = state.flavors.get(flavorName);
+  if (!flavor) throw invalid(`The cluster has no flavor named ${flavorName}.`, 'flavor');
+  checkReferences(state, options);
+  const vm = newVm(randomUUID(), flavor, options);
+  checkCreatable(state, vm);
+  return vm;
+}
+
+export function checkReferences(
+  state: ClusterState,
+  { project, group, hostAffinity }: VmOptions,
+): void {
+  if (!state.projects.has(project))
+    throw invalid(`The cluster has no project named ${project}.`, 'project');
+  if (group !== null && !state.groups.has(group))
+    throw invalid(`The cluster has no group named ${group}.`, 'group');
+  checkHostsExist(state, hostAffinity?.hosts ?? [], 'hostAffinity.hosts');
+}

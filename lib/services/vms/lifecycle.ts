@@ -1,0 +1,88 @@
+import { conflict, parseInput, stale } from '@/lib/model/errors';
+import { checkPriority } from '@/lib/model/priority';
+import type { Actor } from '@/lib/model/user';
+import { type Vm, vmOptionsSchema } from '@/lib/model/vm';
+import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { publicIps } from '@/lib/scheduler/filters/public-ips';
+import { quota } from '@/lib/scheduler/filters/quota';
+import { describeShortage } from '@/lib/scheduler/policy';
+import { requestFor } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { refuseIfBreaking, violationsAfter } from '../inventory/guard';
+import { beginOperation } from '../operations/begin';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { checkReferences, draftVm } from './draft';
+
+/** Creates a VM that is stopped and on no host. */
+export function createVm(actor: Actor, cluster: string, input: unknown): Promise<Vm> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const vm = draftVm(change.state, input);
+    await storeNewVm(change, vm);
+    return vm;
+  });
+}
+
+export async function storeNewVm(change: ClusterChange, vm: Vm): Promise<void> {
+  await change.saveVms([vm]);
+  await change.audit('vm.create', `Created VM ${vm.name} (${vm.flavor.name})`);
+}
+
+export function updateVm(
+  actor: Actor,
+  cluster: string,
+  id: string,
+  input: unknown,
+  revision: number,
+): Promise<void> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const { state, tx, row } = change;
+    const stored = state.vm(id);
+    if (!(await tx.vm.count({ where: { clusterId: row.id, id, revision } })))
+      throw stale(stored.name);
+
+    const vm = { ...stored, ...parseInput(vmOptionsSchema, input) };
+    checkReferences(state, vm);
+    if (vm.priority !== stored.priority) checkPriority(vm.flavor, vm.priority);
+    refuseBreaking(state, vm);
+    if (vm.project !== stored.project || (vm.publicIp && !stored.publicIp))
+      refuseOverLimits(state, vm);
+    await change.saveVms([vm]);
+    await change.audit('vm.update', `Changed VM ${stored.name}`);
+  });
+}
+
+export function stopVm(actor: Actor, cluster: string, id: string): Promise<string> {
+  return changeCluster(actor, { name: cluster }, (change) =>
+    beginOperation(change, { kind: 'stop', vm: change.state.vm(id) }),
+  );
+}
+
+export function deleteVm(actor: Actor, cluster: string, id: string): Promise<string> {
+  return changeCluster(actor, { name: cluster }, (change) =>
+    beginOperation(change, { kind: 'delete', vm: change.state.vm(id) }),
+  );
+}
+
+function refuseBreaking(state: ClusterState, vm: Vm): void {
+  const own = [vm.placement, vm.claim].flatMap((placement) => placement?.host ?? []);
+  const members = vm.group === null ? [] : state.membersOf(vm.group).keys();
+  refuseIfBreaking(
+    violationsAfter(
+      state,
+      (before) => ({ ...before, vms: before.vms.map((each) => (each.id === vm.id ? vm : each)) }),
+      [...own, ...members],
+    ),
+  );
+}
+
+/** A VM that holds room takes its use along to a new project, and an address from the pool. */
+function refuseOverLimits(state: ClusterState, vm: Vm): void {
+  const held = state.heldPlacement(vm) ?? vm.claim;
+  if (!held) return;
+  const [shortage] = state.trial(() => {
+    state.remove(vm.id);
+    const request = { ...requestFor(state, vm), sourceHost: null };
+    return shortagesOn(prepareChecks(state, request, [quota, publicIps]), state.host(held.host));
+  });
+  if (shortage) throw conflict(describeShortage(shortage));
+}

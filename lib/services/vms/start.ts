@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
+import { itemAt, range } from '@/lib/model/collections';
+import { conflict, parseInput } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { largestFirst, placeBatch } from '@/lib/scheduler/batch';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { beginOperation, requireAvailable } from '../operations/begin';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { recordDecision } from './decisions';
+import { draftVm } from './draft';
+
+export const LARGEST_BATCH = 100;
+
+const countSchema = z.object({ count: z.int().min(1).max(LARGEST_BATCH) });
+
+export interface StartResult {
+  vmId: string;
+  vmName: string;
+  /** Null when the VM was refused. */
+  host: string | null;
+  /** Null when nothing was decided, because the VM had kept its room. */
+  decisionId: string | null;
+}
+
+/** Creates VMs and starts them together. Unless all of them fit, none is created. */
+export function launchVms(
+  actor: Actor,
+  cluster: string,
+  input: unknown,
+  count = 1,
+): Promise<StartResult[]> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    parseInput(countSchema, { count });
+    const draft = draftVm(change.state, input);
+    const copy = (number: number): Vm => ({
+      ...draft,
+      id: randomUUID(),
+      name: `${draft.name}-${number}`,
+    });
+    const decided = decideStarts(
+      change.state,
+      count === 1 ? [draft] : range(1, count + 1).map(copy),
+    );
+
+    const fitting = decided.filter(({ report }) => report.placement).length;
+    if (fitting === 0) return carryOut(change, decided.slice(0, 1));
+    if (fitting < count)
+      throw conflict(`Only ${fitting} of the ${count} VMs fit, so none was created.`, 'count');
+    return carryOut(change, decided);
+  });
+}
+
+/** Starts stopped VMs together. Those that fit start, and the rest are refused. */
+export function startVms(actor: Actor, cluster: string, ids: string[]): Promise<StartResult[]> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const { state } = change;
+    parseInput(countSchema, { count: ids.length });
+    const vms = [...new Set(ids)].map((id) => state.vm(id));
+    const results: StartResult[] = [];
+    for (const vm of vms) {
+      await requireAvailable(change, 'start', vm);
+      const held = state.heldPlacement(vm);
+      if (held) results.push(await startInPlace(change, vm, held));
+    }
+    const homeless = vms.filter((vm) => !state.heldPlacement(vm));
+    return [...results, ...(await carryOut(change, decideStarts(state, homeless)))];
+  });
+}
+
+async function startInPlace(
+  change: ClusterChange,
+  vm: Vm,
+  target: Placement,
+): Promise<StartResult> {
+  if (change.state.host(target.host).spec.status === 'powered-off') {
+    throw conflict(
+      `${vm.name} is on ${target.host}, which is powered off. Enable the host, or migrate the VM.`,
+    );
+  }
+  await beginOperation(change, { kind: 'start', vm, target });
+  return { vmId: vm.id, vmName: vm.name, host: target.host, decisionId: null };
+}
+
+interface Decided {
+  vm: Vm;
+  report: FitReport;
+}
+
+/** Each report shows the cluster with the earlier VMs of the batch claimed. Refusals come last. */
+function decideStarts(state: ClusterState, vms: Vm[]): Decided[] {
+  if (vms.length === 1) return [{ vm: itemAt(vms, 0), report: fitReport(state, itemAt(vms, 0)) }];
+  const placements = placeBatch(state, vms);
+  const isRefused = (vm: Vm) => Number(!placements.has(vm.id));
+  return state.trial(() =>
+    largestFirst(vms)
+      .sort((a, b) => isRefused(a) - isRefused(b))
+      .map((vm) => {
+        const report = fitReport(state, vm, placements.get(vm.id));
+        state.put({ ...vm, claim: report.placement });
+        return { vm, report };
+      }),
+  );
+}
+
+async function carryOut(change: ClusterChange, decided: Decided[]): Promise<StartResult[]> {
+  const results: StartResult[] = [];
+  for (const { vm, report } of decided) {
+    const target = report.placement;
+    const decisionId = await recordDecision(change, 'start', report);
+    if (target) await beginOperation(change, { kind: 'start', vm, target });
+    else await change.audit('vm.refused', `No host for ${vm.name} (${vm.flavor.name})`);
+    results.push({ vmId: vm.id, vmName: vm.name, host: target?.host ?? null, decisionId });
+  }
+  return results;
+}
