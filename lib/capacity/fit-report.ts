@@ -7,9 +7,6 @@ import { type HostMap, hostMap } from './host-map';
 import { findRemedies, type Remedy } from './remedies';
 import { countSlots } from './slots';
 
-/** How many of the best hosts keep their row in the score table. */
-const SCORE_ROWS = 50;
-
 /** All that "Will it fit?" shows, and what is stored with each real decision. */
 export interface FitReport extends Explanation {
   vmId: string;
@@ -24,8 +21,18 @@ export interface FitReport extends Explanation {
   map: HostMap | null;
 }
 
-/** `decided` is the placement when something else chose it: a person, a plan or a batch. */
-export function fitReport(state: ClusterState, vm: Vm, decided?: Placement): FitReport {
+interface Options {
+  /** The placement, when something else chose it: a person, a plan or a batch. */
+  decided?: Placement;
+  /** How many of the best hosts keep their row in the score table. */
+  scoreRows?: number;
+}
+
+export function fitReport(
+  state: ClusterState,
+  vm: Vm,
+  { decided, scoreRows = 50 }: Options = {},
+): FitReport {
   const request = requestFor(state, vm);
   const explained = explain(state, request);
   const explanation = { ...explained, placement: decided ?? explained.placement };
@@ -37,7 +44,7 @@ export function fitReport(state: ClusterState, vm: Vm, decided?: Placement): Fit
     vmName: vm.name,
     flavor: vm.flavor,
     passed: scores.length,
-    scores: scores.filter((score, rank) => rank < SCORE_ROWS || score.host === placement?.host),
+    scores: scores.filter((score, rank) => rank < scoreRows || score.host === placement?.host),
     slots: countSlots(state, vm),
     remedies: findRemedies(state, request, explanation),
     map: state.trial(() => {

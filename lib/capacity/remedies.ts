@@ -1,5 +1,6 @@
 import { groupBy, itemAt } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
 import { NUMA_NODES } from '@/lib/model/guest-cells';
 import type { Explanation, Refusal } from '@/lib/scheduler/explain';
 import { hostStatus } from '@/lib/scheduler/filters/host-status';
@@ -88,9 +89,18 @@ function raiseRatio(
   return [{ kind: 'raise-ratio', host: hostName, ratio, from: host.spec[ratio], to }];
 }
 
+export function twoNodeVariant(flavor: Flavor): Flavor {
+  return {
+    ...flavor,
+    name: `${flavor.name}.2n`,
+    extraSpecs: { ...flavor.extraSpecs, [NUMA_NODES]: '2' },
+  };
+}
+
 function splitOverTwoNodes(state: ClusterState, { vm, shape, sourceHost }: Request): Remedy[] {
   if (shape.cells.length !== 1 || sourceHost !== null) return [];
-  const flavor = { ...vm.flavor, extraSpecs: { ...vm.flavor.extraSpecs, [NUMA_NODES]: '2' } };
+  // Under its own name, so that rules which name the flavor still apply.
+  const flavor = { ...twoNodeVariant(vm.flavor), name: vm.flavor.name };
   const split = attempt(() => schedule(state, requestFor(state, { ...vm, flavor })).placement);
   return split.error || !split.value ? [] : [{ kind: 'two-nodes', host: split.value.host }];
 }

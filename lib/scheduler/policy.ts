@@ -4,7 +4,7 @@ import { FILTERS } from './filters';
 import type { Filter, Property, Shortage } from './rule';
 import { WEIGHERS } from './weighers';
 
-const PROPERTIES = new Map<string, Property>(
+export const PROPERTIES: ReadonlyMap<string, Property> = new Map(
   [...FILTERS, ...WEIGHERS]
     .flatMap((rule) => rule.properties ?? [])
     .map((property) => [property.key, property]),

@@ -1,4 +1,5 @@
 import type { Policy } from '@/lib/model/cluster';
+import { canonicalJson } from '@/lib/model/collections';
 
 export interface Preset {
   id: string;
@@ -97,3 +98,9 @@ export const PRESETS: readonly Preset[] = [
     policy: ovirt(EVEN, ['cluster-maintenance']),
   },
 ];
+
+/** The first preset that a policy equals. */
+export function presetOf(policy: Policy): Preset | undefined {
+  const textOf = (each: Policy) => canonicalJson({ ...each, filters: each.filters.toSorted() });
+  return PRESETS.find((preset) => textOf(preset.policy) === textOf(policy));
+}

@@ -1,18 +1,18 @@
 import type { SearchHit } from '@/lib/model/search-hit';
 import type { Actor } from '@/lib/model/user';
-import { listClusters } from './inventory/clusters';
+import { listClusterNames } from './inventory/clusters';
 import { readCluster } from './store/read-cluster';
 
 const HITS_PER_KIND = 8;
 
 /** Hosts, VMs and flavors whose name contains the text. The shortest names come first. */
 export async function search(actor: Actor, text: string): Promise<SearchHit[]> {
-  const clusters = await listClusters(actor);
+  const clusters = await listClusterNames(actor);
   const wanted = text.trim().toLowerCase();
   if (wanted === '') return [];
 
   const hits: SearchHit[] = [];
-  for (const { name: cluster } of clusters) {
+  for (const cluster of clusters) {
     const { state } = await readCluster({ name: cluster });
     const kinds = [
       ['host', state.hosts],

@@ -40,6 +40,12 @@ export async function listClusters(actor: Actor): Promise<ClusterSummary[]> {
     .sort((a, b) => compareNames(a.name, b.name));
 }
 
+export async function listClusterNames(actor: Actor): Promise<string[]> {
+  requireAdmin(actor);
+  const rows = await runtime().db.cluster.findMany({ select: { name: true } });
+  return rows.map(({ name }) => name).sort(compareNames);
+}
+
 /** Everything about a cluster, for an administrator to read. */
 export async function viewCluster(actor: Actor, name: string): Promise<LoadedCluster> {
   requireAdmin(actor);

@@ -32,7 +32,7 @@ export function displaceAndStart(
     }
     const report = state.trial(() => {
       for (const victim of found.victims) state.remove(victim.id);
-      return fitReport(state, vm, found.placement);
+      return fitReport(state, vm, { decided: found.placement });
     });
     await recordDecision(change, 'start', report);
 

@@ -59,6 +59,6 @@ export async function beginMove(
       details,
     );
   }
-  await recordDecision(change, kind, fitReport(state, vm, target));
+  await recordDecision(change, kind, fitReport(state, vm, { decided: target }));
   return beginOperation(change, { kind, vm, target, plan });
 }

@@ -98,7 +98,7 @@ function decideStarts(state: ClusterState, vms: Vm[]): Decided[] {
     largestFirst(vms)
       .sort((a, b) => isRefused(a) - isRefused(b))
       .map((vm) => {
-        const report = fitReport(state, vm, placements.get(vm.id));
+        const report = fitReport(state, vm, { decided: placements.get(vm.id) });
         state.put({ ...vm, claim: report.placement });
         return { vm, report };
       }),

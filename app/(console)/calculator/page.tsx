@@ -1,0 +1,12 @@
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import { RatioCalculator } from '@/components/calculator/RatioCalculator';
+
+export const metadata = { title: 'Oversubscription calculator' };
+
+export default function CalculatorPage() {
+  return (
+    <NuqsAdapter>
+      <RatioCalculator />
+    </NuqsAdapter>
+  );
+}

@@ -1,0 +1,26 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { clusterPaths } from '@/components/paths';
+import { deleteAggregate, saveAggregate } from '@/lib/services/inventory/aggregates';
+
+export async function saveAggregateAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const aggregate = {
+      name: form.text('name'),
+      metadata: form.pairs('metadata'),
+      hosts: form.hostNames('hosts'),
+    };
+    await saveAggregate(actor, cluster, aggregate, form.revision);
+    return clusterPaths(cluster).aggregates;
+  });
+}
+
+export async function deleteAggregateAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await deleteAggregate(actor, cluster, name);
+    return clusterPaths(cluster).aggregates;
+  });
+}

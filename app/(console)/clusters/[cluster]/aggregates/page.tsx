@@ -1,0 +1,103 @@
+import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
+import { ItemSheet } from '@/components/inventory/ItemSheet';
+import { nameColumn } from '@/components/inventory/name-column';
+import { formatPairs } from '@/components/inventory/pairs';
+import { withQuery } from '@/components/paths';
+import { ButtonLink } from '@/components/ui/Button';
+import { DataTable } from '@/components/ui/DataTable';
+import { TextArea } from '@/components/ui/fields';
+import { Empty, Facts, PageHeader } from '@/components/ui/layout';
+import type { Aggregate } from '@/lib/model/cluster';
+import { count, listNames } from '@/lib/model/words';
+import { deleteAggregateAction, saveAggregateAction } from './actions';
+
+export const metadata = { title: 'Aggregates' };
+
+const KEYS = {
+  availability_zone: 'the zone of its hosts',
+  flavor_class: 'only these classes',
+  instance_type: 'only these flavors',
+  filter_tenant_id: 'only these projects',
+  cpu_allocation_ratio: 'the smallest wins; also ram_…',
+  'max_per_flavor:NAME': 'a cap on one flavor per host',
+  max_instances_per_host: 'a cap on all VMs per host',
+  ram_weight_multiplier: "a weigher's factor on its hosts",
+  'any other key': "matched by flavors' extra specs",
+};
+
+export default async function AggregatesPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const { aggregates } = state.catalog;
+  const sheet = await openSheet(cluster, 'aggregates', query);
+  const aggregate = sheet?.editing?.item;
+  const outside = state.hosts.filter((host) => host.profile.aggregates.length === 0).length;
+  return (
+    <>
+      <PageHeader
+        title="Aggregates"
+        answer={`${count(aggregates.length, 'aggregate')}. ${count(outside, 'host is', 'hosts are')} in none.`}
+      >
+        <ButtonLink tone="primary" href={withQuery(paths.aggregates, { new: '' })}>
+          New aggregate
+        </ButtonLink>
+      </PageHeader>
+      <DataTable<Aggregate>
+        label="aggregates"
+        rows={aggregates}
+        params={query}
+        rowKey={({ name }) => name}
+        empty={
+          <Empty
+            title="This cluster has no aggregates."
+            text="An aggregate sets hosts aside for a class, a flavor, a project or a zone."
+          />
+        }
+        columns={[
+          nameColumn('Aggregate', paths.aggregates),
+          { key: 'size', header: 'Size', value: ({ hosts }) => hosts.length },
+          {
+            key: 'hosts',
+            header: 'Hosts',
+            value: ({ hosts }) => hosts.join(' '),
+            cell: ({ hosts }) => listNames(hosts, 4),
+          },
+          {
+            key: 'metadata',
+            header: 'Metadata',
+            value: (row) => formatPairs(row.metadata),
+            cell: (row) => (
+              <pre className="font-mono text-xs text-muted">{formatPairs(row.metadata)}</pre>
+            ),
+          },
+        ]}
+      />
+      {sheet && (
+        <ItemSheet
+          noun="aggregate"
+          {...sheet}
+          closeHref={paths.aggregates}
+          save={saveAggregateAction.bind(null, cluster)}
+          remove={deleteAggregateAction.bind(null, cluster)}
+          consequence="Its hosts stay, and lose its metadata."
+        >
+          <TextArea
+            name="hosts"
+            label="Hosts"
+            placeholder="cmp-[01-20]"
+            defaultValue={aggregate?.hosts.join(', ')}
+            hint="Names or ranges, split by commas."
+          />
+          <TextArea
+            name="metadata"
+            label="Metadata"
+            defaultValue={formatPairs(aggregate?.metadata ?? {})}
+            hint="One key=value a line. Split several values with commas."
+          />
+          <div className="text-xs">
+            <Facts items={KEYS} />
+          </div>
+        </ItemSheet>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,149 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { FitReportView } from '@/components/fit/FitReportView';
+import { Remedies } from '@/components/fit/Remedies';
+import { PlacementFields } from '@/components/inventory/VmFields';
+import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ButtonLink } from '@/components/ui/Button';
+import { NumberField, SelectField, TextField } from '@/components/ui/fields';
+import { Empty, PageHeader } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { QueryForm } from '@/components/ui/QueryForm';
+import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
+import { describeFit, describeSlots } from '@/lib/capacity/fit-words';
+import { attempt } from '@/lib/model/errors';
+import { PRIORITIES } from '@/lib/model/vm';
+import { formatMiB } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { draftVm } from '@/lib/services/vms/draft';
+import { LARGEST_BATCH } from '@/lib/services/vms/start';
+import { type Asked, placeAction } from './actions';
+
+export const metadata = { title: 'Will it fit?' };
+
+const DEFAULT_NAME = 'new-vm';
+
+export default async function FitPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const vmId = param(query, 'vm');
+  if (!vmId) return <NewVmFit cluster={cluster} state={state} query={query} />;
+
+  const vm = await load(() => state.vm(vmId));
+  const held = state.heldPlacement(vm) ?? vm.claim;
+  return (
+    <>
+      <PageHeader
+        title={`Will ${vm.name} fit?`}
+        answer={held && `It already has its room, on ${held.host}.`}
+      >
+        <ButtonLink href={paths.vm(vm.id)}>Back to the VM</ButtonLink>
+      </PageHeader>
+      {!held && <Answer cluster={cluster} asked={{ vmId }} report={fitReport(state, vm)} />}
+    </>
+  );
+}
+
+function NewVmFit({
+  cluster,
+  state,
+  query,
+}: {
+  cluster: string;
+  state: ClusterState;
+  query: SearchParams;
+}) {
+  const { flavors, projects } = state.catalog;
+  if (flavors.length === 0 || projects.length === 0)
+    return <NothingToAsk cluster={cluster} missing={flavors.length === 0 ? 'flavor' : 'project'} />;
+
+  const choices = {
+    flavor: param(query, 'flavor') ?? flavors[0]?.name,
+    project: param(query, 'project') ?? projects[0]?.name,
+    priority: PRIORITIES.find((priority) => priority === param(query, 'priority')),
+    group: param(query, 'group'),
+    zone: param(query, 'zone'),
+  };
+  const draft = attempt(() => draftVm(state, { ...choices, name: DEFAULT_NAME }));
+  const options = flavors.map(({ name, vcpus, memoryMiB }) => ({
+    value: name,
+    label: `${name} · ${vcpus} vCPU, ${formatMiB(memoryMiB)}`,
+  }));
+  return (
+    <>
+      <PageHeader title="Will it fit?" />
+      <QueryForm className="grid grid-cols-2 gap-3 border-b pb-5 md:grid-cols-[2fr_1fr_1fr_1fr_1fr]">
+        <SelectField name="flavor" label="Flavor" options={options} defaultValue={choices.flavor} />
+        <PlacementFields state={state} vm={choices} />
+      </QueryForm>
+      {draft.error ? (
+        <Notice tone="bad">{draft.error.message}</Notice>
+      ) : (
+        <Answer cluster={cluster} asked={{ choices }} report={fitReport(state, draft.value)} />
+      )}
+    </>
+  );
+}
+
+function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; report: FitReport }) {
+  const isNew = 'choices' in asked;
+  return (
+    <>
+      <div className="space-y-0.5">
+        <h2 className="text-lg font-semibold tracking-tight wrap-anywhere">
+          {describeFit(report)}
+        </h2>
+        <p className="text-muted">{describeSlots(report)}</p>
+      </div>
+      <ActionForm
+        key={JSON.stringify(asked)}
+        action={placeAction.bind(null, cluster, asked)}
+        confirmLabel="Evict them and start"
+        className="space-y-3"
+      >
+        <div className="flex flex-wrap items-end gap-3 empty:hidden">
+          {isNew && (
+            <TextField
+              name="name"
+              label="Name of the new VM"
+              required
+              defaultValue={DEFAULT_NAME}
+            />
+          )}
+          {isNew && report.placement && (
+            <NumberField
+              name="count"
+              label="How many"
+              defaultValue={1}
+              min={1}
+              max={LARGEST_BATCH}
+              step={1}
+            />
+          )}
+          {report.placement && <Submit intent="start">Start</Submit>}
+        </div>
+        {!report.placement && <Remedies cluster={cluster} report={report} actionable />}
+      </ActionForm>
+      <FitReportView cluster={cluster} report={report} />
+    </>
+  );
+}
+
+function NothingToAsk({ cluster, missing }: { cluster: string; missing: 'flavor' | 'project' }) {
+  return (
+    <>
+      <PageHeader title="Will it fit?" />
+      <Empty
+        title={`This cluster has no ${missing} yet.`}
+        text="A VM needs a flavor and a project."
+      >
+        <ButtonLink
+          tone="primary"
+          href={withQuery(clusterPaths(cluster)[`${missing}s`], { new: '' })}
+        >
+          New {missing}
+        </ButtonLink>
+      </Empty>
+    </>
+  );
+}

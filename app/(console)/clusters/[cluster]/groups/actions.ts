@@ -1,0 +1,26 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { clusterPaths } from '@/components/paths';
+import { deleteGroup, saveGroup } from '@/lib/services/inventory/groups';
+
+export async function saveGroupAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const group = {
+      name: form.text('name'),
+      policy: form.text('policy'),
+      maxPerHost: form.number('maxPerHost'),
+    };
+    await saveGroup(actor, cluster, group, form.revision);
+    return clusterPaths(cluster).groups;
+  });
+}
+
+export async function deleteGroupAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await deleteGroup(actor, cluster, name);
+    return clusterPaths(cluster).groups;
+  });
+}

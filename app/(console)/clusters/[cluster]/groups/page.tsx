@@ -1,0 +1,80 @@
+import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
+import { ItemSheet } from '@/components/inventory/ItemSheet';
+import { nameColumn } from '@/components/inventory/name-column';
+import { withQuery } from '@/components/paths';
+import { ButtonLink } from '@/components/ui/Button';
+import { DataTable } from '@/components/ui/DataTable';
+import { NumberField, SelectField } from '@/components/ui/fields';
+import { Empty, PageHeader } from '@/components/ui/layout';
+import { GROUP_POLICIES, type Group } from '@/lib/model/cluster';
+import { groupBy } from '@/lib/model/collections';
+import { count, listNames } from '@/lib/model/words';
+import { deleteGroupAction, saveGroupAction } from './actions';
+
+export const metadata = { title: 'Server groups' };
+
+export default async function GroupsPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const sheet = await openSheet(cluster, 'groups', query);
+  const group = sheet?.editing?.item;
+  const members = groupBy(state.vms.values(), (vm) => vm.group);
+  const namesIn = ({ name }: Group) => members.get(name)?.map((vm) => vm.name) ?? [];
+  return (
+    <>
+      <PageHeader
+        title="Server groups"
+        answer={`${count(state.groups.size, 'group')}. A hard policy rules hosts out, and a soft one only ranks them.`}
+      >
+        <ButtonLink tone="primary" href={withQuery(paths.groups, { new: '' })}>
+          New group
+        </ButtonLink>
+      </PageHeader>
+      <DataTable<Group>
+        label="groups"
+        rows={state.catalog.groups}
+        params={query}
+        rowKey={({ name }) => name}
+        empty={
+          <Empty
+            title="This cluster has no server groups."
+            text="A group keeps its VMs together, or apart."
+          />
+        }
+        columns={[
+          nameColumn('Group', paths.groups),
+          { key: 'policy', header: 'Policy', value: ({ policy }) => policy },
+          { key: 'hosts', header: 'On hosts', value: ({ name }) => state.membersOf(name).size },
+          {
+            key: 'members',
+            header: 'Members',
+            value: (row) => namesIn(row).join(' '),
+            cell: (row) => listNames(namesIn(row), 5),
+          },
+        ]}
+      />
+      {sheet && (
+        <ItemSheet
+          noun="group"
+          {...sheet}
+          closeHref={paths.groups}
+          save={saveGroupAction.bind(null, cluster)}
+          remove={deleteGroupAction.bind(null, cluster)}
+          consequence="It must have no members."
+        >
+          <SelectField
+            name="policy"
+            label="Policy"
+            options={GROUP_POLICIES}
+            defaultValue={group?.policy}
+          />
+          <NumberField
+            name="maxPerHost"
+            label="Most members on one host"
+            defaultValue={group?.maxPerHost ?? 1}
+            hint="For anti-affinity only. A VM joins a group in its own form."
+          />
+        </ItemSheet>
+      )}
+    </>
+  );
+}

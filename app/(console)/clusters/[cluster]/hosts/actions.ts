@@ -1,0 +1,88 @@
+'use server';
+
+import { z } from 'zod';
+import { act } from '@/app/_server/doors';
+import { type FormReader, readForm } from '@/app/_server/form';
+import { clusterPaths } from '@/components/paths';
+import { sum } from '@/lib/model/collections';
+import { MAX_CPU_ID } from '@/lib/model/cpu-set';
+import { invalid, parseInput } from '@/lib/model/errors';
+import { amountSchema } from '@/lib/model/fields';
+import type { Cell } from '@/lib/model/host';
+import { uniformCells } from '@/lib/model/layout';
+import { readInteger } from '@/lib/model/numbers';
+import { getItem } from '@/lib/services/inventory/catalog';
+import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
+
+const layoutSchema = z.object({
+  cellCount: z.int().min(1).max(64),
+  coresPerCell: z.int().min(1).max(1024),
+  threadsPerCore: z.int().min(1).max(8),
+  memoryMiBPerCell: amountSchema.min(1),
+  pages2MiB: amountSchema.default(0),
+  pages1GiB: amountSchema.default(0),
+});
+
+function readLayout(form: FormReader): Cell[] {
+  const numbers = Object.fromEntries(
+    Object.keys(layoutSchema.shape).map((name) => [name, form.number(name)]),
+  );
+  const { pages2MiB, pages1GiB, ...layout } = parseInput(layoutSchema, numbers);
+  if (layout.cellCount * layout.coresPerCell * layout.threadsPerCore > MAX_CPU_ID) {
+    throw invalid(`A host may have at most ${MAX_CPU_ID} CPUs.`, 'coresPerCell');
+  }
+  const hugePagesPerCell = [
+    { sizeKiB: 2048, total: pages2MiB },
+    { sizeKiB: 1024 ** 2, total: pages1GiB },
+  ].filter((pool) => pool.total > 0);
+  if (sum(hugePagesPerCell, (pool) => pool.sizeKiB * pool.total) > layout.memoryMiBPerCell * 1024) {
+    throw invalid("The huge pages add up to more than a node's memory.", 'memoryMiBPerCell');
+  }
+  return uniformCells({ ...layout, hugePagesPerCell });
+}
+
+const NUMBERS = [
+  'cpuRatio',
+  'ramRatio',
+  'diskRatio',
+  'diskGiB',
+  'reservedCpus',
+  'reservedMemoryMiB',
+  'reservedDiskGiB',
+  'unitsPerCore',
+  'cgroupVersion',
+];
+
+export async function saveHostAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const name = form.text('name');
+    const keepsLayout = form.revision !== null && !form.flag('replaceLayout');
+    const resources = Object.entries(form.pairs('resources')).map(([key, amount]) => [
+      key,
+      readInteger(amount) ?? amount,
+    ]);
+    const host = {
+      name,
+      status: form.text('status'),
+      cells: keepsLayout
+        ? (await getItem(actor, cluster, 'hosts', name)).item.cells
+        : readLayout(form),
+      dedicatedSet: form.text('dedicatedSet'),
+      sharedSet: form.text('sharedSet'),
+      priorityMix: form.flag('priorityMix'),
+      traits: form.words('traits'),
+      resources: Object.fromEntries(resources),
+      ...Object.fromEntries(NUMBERS.map((field) => [field, form.number(field)])),
+    };
+    await saveHost(actor, cluster, host, form.revision);
+    return clusterPaths(cluster).host(name);
+  });
+}
+
+export async function deleteHostAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await deleteHost(actor, cluster, name);
+    return clusterPaths(cluster).hosts;
+  });
+}

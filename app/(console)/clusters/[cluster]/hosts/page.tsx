@@ -1,0 +1,87 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { HostStatusBadge } from '@/components/inventory/badges';
+import { withQuery } from '@/components/paths';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { type Column, DataTable } from '@/components/ui/DataTable';
+import { Empty, PageHeader } from '@/components/ui/layout';
+import { InlineMeter, shareOf } from '@/components/ui/Meter';
+import { count, formatMiB, formatNumber } from '@/lib/model/words';
+import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
+import { HostSheet } from './HostSheet';
+
+export const metadata = { title: 'Hosts' };
+
+function amountColumn(
+  key: keyof HostAmounts,
+  header: string,
+  none: string,
+  format = formatNumber,
+): Column<HostState> {
+  return {
+    key,
+    header,
+    value: (host) => shareOf(host.used[key], host.capacity[key]),
+    cell: (host) => (
+      <InlineMeter
+        used={host.used[key]}
+        capacity={host.capacity[key]}
+        none={none}
+        format={format}
+      />
+    ),
+  };
+}
+
+export default async function HostsPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const enabled = state.hosts.filter((host) => host.spec.status === 'enabled').length;
+  return (
+    <>
+      <PageHeader
+        title="Hosts"
+        answer={`${formatNumber(enabled)} of ${count(state.hosts.length, 'host')} can take VMs.`}
+      >
+        <ButtonLink href={paths.import}>Import files</ButtonLink>
+        <ButtonLink tone="primary" href={withQuery(paths.hosts, { new: '' })}>
+          New host
+        </ButtonLink>
+      </PageHeader>
+      <DataTable
+        label="hosts"
+        rows={state.hosts}
+        params={query}
+        rowKey={({ name }) => name}
+        empty={<Empty title="This cluster has no hosts yet." />}
+        columns={[
+          {
+            key: 'name',
+            header: 'Host',
+            value: ({ name }) => name,
+            cell: ({ name }) => (
+              <TextLink href={paths.host(name)} className="whitespace-nowrap">
+                {name}
+              </TextLink>
+            ),
+          },
+          {
+            key: 'status',
+            header: 'Status',
+            value: ({ spec }) => spec.status,
+            cell: ({ spec }) => <HostStatusBadge status={spec.status} />,
+          },
+          {
+            key: 'aggregates',
+            header: 'Aggregates',
+            value: ({ profile }) => profile.aggregates.map(({ name }) => name).join(', '),
+          },
+          { key: 'nodes', header: 'Nodes', value: ({ cells }) => cells.length },
+          { key: 'vms', header: 'VMs', value: ({ used }) => used.vms },
+          amountColumn('dedicatedCpus', 'Dedicated CPUs', 'no dedicated pool'),
+          amountColumn('sharedVcpus', 'Shared vCPUs', 'no shared pool'),
+          amountColumn('memoryMiB', 'Memory', 'none', formatMiB),
+        ]}
+      />
+      {'new' in query && <HostSheet cluster={cluster} closeHref={paths.hosts} />}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { FleetMap } from '@/components/fleet/FleetMap';
+import { param, withQuery } from '@/components/paths';
+import { ButtonLink } from '@/components/ui/Button';
+import { Empty, PageHeader, Section } from '@/components/ui/layout';
+import { Meter, MeterRow } from '@/components/ui/Meter';
+import { Tabs } from '@/components/ui/Tabs';
+import { fleetGroups, MEASURES, type Measure, totalsOf } from '@/lib/capacity/fleet';
+import { count, formatMiB, listNames } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+
+export const metadata = { title: 'Fleet' };
+
+const MEASURE_WORDS: Record<Measure, { label: string; note: string }> = {
+  cpu: { label: 'CPU', note: "The fuller of each node's two pools, dedicated or shared." },
+  dedicated: { label: 'Dedicated', note: 'Pinned CPUs, of the dedicated set.' },
+  shared: { label: 'Shared', note: 'Floating vCPUs, of what the ratio allows.' },
+  memory: { label: 'Memory', note: 'Memory given out, of what the ratio allows.' },
+  load: { label: 'Load', note: 'CPU load of the whole host, in its latest usage sample.' },
+};
+
+export default async function FleetPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  if (state.hosts.length === 0) {
+    return (
+      <>
+        <PageHeader title="Fleet" />
+        <Empty
+          title="This cluster has no hosts yet."
+          text="Import the output of virsh capabilities and a nova.conf, or describe a host by hand."
+        >
+          <ButtonLink tone="primary" href={paths.import}>
+            Import files
+          </ButtonLink>
+          <ButtonLink href={withQuery(paths.hosts, { new: '' })}>New host</ButtonLink>
+        </Empty>
+      </>
+    );
+  }
+
+  const measure = MEASURES.find((each) => each === param(query, 'by')) ?? 'cpu';
+  const totals = totalsOf(state.hosts);
+  const { publicIps } = state.settings;
+  const tabs = MEASURES.map((by) => ({
+    label: MEASURE_WORDS[by].label,
+    href: withQuery(paths.fleet, { by }),
+    current: by === measure,
+  }));
+  const isInvented = measure === 'load' && state.hosts.some((host) => host.load?.simulated);
+  return (
+    <>
+      <PageHeader title="Fleet" answer={summarise(state)}>
+        <ButtonLink tone="primary" href={paths.fit}>
+          Place a VM
+        </ButtonLink>
+      </PageHeader>
+      <MeterRow>
+        <Meter label="Dedicated CPUs" {...totals.dedicatedCpus} none="no dedicated pool" />
+        <Meter label="Shared vCPUs" {...totals.sharedVcpus} none="no shared pool" />
+        <Meter label="Memory" {...totals.memoryMiB} format={formatMiB} />
+        {publicIps !== null && (
+          <Meter label="Public IPv4" used={state.consumed.publicIps} capacity={publicIps} />
+        )}
+      </MeterRow>
+      <Section
+        title="Every host"
+        note={`${MEASURE_WORDS[measure].note}${isInvented ? ' The samples are simulated.' : ''}`}
+        aside={<Tabs label="Colour by" tabs={tabs} />}
+      >
+        <FleetMap cluster={cluster} groups={fleetGroups(state, measure)} />
+      </Section>
+    </>
+  );
+}
+
+function summarise({ hosts, consumed }: ClusterState): string {
+  const holding = `${count(hosts.length, 'host holds', 'hosts hold')} ${count(consumed.vms, 'VM')}.`;
+  const closed = hosts.filter((host) => host.spec.status !== 'enabled').map((host) => host.name);
+  return closed.length === 0
+    ? holding
+    : `${holding} ${listNames(closed, 3)} ${closed.length === 1 ? 'takes' : 'take'} no more.`;
+}

@@ -1,0 +1,49 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { PolicyFields } from '@/components/inventory/PolicyFields';
+import { param, withQuery } from '@/components/paths';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { PageHeader, Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { Tabs } from '@/components/ui/Tabs';
+import { PRESETS, presetOf } from '@/lib/scheduler/presets';
+import { savePolicyAction } from './actions';
+
+export const metadata = { title: 'Policy' };
+
+export default async function PolicyPage(props: PageProps<'cluster'>) {
+  const { cluster, row, state, paths, query } = await clusterPage(props);
+  const saved = param(query, 'saved');
+  const chosen = PRESETS.find((preset) => preset.id === param(query, 'preset'));
+  const inForce = presetOf(state.policy);
+  const tabs = [
+    { label: 'In force', href: paths.policy, current: !chosen },
+    ...PRESETS.map((preset) => ({
+      label: preset.label,
+      href: withQuery(paths.policy, { preset: preset.id }),
+      current: preset === chosen,
+    })),
+  ];
+  return (
+    <>
+      <PageHeader
+        title="Policy"
+        answer={`Filters rule hosts out, and weighers rank the rest. This cluster follows ${inForce ? `the preset “${inForce.label}”` : 'a policy of its own'}.`}
+      />
+      {saved && <Notice tone="good">The policy is saved.</Notice>}
+      <Section
+        title="Start from"
+        note={chosen && `${chosen.summary} Nothing changes until you save.`}
+      >
+        <Tabs label="Presets" tabs={tabs} />
+      </Section>
+      <ActionForm
+        key={`${saved} ${chosen?.id}`}
+        action={savePolicyAction.bind(null, cluster)}
+        revision={row.settingsRevision}
+        footer={<Submit>Check and save</Submit>}
+      >
+        <PolicyFields policy={chosen?.policy ?? state.policy} platform={state.settings.platform} />
+      </ActionForm>
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { QUOTA_LINES } from '@/components/inventory/quota-lines';
+import { clusterPaths } from '@/components/paths';
+import { deleteProject, saveProject } from '@/lib/services/inventory/projects';
+
+export async function saveProjectAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const project = {
+      name: form.text('name'),
+      description: form.text('description'),
+      members: form.words('members'),
+      quota: Object.fromEntries(QUOTA_LINES.map(({ key }) => [key, form.number(`quota.${key}`)])),
+    };
+    await saveProject(actor, cluster, project, form.revision);
+    return clusterPaths(cluster).projects;
+  });
+}
+
+export async function deleteProjectAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await deleteProject(actor, cluster, name);
+    return clusterPaths(cluster).projects;
+  });
+}

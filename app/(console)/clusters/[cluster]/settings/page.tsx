@@ -1,0 +1,50 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { deleteClusterAction, updateClusterAction } from '@/app/(console)/clusters/actions';
+import { ClusterFields } from '@/components/inventory/ClusterFields';
+import { param } from '@/components/paths';
+import { ActionButton } from '@/components/ui/ActionButton';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { buttonClass } from '@/components/ui/Button';
+import { PageHeader } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { count } from '@/lib/model/words';
+
+export const metadata = { title: 'Settings' };
+
+export default async function SettingsPage(props: PageProps<'cluster'>) {
+  const { cluster, row, state, paths, query } = await clusterPage(props);
+  const saved = param(query, 'saved');
+  const contents = `${count(state.hosts.length, 'host')} and ${count(state.vms.size, 'VM')}`;
+  return (
+    <>
+      <PageHeader
+        title="Settings"
+        answer="How this cluster's cloud behaves. A change that would break running VMs is refused."
+      >
+        <a href={paths.snapshot} download className={buttonClass()}>
+          Export snapshot
+        </a>
+        <ActionButton
+          tone="danger"
+          action={deleteClusterAction.bind(null, cluster)}
+          confirm={{
+            title: `Delete cluster ${cluster}?`,
+            text: `Its ${contents} are removed from Headroom, with their plans and history. This cannot be undone.`,
+          }}
+        >
+          Delete cluster
+        </ActionButton>
+      </PageHeader>
+      {saved && <Notice tone="good">The settings are saved.</Notice>}
+      <ActionForm
+        key={saved}
+        action={updateClusterAction.bind(null, cluster)}
+        revision={row.settingsRevision}
+        className="max-w-2xl"
+        footer={<Submit>Save</Submit>}
+      >
+        <ClusterFields cluster={state.catalog.cluster} />
+      </ActionForm>
+    </>
+  );
+}

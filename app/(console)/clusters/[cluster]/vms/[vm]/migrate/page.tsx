@@ -1,0 +1,50 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { migrateVmAction } from '@/app/(console)/clusters/[cluster]/vms/actions';
+import { FitReportView } from '@/components/fit/FitReportView';
+import { ActionButton } from '@/components/ui/ActionButton';
+import { ButtonLink } from '@/components/ui/Button';
+import { PageHeader } from '@/components/ui/layout';
+import { fitReport } from '@/lib/capacity/fit-report';
+import { whyNot } from '@/lib/model/operation';
+import { count } from '@/lib/model/words';
+
+export const metadata = { title: 'Migrate' };
+
+export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
+  const { cluster, state, paths, at } = await clusterPage<'vm'>(props);
+  const vm = await load(() => state.vm(at.vm));
+  const from = vm.placement?.host ?? null;
+  const reason = whyNot('migrate', vm, vm.claim ? 'migrate' : null);
+  const report = reason === null ? fitReport(state, vm, { scoreRows: Infinity }) : null;
+  const outlook = report?.placement
+    ? `${count(report.passed, 'host')} can take it, and ${report.placement.host} ranks first.`
+    : 'No other host can take it.';
+  return (
+    <>
+      <PageHeader
+        title={`Migrate ${vm.name}`}
+        answer={
+          reason ??
+          `It is on ${from}. ${outlook}${vm.state === 'stopped' ? ' It is stopped, so it moves cold.' : ''}`
+        }
+      >
+        <ButtonLink href={paths.vm(vm.id)}>Back to the VM</ButtonLink>
+      </PageHeader>
+      {report && (
+        <FitReportView
+          cluster={cluster}
+          report={report}
+          hostAction={(host) => (
+            <ActionButton
+              size="small"
+              action={migrateVmAction.bind(null, cluster, vm.id, from, host)}
+            >
+              Migrate here
+            </ActionButton>
+          )}
+        />
+      )}
+    </>
+  );
+}

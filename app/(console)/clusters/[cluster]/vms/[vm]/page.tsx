@@ -1,0 +1,162 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { CoreMap } from '@/components/core-map/CoreMap';
+import { describeCpus } from '@/components/core-map/cpu-look';
+import { PriorityBadge, VmStateBadge } from '@/components/inventory/badges';
+import { formatPairs } from '@/components/inventory/pairs';
+import { VmFields } from '@/components/inventory/VmFields';
+import { LiveStatus } from '@/components/operations/LiveStatus';
+import { clusterPaths } from '@/components/paths';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { buttonClass, TextLink } from '@/components/ui/Button';
+import { CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
+import { Sheet } from '@/components/ui/Sheet';
+import { Time } from '@/components/ui/Time';
+import { hostMap } from '@/lib/capacity/host-map';
+import { writeDomainXml } from '@/lib/formats/domain-xml';
+import { describeOperation } from '@/lib/model/operation';
+import { priorityOf } from '@/lib/model/priority';
+import type { Vm } from '@/lib/model/vm';
+import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
+import { domainOf } from '@/lib/scheduler/domain';
+import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type VmHistory, viewVmHistory } from '@/lib/services/vms/history';
+import { updateVmAction } from '../actions';
+import { VmActions } from './VmActions';
+
+export const metadata = { title: 'VM' };
+
+export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
+  const { cluster, state, paths, query, at } = await clusterPage<'vm'>(props);
+  const history = await load((actor) => viewVmHistory(actor, cluster, at.vm));
+  const vm = await load(() => state.vm(at.vm));
+  const busy = history.operations.find((operation) => !operation.finishedAt);
+  const placement = state.heldPlacement(vm) ?? vm.claim;
+  const map = placement && hostMap(state.host(placement.host));
+  const mapped = map?.vms.find(({ id }) => id === vm.id);
+  const answer =
+    map && mapped ? (
+      <>
+        On <TextLink href={paths.host(map.name)}>{map.name}</TextLink>, {describeCpus(mapped)}.
+      </>
+    ) : (
+      'It is on no host, and takes no room.'
+    );
+
+  return (
+    <>
+      <PageHeader
+        title={vm.name}
+        badges={<VmStateBadge state={vm.state} busyWith={busy?.kind} />}
+        answer={answer}
+      >
+        <VmActions cluster={cluster} vm={vm} busy={busy} />
+      </PageHeader>
+      {map && <CoreMap key={map.name} map={map} markedVmId={vm.id} />}
+      <div className="grid gap-6 lg:grid-cols-2">
+        <div className="space-y-6">
+          <Section title="About">
+            <About state={state} vm={vm} />
+          </Section>
+          <History cluster={cluster} history={history} />
+        </div>
+        {placement && (
+          <Section
+            title="libvirt domain XML"
+            aside={
+              <a
+                href={`${paths.vm(vm.id)}/domain.xml`}
+                download
+                className={buttonClass({ size: 'small' })}
+              >
+                Download
+              </a>
+            }
+          >
+            <CodeBlock>{writeDomainXml(domainOf(state, vm, placement))}</CodeBlock>
+          </Section>
+        )}
+      </div>
+      {'edit' in query && (
+        <Sheet title={`Edit ${vm.name}`} closeHref={paths.vm(vm.id)}>
+          <ActionForm
+            action={updateVmAction.bind(null, cluster, vm.id)}
+            revision={history.revision}
+            footer={<Submit>Save</Submit>}
+          >
+            <VmFields state={state} vm={vm} />
+          </ActionForm>
+        </Sheet>
+      )}
+    </>
+  );
+}
+
+function About({ state, vm }: { state: ClusterState; vm: Vm }) {
+  const { flavor, hostAffinity } = vm;
+  const units = (flavor.vcpus * milliUnitsPerVcpu(flavor, state.settings)) / MILLI;
+  const specs = formatPairs(flavor.extraSpecs);
+  return (
+    <Facts
+      items={{
+        Flavor: `${flavor.name} (${flavor.class}): ${count(flavor.vcpus, 'vCPU')}, ${formatMiB(flavor.memoryMiB)}`,
+        'Extra specs': specs && (
+          <pre className="font-mono text-xs leading-5 whitespace-pre-wrap">{specs}</pre>
+        ),
+        Priority: <PriorityBadge priority={priorityOf(vm)} />,
+        Entitlement:
+          units > 0 && `${formatNumber(units)} units, at level ${entitlementLevelOf(flavor)}`,
+        Project: vm.project,
+        'Server group': vm.group,
+        Zone: vm.zone,
+        'Host affinity':
+          hostAffinity &&
+          `${hostAffinity.rule.replace('-', ' ')} run on ${listNames(hostAffinity.hosts)}`,
+        Flags: [
+          !vm.movable && 'do not move',
+          vm.highlyAvailable && 'highly available',
+          vm.publicIp && 'public IPv4',
+        ]
+          .filter(Boolean)
+          .join(', '),
+        Id: <span className="font-mono text-xs">{vm.id}</span>,
+      }}
+    />
+  );
+}
+
+function History({
+  cluster,
+  history: { operations, decisions },
+}: {
+  cluster: string;
+  history: VmHistory;
+}) {
+  const row = 'flex flex-wrap items-center justify-between gap-x-4 py-1.5';
+  return (
+    <Section title="History">
+      {operations.length + decisions.length === 0 && (
+        <p className="text-muted">Headroom has not started or moved this VM.</p>
+      )}
+      <ul className="divide-y">
+        {operations.map((operation) => (
+          <li key={operation.id} className={row}>
+            <span>
+              {describeOperation(operation)} <LiveStatus operation={operation} />
+            </span>
+            <Time at={operation.createdAt} />
+          </li>
+        ))}
+        {decisions.map(({ id, hostName, createdAt }) => (
+          <li key={id} className={row}>
+            <TextLink href={clusterPaths(cluster).decision(id)}>
+              {hostName ? `Why ${hostName}?` : 'Why was it refused?'}
+            </TextLink>
+            <Time at={createdAt} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,79 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { clusterPaths, withQuery } from '@/components/paths';
+import { HeadroomError, invalid } from '@/lib/model/errors';
+import { count } from '@/lib/model/words';
+import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
+import { migrateVm } from '@/lib/services/vms/move';
+import { startVms } from '@/lib/services/vms/start';
+import { readVmOptions } from './read-vm';
+
+export async function createVmAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const { id } = await createVm(actor, cluster, {
+      ...readVmOptions(form),
+      flavor: form.text('flavor'),
+    });
+    return clusterPaths(cluster).vm(id);
+  });
+}
+
+export async function updateVmAction(cluster: string, id: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    await updateVm(actor, cluster, id, readVmOptions(form), form.revision ?? -1);
+    return clusterPaths(cluster).vm(id);
+  });
+}
+
+/** A refused start leads to the reasons, and to what would help. */
+export async function startVmAction(cluster: string, id: string) {
+  return act(async (actor) => {
+    const [result] = await startVms(actor, cluster, [id]);
+    return result?.host ? undefined : withQuery(clusterPaths(cluster).fit, { vm: id });
+  });
+}
+
+export async function startSelectedAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const ids = readForm(data).all('vm');
+    if (ids.length === 0) throw invalid('Tick the stopped VMs that are to start.');
+    const refused = (await startVms(actor, cluster, ids)).filter((result) => !result.host);
+    if (refused.length === 0) return;
+    const message = `${count(ids.length - refused.length, 'VM is', 'VMs are')} starting. No host can take these; open one to see why:`;
+    throw new HeadroomError(
+      'conflict',
+      message,
+      undefined,
+      refused.map((result) => result.vmName),
+    );
+  });
+}
+
+export async function stopVmAction(cluster: string, id: string) {
+  return act(async (actor) => {
+    await stopVm(actor, cluster, id);
+  });
+}
+
+export async function deleteVmAction(cluster: string, id: string) {
+  return act(async (actor) => {
+    await deleteVm(actor, cluster, id);
+    return clusterPaths(cluster).vms;
+  });
+}
+
+export async function migrateVmAction(
+  cluster: string,
+  id: string,
+  from: string | null,
+  to: string,
+) {
+  return act(async (actor) => {
+    await migrateVm(actor, cluster, id, { from, to });
+    return clusterPaths(cluster).vm(id);
+  });
+}

@@ -1,0 +1,16 @@
+import type { FormReader } from '@/app/_server/form';
+
+export function readVmOptions(form: FormReader) {
+  const rule = form.optional('hostAffinity.rule');
+  return {
+    name: form.text('name'),
+    project: form.text('project'),
+    priority: form.optional('priority'),
+    group: form.optional('group'),
+    zone: form.optional('zone'),
+    hostAffinity: rule && { rule, hosts: form.hostNames('hostAffinity.hosts') },
+    movable: !form.flag('doNotMove'),
+    highlyAvailable: form.flag('highlyAvailable'),
+    publicIp: form.flag('publicIp'),
+  };
+}

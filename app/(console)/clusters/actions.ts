@@ -1,0 +1,48 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { type FormReader, readForm } from '@/app/_server/form';
+import { clusterPaths, withQuery } from '@/components/paths';
+import { parseEntitlementLevels } from '@/lib/scheduler/entitlement';
+import { createCluster, deleteCluster, updateCluster } from '@/lib/services/inventory/clusters';
+
+function readCluster(form: FormReader) {
+  return {
+    name: form.text('name'),
+    description: form.text('description'),
+    settings: {
+      platform: form.text('settings.platform'),
+      novaRelease: form.number('settings.novaRelease'),
+      cellOrder: form.text('settings.cellOrder'),
+      publicIps: form.number('settings.publicIps'),
+      entitlementLevels: parseEntitlementLevels(form.text('entitlementLevels')),
+      simulation: {
+        copyMiBPerSecond: form.number('settings.simulation.copyMiBPerSecond'),
+        failingHosts: form.hostNames('settings.simulation.failingHosts'),
+        usage: form.flag('settings.simulation.usage'),
+      },
+    },
+  };
+}
+
+export async function createClusterAction(data: FormData) {
+  return act(async (actor) => {
+    const { name } = await createCluster(actor, readCluster(readForm(data)));
+    return clusterPaths(name).fleet;
+  });
+}
+
+export async function updateClusterAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const { name } = await updateCluster(actor, cluster, readCluster(form), form.revision ?? -1);
+    return withQuery(clusterPaths(name).settings, { saved: form.revision });
+  });
+}
+
+export async function deleteClusterAction(cluster: string) {
+  return act(async (actor) => {
+    await deleteCluster(actor, cluster);
+    return '/clusters';
+  });
+}

@@ -1,0 +1,76 @@
+import { load } from '@/app/_server/doors';
+import type { PageProps } from '@/app/_server/pages';
+import { ClusterFields } from '@/components/inventory/ClusterFields';
+import { clusterPaths } from '@/components/paths';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { DataTable } from '@/components/ui/DataTable';
+import { Empty, PageHeader } from '@/components/ui/layout';
+import { Sheet } from '@/components/ui/Sheet';
+import { sum } from '@/lib/model/collections';
+import { count, formatNumber } from '@/lib/model/words';
+import { listClusters } from '@/lib/services/inventory/clusters';
+import { createClusterAction } from './actions';
+
+export const metadata = { title: 'Clusters' };
+
+export default async function ClustersPage({ searchParams }: PageProps) {
+  const query = await searchParams;
+  const clusters = await load(listClusters);
+  const hosts = count(
+    sum(clusters, (cluster) => cluster.hosts),
+    'host',
+  );
+  return (
+    <>
+      <PageHeader title="Clusters" answer={`${count(clusters.length, 'cluster')}, with ${hosts}.`}>
+        <ButtonLink tone="primary" href="/clusters?new">
+          New cluster
+        </ButtonLink>
+      </PageHeader>
+      <DataTable
+        label="clusters"
+        rows={clusters}
+        params={query}
+        rowKey={({ name }) => name}
+        empty={
+          <Empty
+            title="There is no cluster yet."
+            text="Import a snapshot or a host's files, or build a cluster by hand."
+          >
+            <ButtonLink href="/import">Import files</ButtonLink>
+          </Empty>
+        }
+        columns={[
+          {
+            key: 'name',
+            header: 'Cluster',
+            value: ({ name }) => name,
+            cell: ({ name }) => <TextLink href={clusterPaths(name).fleet}>{name}</TextLink>,
+          },
+          { key: 'driver', header: 'Driver', value: ({ driver }) => driver },
+          {
+            key: 'hosts',
+            header: 'Hosts',
+            value: (row) => row.hosts,
+            cell: (row) => formatNumber(row.hosts),
+          },
+          {
+            key: 'vms',
+            header: 'VMs',
+            value: (row) => row.vms,
+            cell: (row) => formatNumber(row.vms),
+          },
+          { key: 'description', header: 'Description', value: (row) => row.description },
+        ]}
+      />
+      {'new' in query && (
+        <Sheet title="New cluster" closeHref="/clusters">
+          <ActionForm action={createClusterAction} footer={<Submit>Create cluster</Submit>}>
+            <ClusterFields />
+          </ActionForm>
+        </Sheet>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import { load } from '@/app/_server/doors';
+import { signOutAction } from '@/app/sign-in/actions';
+import { Shell } from '@/components/shell/Shell';
+import { listClusterNames } from '@/lib/services/inventory/clusters';
+import { cancelOperationAction } from './activity/actions';
+
+export default async function ConsoleLayout({ children }: { children: ReactNode }) {
+  const { actor, clusters } = await load(async (actor) => ({
+    actor,
+    clusters: actor.role === 'admin' ? await listClusterNames(actor) : [],
+  }));
+  return (
+    <Shell actor={actor} clusters={clusters} signOut={signOutAction} cancel={cancelOperationAction}>
+      {children}
+    </Shell>
+  );
+}

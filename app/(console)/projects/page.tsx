@@ -1,0 +1,46 @@
+import { load } from '@/app/_server/doors';
+import type { PageProps } from '@/app/_server/pages';
+import { QUOTA_COLUMNS } from '@/components/inventory/quota-columns';
+import { projectPath } from '@/components/paths';
+import { TextLink } from '@/components/ui/Button';
+import { DataTable } from '@/components/ui/DataTable';
+import { Empty, PageHeader } from '@/components/ui/layout';
+import { sum } from '@/lib/model/collections';
+import { count } from '@/lib/model/words';
+import { listProjects, type ProjectSummary } from '@/lib/services/project-views';
+
+export const metadata = { title: 'Projects' };
+
+export default async function ProjectsPage({ searchParams }: PageProps) {
+  const projects = await load(listProjects);
+  const vms = sum(projects, (project) => project.used.vms);
+  return (
+    <>
+      <PageHeader
+        title="Projects"
+        answer={`You can see ${count(projects.length, 'project')}, with ${count(vms, 'VM')} counted against quota.`}
+      />
+      <DataTable<ProjectSummary>
+        label="projects"
+        rows={projects}
+        params={await searchParams}
+        rowKey={({ cluster, name }) => projectPath(cluster, name)}
+        empty={
+          <Empty title="You are in no project yet." text="An administrator can add you to one." />
+        }
+        columns={[
+          {
+            key: 'name',
+            header: 'Project',
+            value: ({ name }) => name,
+            cell: ({ cluster, name }) => (
+              <TextLink href={projectPath(cluster, name)}>{name}</TextLink>
+            ),
+          },
+          { key: 'cluster', header: 'Cluster', value: ({ cluster }) => cluster },
+          ...QUOTA_COLUMNS,
+        ]}
+      />
+    </>
+  );
+}

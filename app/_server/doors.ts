@@ -1,0 +1,84 @@
+import { revalidatePath } from 'next/cache';
+import { notFound, redirect, unstable_rethrow } from 'next/navigation';
+import type { ActionResult, Failure } from '@/components/ui/action-result';
+import { isHeadroomError } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import { reportFault } from '@/lib/services/health';
+import { requireActor } from './session';
+
+/* The three ways in: pages, server actions and routes. Each turns a service's error into its own. */
+
+/** For a page. What the actor may not see looks the same as what does not exist. */
+export async function load<T>(read: (actor: Actor) => Promise<T> | T): Promise<T> {
+  try {
+    return await read(await requireActor());
+  } catch (error) {
+    if (isHeadroomError(error, 'unauthenticated')) redirect('/sign-in');
+    if (isHeadroomError(error, 'not-found') || isHeadroomError(error, 'forbidden')) notFound();
+    throw error;
+  }
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most actions return nothing
+type Destination = Promise<string | void>;
+
+/** For a server action. If `work` gives an address, the browser goes there. */
+export function act(work: (actor: Actor) => Destination): Promise<ActionResult> {
+  return actSignedOut(async () => work(await requireActor()));
+}
+
+export async function actSignedOut(work: () => Destination): Promise<ActionResult> {
+  let next: Awaited<Destination>;
+  try {
+    next = await work();
+  } catch (error) {
+    return toFailure(error);
+  }
+  revalidatePath('/', 'layout');
+  if (next) redirect(next);
+}
+
+const STATUS: Record<Failure['code'], number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+  conflict: 409,
+  stale: 409,
+  unconfirmed: 409,
+  fault: 500,
+};
+
+/** For a route. */
+export async function respond(answer: (actor: Actor) => Promise<Response>): Promise<Response> {
+  try {
+    return await answer(await requireActor());
+  } catch (error) {
+    const failure = toFailure(error);
+    return Response.json(failure, { status: STATUS[failure.code] });
+  }
+}
+
+export function download(fileName: string, type: string, body: string): Response {
+  const safeName = fileName.replace(/[^\w.-]/g, '_');
+  return new Response(body, {
+    headers: {
+      'content-type': `${type}; charset=utf-8`,
+      'content-disposition': `attachment; filename="${safeName}"`,
+    },
+  });
+}
+
+function toFailure(error: unknown): Failure {
+  unstable_rethrow(error);
+  if (isHeadroomError(error)) {
+    const { code, message, field, details } = error;
+    return { code, message, field, details };
+  }
+  reportFault(error);
+  return {
+    code: 'fault',
+    message: "Something went wrong in Headroom. The server's log has the cause.",
+    details: [],
+  };
+}

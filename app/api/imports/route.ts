@@ -1,0 +1,44 @@
+import { respond } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { MAX_FILE_BYTES } from '@/lib/formats/read-file';
+import { HeadroomError, invalid } from '@/lib/model/errors';
+import { formatMiB } from '@/lib/model/words';
+import { requireAdmin } from '@/lib/services/access';
+import { previewImport, runImport } from '@/lib/services/import/import-files';
+
+/** A route rather than a server action, so that only this address accepts a large body. */
+export function POST(request: Request): Promise<Response> {
+  return respond(async (actor) => {
+    // Before the body is read.
+    requireAdmin(actor);
+    // Another site's form cannot set a header, so it cannot import with our user's cookie.
+    if (!request.headers.has('x-requested-with'))
+      throw new HeadroomError('forbidden', 'The X-Requested-With header is missing.');
+    if (Number(request.headers.get('content-length')) > MAX_FILE_BYTES) {
+      throw invalid(
+        `The files are larger than the limit of ${formatMiB(MAX_FILE_BYTES / 2 ** 20)}.`,
+      );
+    }
+
+    const body = await request.formData().catch(() => {
+      throw invalid('The upload is incomplete, or is not a form.');
+    });
+    const form = readForm(body);
+    const uploads = body.getAll('files').filter((file) => typeof file !== 'string');
+    const wanted = {
+      files: await Promise.all(
+        uploads.map(async (file) => ({
+          name: file.name,
+          bytes: new Uint8Array(await file.arrayBuffer()),
+        })),
+      ),
+      cluster: form.optional('cluster'),
+      hosts: form.optional('hosts'),
+      memoryMiB: form.number('memoryMiB'),
+    };
+    const fingerprint = form.optional('fingerprint');
+    return Response.json(
+      await (fingerprint ? runImport(actor, wanted, fingerprint) : previewImport(actor, wanted)),
+    );
+  });
+}

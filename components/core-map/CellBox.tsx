@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import type { MappedCell, MappedCpu } from '@/lib/capacity/host-map';
+import { formatMiB, formatNumber, formatPageSize } from '@/lib/model/words';
+import { cn } from '../ui/cn';
+
+/** A NUMA node: its memory, and its cores with sibling threads kept together. */
+export function CellBox({
+  cell,
+  renderCpu,
+}: {
+  cell: MappedCell;
+  renderCpu(cpu: MappedCpu): ReactNode;
+}) {
+  const usedMiB = cell.boundMiB + cell.floatingMiB;
+  const width = (memoryMiB: number) => ({
+    width: `${(100 * memoryMiB) / (Math.max(cell.memoryMiB, usedMiB) || 1)}%`,
+  });
+  const hasSiblings = cell.cores.some((core) => core.length > 1);
+  return (
+    <div className="min-w-0 space-y-2.5 rounded-lg border bg-surface p-3">
+      <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+        <span className="eyebrow text-ink">NUMA node {cell.id}</span>
+        <span className="text-xs text-muted">{describePools(cell)}</span>
+      </div>
+      <div className="space-y-1">
+        <div aria-hidden className="flex h-2 overflow-hidden rounded-sm bg-line">
+          <div className="bg-level-3 transition-[width]" style={width(cell.boundMiB)} />
+          <div className="hatched bg-level-1 transition-[width]" style={width(cell.floatingMiB)} />
+        </div>
+        <div className="flex flex-wrap justify-between gap-x-3 text-xs text-muted">
+          <span>
+            {formatMiB(usedMiB)} of {formatMiB(cell.memoryMiB)}
+            {cell.floatingMiB > 0 && `, ${formatMiB(cell.floatingMiB)} of it floating`}
+          </span>
+          {cell.hugePages.map(({ sizeKiB, used, total }) => (
+            <span key={sizeKiB}>
+              {formatNumber(used)} of {formatNumber(total)} × {formatPageSize(sizeKiB)} pages
+            </span>
+          ))}
+        </div>
+      </div>
+      <div className={cn('flex flex-wrap', hasSiblings ? 'gap-1' : 'gap-0.75')}>
+        {cell.cores.map((core) => (
+          <div
+            key={core[0]?.cpu}
+            className={cn(
+              'grid gap-0.5',
+              hasSiblings && 'rounded-md border bg-page p-0.5',
+              core.length > 2 && 'grid-cols-2',
+            )}
+          >
+            {core.map(renderCpu)}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function describePools({ dedicatedCpus, freeDedicated, sharedCpus, cores }: MappedCell): string {
+  if (cores.length === 0) return 'no CPUs';
+  return [
+    dedicatedCpus > 0 && `${freeDedicated} of ${dedicatedCpus} dedicated free`,
+    sharedCpus > 0 && `${sharedCpus} shared`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

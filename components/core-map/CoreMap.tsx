@@ -1,0 +1,155 @@
+'use client';
+
+import { useState } from 'react';
+import type { HostMap, MappedCpu, MappedVm } from '@/lib/capacity/host-map';
+import { cn } from '../ui/cn';
+import { useRovingFocus } from '../ui/use-roving-focus';
+import { CellBox } from './CellBox';
+import { describeCpu, describeVm, LOOKS, type Look, lookOf, tagAt } from './cpu-look';
+import { VmList } from './VmList';
+
+interface Props {
+  map: HostMap;
+  /** Tells apart several maps of one host. */
+  label?: string;
+  /** A VM to outline while nothing is pointed at. */
+  markedVmId?: string;
+  /** Lists the host's VMs below the map, as links into this cluster. */
+  listIn?: string;
+  /** Small tiles and no legend, for maps that stand side by side. */
+  compact?: boolean;
+  /** VM ids in the order of their tags, so that a VM keeps its tag from map to map. */
+  tagOrder?: string[];
+}
+
+type Pointed = { cpu: MappedCpu } | { vmId: string } | null;
+
+export function CoreMap({
+  map,
+  label = `Cores of ${map.name}`,
+  markedVmId,
+  listIn,
+  compact,
+  tagOrder,
+}: Props) {
+  const [pointed, setPointed] = useState<Pointed>(null);
+  const cpus = map.cells.flatMap((cell) => cell.cores.flat());
+  const roving = useRovingFocus(String(cpus[0]?.cpu));
+  const vmsById = new Map(map.vms.map((vm) => [vm.id, vm]));
+  const vmsOf = (ids: string[]) => ids.flatMap((id) => vmsById.get(id) ?? []);
+  const tagged = tagOrder ?? map.vms.filter((vm) => vm.pins.length > 0).map((vm) => vm.id);
+  const tags = new Map(tagged.map((id, index) => [id, tagAt(index)]));
+
+  const pointedIds = pointed && ('cpu' in pointed ? pointed.cpu.vmIds : [pointed.vmId]);
+  const litVms = vmsOf(pointedIds ?? (markedVmId ? [markedVmId] : []));
+  const ranged = new Set(litVms.flatMap((vm) => vm.range));
+  const isSmall = compact || cpus.length > 160;
+
+  function renderCpu(cpu: MappedCpu) {
+    const holders = vmsOf(cpu.vmIds);
+    const look = LOOKS[lookOf(cpu, holders)];
+    const isLit = ranged.has(cpu.cpu) || holders.some((vm) => litVms.includes(vm));
+    const isBorrowed = ranged.has(cpu.cpu) && cpu.use !== 'shared';
+    const tag =
+      cpu.use === 'conflict'
+        ? ''
+        : tags.get(holders.find((vm) => vm.arriving)?.id ?? cpu.vmIds[0] ?? '');
+    return (
+      <button
+        key={cpu.cpu}
+        type="button"
+        data-roving={cpu.cpu}
+        data-lit={isLit || undefined}
+        data-borrowed={isBorrowed || undefined}
+        tabIndex={roving.current === String(cpu.cpu) ? 0 : -1}
+        aria-label={describeCpu(cpu, holders)}
+        onMouseEnter={() => setPointed({ cpu })}
+        onFocus={() => setPointed({ cpu })}
+        className={cn(
+          'grid content-center rounded border border-transparent font-mono leading-none transition-[background-color,filter]',
+          isSmall ? 'size-6.5 gap-px text-[9px]' : 'size-8.5 gap-0.5 text-[10px]',
+          look.className,
+          isLit && 'border-2 border-solid border-ink',
+          isBorrowed && 'border-dotted',
+          !isLit && pointedIds?.length && 'grayscale-75',
+        )}
+      >
+        <span>{cpu.cpu}</span>
+        <span className="h-[1em] font-bold">{look.mark + (tag ?? '')}</span>
+      </button>
+    );
+  }
+
+  return (
+    <div className="space-y-2.5">
+      {/* biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls */}
+      <div
+        role="group"
+        aria-label={label}
+        onKeyDown={roving.onKeyDown}
+        onMouseLeave={() => setPointed(null)}
+        onBlur={() => setPointed(null)}
+        className={cn(
+          'grid gap-2 rounded-xl bg-sunken p-2',
+          map.cells.length > 4
+            ? 'grid-cols-[repeat(auto-fit,minmax(min(100%,14rem),1fr))]'
+            : 'grid-cols-[repeat(auto-fit,minmax(min(100%,21rem),1fr))]',
+        )}
+      >
+        {map.cells.map((cell) => (
+          <CellBox key={cell.id} cell={cell} renderCpu={renderCpu} />
+        ))}
+      </div>
+      <p className="min-h-4 truncate font-mono text-xs text-muted">
+        {readout(pointed, litVms, compact)}
+      </p>
+      {!compact && (
+        <Legend
+          looks={new Set(cpus.map((cpu) => lookOf(cpu, vmsOf(cpu.vmIds))))}
+          lends={map.vms.some((vm) => vm.priority === 'low')}
+        />
+      )}
+      {listIn !== undefined && map.vms.length > 0 && (
+        <VmList
+          cluster={listIn}
+          vms={map.vms}
+          tags={tags}
+          litIds={litVms.map((vm) => vm.id)}
+          onPoint={(vmId) => setPointed(vmId === null ? null : { vmId })}
+        />
+      )}
+    </div>
+  );
+}
+
+function readout(pointed: Pointed, litVms: MappedVm[], compact?: boolean): string {
+  if (litVms.length > 0) return litVms.map(describeVm).join(' | ');
+  if (pointed && 'cpu' in pointed) return describeCpu(pointed.cpu, []);
+  return compact ? '' : 'Point at a CPU or a VM, or walk the map with the arrow keys.';
+}
+
+export function Legend({ looks, lends }: { looks: Set<Look>; lends?: boolean }) {
+  const swatch =
+    'grid size-4 place-items-center rounded-sm border border-transparent font-mono text-[9px] font-bold text-ink';
+  const shown = Object.entries(LOOKS).filter(
+    ([look]) => look === 'free' || looks.has(look as Look),
+  );
+  return (
+    <ul aria-label="Legend" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
+      {shown.map(([look, { label, mark, className }]) => (
+        <li key={look} className="flex items-center gap-1.5">
+          <span aria-hidden className={cn(swatch, className)}>
+            {look === 'pinned' ? 'A' : mark}
+          </span>
+          {label}
+        </li>
+      ))}
+      {lends && (
+        <li className="flex items-center gap-1.5">
+          <span aria-hidden className={cn(swatch, 'border-2 border-dotted border-ink')} />
+          Borrowed by the low-priority VM pointed at
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,56 @@
+import type { MappedVm } from '@/lib/capacity/host-map';
+import { formatMiB } from '@/lib/model/words';
+import { PriorityBadge } from '../inventory/badges';
+import { clusterPaths } from '../paths';
+import { TextLink } from '../ui/Button';
+import { cn } from '../ui/cn';
+import { Badge, TableFrame } from '../ui/layout';
+import { describeCpus } from './cpu-look';
+
+interface Props {
+  cluster: string;
+  vms: MappedVm[];
+  tags: Map<string, string>;
+  litIds: string[];
+  onPoint(vmId: string | null): void;
+}
+
+export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
+  return (
+    <TableFrame label="VMs on this host">
+      <thead>
+        <tr>
+          {['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs'].map((header) => (
+            <th key={header} scope="col">
+              {header}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
+        {vms.map((vm) => (
+          <tr
+            key={vm.id}
+            onMouseEnter={() => onPoint(vm.id)}
+            onFocus={() => onPoint(vm.id)}
+            className={cn(litIds.includes(vm.id) && 'bg-accent-soft')}
+          >
+            <td className="font-mono font-semibold">{tags.get(vm.id) ?? '≈'}</td>
+            <td className="space-x-2 whitespace-nowrap">
+              <TextLink href={clusterPaths(cluster).vm(vm.id)}>{vm.name}</TextLink>
+              {vm.arriving && <Badge tone="accent">arriving</Badge>}
+              {!vm.arriving && vm.state === 'stopped' && <Badge>stopped</Badge>}
+            </td>
+            <td>{vm.flavor}</td>
+            <td>{vm.vcpus}</td>
+            <td className="whitespace-nowrap">{formatMiB(vm.memoryMiB)}</td>
+            <td>
+              <PriorityBadge priority={vm.priority} />
+            </td>
+            <td className="min-w-48 font-mono text-xs">{describeCpus(vm)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </TableFrame>
+  );
+}

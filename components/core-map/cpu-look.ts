@@ -1,0 +1,48 @@
+import type { CpuUse, MappedCpu, MappedVm } from '@/lib/capacity/host-map';
+import { formatCpuSet } from '@/lib/model/cpu-set';
+import { count, formatMiB, listNames } from '@/lib/model/words';
+
+/** High priority is a kind of pinned CPU with a look of its own. */
+export type Look = CpuUse | 'high';
+
+export const LOOKS: Record<Look, { label: string; mark: string; className: string }> = {
+  free: { label: 'Free', mark: '', className: 'border-edge border-dashed bg-surface' },
+  pinned: { label: 'Pinned', mark: '', className: 'bg-pinned' },
+  high: { label: 'Pinned, high priority', mark: '▲', className: 'bg-high' },
+  emulator: { label: 'Emulator thread', mark: 'ε', className: 'hatched bg-pinned' },
+  claimed: { label: 'Claimed for an arriving VM', mark: '→', className: 'hatched bg-claimed' },
+  shared: { label: 'Shared', mark: '≈', className: 'bg-shared' },
+  reserved: { label: 'Reserved for the host', mark: '–', className: 'hatched bg-sunken' },
+  conflict: { label: 'Conflict', mark: '!', className: 'border-bad bg-bad-soft text-bad' },
+};
+
+export function lookOf({ use }: MappedCpu, holders: MappedVm[]): Look {
+  return use === 'pinned' && holders[0]?.priority === 'high' ? 'high' : use;
+}
+
+/** A, B, … Z, AA, AB: short enough to fit on a CPU. */
+export function tagAt(index: number): string {
+  const letter = String.fromCharCode(65 + (index % 26));
+  return index < 26 ? letter : tagAt(Math.floor(index / 26) - 1) + letter;
+}
+
+export function describeCpu(cpu: MappedCpu, holders: MappedVm[]): string {
+  const look = LOOKS[lookOf(cpu, holders)].label;
+  const names = listNames(holders.map((vm) => vm.name));
+  return `CPU ${cpu.cpu}: ${look}${names ? ` (${names})` : ''}`;
+}
+
+export function describeCpus(vm: MappedVm): string {
+  return [
+    vm.pins.length > 0 && `pinned to ${formatCpuSet(vm.pins)}`,
+    vm.emulatorCpu !== null && `emulator on ${vm.emulatorCpu}`,
+    vm.range.length > 0 && `ranges over ${formatCpuSet(vm.range)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function describeVm(vm: MappedVm): string {
+  const priority = vm.priority ? `, ${vm.priority} priority` : '';
+  return `${vm.name}: ${count(vm.vcpus, 'vCPU')}, ${formatMiB(vm.memoryMiB)}${priority}; ${describeCpus(vm)}`;
+}

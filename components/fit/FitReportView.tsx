@@ -1,0 +1,139 @@
+import type { ReactNode } from 'react';
+import type { FitReport } from '@/lib/capacity/fit-report';
+import { count, formatNumber } from '@/lib/model/words';
+import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
+import { CoreMap } from '../core-map/CoreMap';
+import { clusterPaths } from '../paths';
+import { TextLink } from '../ui/Button';
+import { cn } from '../ui/cn';
+import { Badge, Section, TableFrame } from '../ui/layout';
+import { Bar, shareOf } from '../ui/Meter';
+import { Notice } from '../ui/Notice';
+import { RefusalList } from './RefusalList';
+
+interface Props {
+  cluster: string;
+  report: FitReport;
+  /** A button for each host that passed. */
+  hostAction?(host: string): ReactNode;
+}
+
+/** One view for a question, for a migration's destinations and for a stored decision. */
+export function FitReportView({ cluster, report, hostAction }: Props) {
+  const { map, placement, refusals, clusterShortages } = report;
+  const scores = report.scores.length > 0 && (
+    <Scores cluster={cluster} report={report} hostAction={hostAction} />
+  );
+  return (
+    <>
+      {clusterShortages.length > 0 && (
+        <Notice tone="warn" details={clusterShortages.map(describeShortage)}>
+          Whichever host is tried:
+        </Notice>
+      )}
+      {!placement && report.cloudAdmits && (
+        <Notice>The cloud itself would admit this VM. Only Headroom's own rules refuse it.</Notice>
+      )}
+      {hostAction && scores}
+      <div className="grid gap-6 xl:grid-cols-[17rem_minmax(0,1fr)]">
+        <Funnel report={report} />
+        {map && (
+          <Section title={placement ? `Its place on ${map.name}` : `The nearest miss: ${map.name}`}>
+            <CoreMap key={map.name} map={map} markedVmId={report.vmId} />
+          </Section>
+        )}
+      </div>
+      {!hostAction && scores}
+      {refusals.length > 0 && (
+        <Section
+          title={`Why not the ${placement ? 'other ' : ''}hosts`}
+          note="Nearest miss first. Hosts with the same shortages share a row."
+        >
+          <RefusalList
+            cluster={cluster}
+            rows={refusals.map(({ shortages, ...rest }) => ({
+              ...rest,
+              reasons: shortages.map(describeShortage),
+            }))}
+          />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Funnel({ report: { funnel, hostCount } }: { report: FitReport }) {
+  const stages = [
+    { label: 'All hosts', remaining: hostCount },
+    ...funnel.map(({ rule, remaining }) => ({ label: ruleLabel(rule), remaining })),
+  ];
+  return (
+    <Section title="Hosts left after each filter">
+      <ol className="space-y-2">
+        {stages.map(({ label, remaining }, index) => {
+          const dropped = (stages[index - 1]?.remaining ?? remaining) - remaining;
+          return (
+            <li key={label} className="space-y-0.5">
+              <div className={cn('flex gap-2 text-xs', dropped > 0 ? 'font-medium' : 'text-muted')}>
+                <span className="flex-1">{label}</span>
+                {dropped > 0 && <span className="text-warn">−{formatNumber(dropped)}</span>}
+                <span className="min-w-7 text-right">{formatNumber(remaining)}</span>
+              </div>
+              <Bar share={shareOf(remaining, hostCount)} />
+            </li>
+          );
+        })}
+      </ol>
+    </Section>
+  );
+}
+
+function Scores({ cluster, report, hostAction }: Props) {
+  const { scores, weighers, passed, placement } = report;
+  const note =
+    scores.length < passed ? `The best ${scores.length} of ${count(passed, 'host')}.` : '';
+  return (
+    <Section
+      title={hostAction ? 'Destinations, best first' : 'Scores of the hosts that passed'}
+      note={`The highest total wins. ${note}`}
+    >
+      <div className="[&>div]:max-h-96">
+        <TableFrame label="Scores">
+          <thead>
+            <tr>
+              {[
+                'Host',
+                'Total',
+                ...weighers.map(weigherLabel),
+                ...(hostAction ? ['Action'] : []),
+              ].map((header) => (
+                <th key={header} scope="col">
+                  {header}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {scores.map(({ host, total, points }) => (
+              <tr key={host}>
+                <td className="space-x-2 whitespace-nowrap">
+                  <TextLink href={clusterPaths(cluster).host(host)}>{host}</TextLink>
+                  {host === placement?.host && (
+                    <Badge tone="accent">{hostAction ? 'best' : 'chosen'}</Badge>
+                  )}
+                </td>
+                <td className="font-medium">{total.toFixed(3)}</td>
+                {weighers.map((weigher, index) => (
+                  <td key={weigher} className="text-muted">
+                    {points[index]?.toFixed(3)}
+                  </td>
+                ))}
+                {hostAction && <td>{hostAction(host)}</td>}
+              </tr>
+            ))}
+          </tbody>
+        </TableFrame>
+      </div>
+    </Section>
+  );
+}

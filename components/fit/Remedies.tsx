@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import type { FitReport } from '@/lib/capacity/fit-report';
+import { describeRemedy } from '@/lib/capacity/fit-words';
+import type { Remedy } from '@/lib/capacity/remedies';
+import { clusterPaths, withQuery } from '../paths';
+import { Submit } from '../ui/ActionForm';
+import { ButtonLink } from '../ui/Button';
+
+/** What would make a refused VM fit. With `actionable`, each has its button: put it in a form. */
+export function Remedies({
+  cluster,
+  report,
+  actionable,
+}: {
+  cluster: string;
+  report: FitReport;
+  actionable?: boolean;
+}) {
+  if (report.remedies.length === 0) {
+    return (
+      <p className="text-muted">
+        Neither moving VMs nor changing one setting would help. The reasons are below.
+      </p>
+    );
+  }
+  return (
+    <ul aria-label="What would help" className="divide-y rounded-lg border bg-surface">
+      {report.remedies.map((remedy) => (
+        <li
+          key={describeRemedy(remedy)}
+          className="flex min-h-12 flex-wrap items-center justify-between gap-x-4 gap-y-2 px-3 py-2"
+        >
+          <span className="min-w-0 flex-1 basis-64 wrap-anywhere">{describeRemedy(remedy)}</span>
+          {actionable && controlFor(remedy, cluster, report.flavor.name)}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode {
+  const paths = clusterPaths(cluster);
+  const editHost = (host = '') => (
+    <ButtonLink href={withQuery(paths.host(host), { edit: '' })}>Edit {host}</ButtonLink>
+  );
+  switch (remedy.kind) {
+    case 'make-room':
+      return <Submit intent="make-room">Make room</Submit>;
+    case 'displace-spot':
+      return (
+        <>
+          <input type="hidden" name="victims" value={JSON.stringify(remedy.victims)} />
+          <Submit intent="displace" tone="plain">
+            Evict and start…
+          </Submit>
+        </>
+      );
+    case 'enable-host':
+      return editHost(remedy.hosts[0]);
+    case 'raise-ratio':
+      return editHost(remedy.host);
+    case 'switch-off-filter':
+      return <ButtonLink href={paths.policy}>Open the policy</ButtonLink>;
+    case 'raise-limit': {
+      const places: Record<string, string> = {
+        quota: paths.projects,
+        'public-ips': paths.settings,
+      };
+      return <ButtonLink href={places[remedy.rule] ?? paths.policy}>Change it</ButtonLink>;
+    }
+    case 'two-nodes':
+      return (
+        <ButtonLink href={withQuery(paths.flavors, { new: '', split: flavor })}>
+          Create that flavor
+        </ButtonLink>
+      );
+  }
+}

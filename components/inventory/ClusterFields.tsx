@@ -1,0 +1,78 @@
+import { type Cluster, clusterSettingsSchema } from '@/lib/model/cluster';
+import { formatEntitlementLevels } from '@/lib/scheduler/entitlement';
+import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField, TextField } from '../ui/fields';
+
+const PLATFORMS = [
+  { value: 'openstack', label: 'OpenStack' },
+  { value: 'ovirt', label: 'oVirt' },
+];
+
+export function ClusterFields({ cluster }: { cluster?: Cluster }) {
+  const settings = cluster?.settings ?? clusterSettingsSchema.parse({});
+  const { simulation } = settings;
+  return (
+    <>
+      <TextField name="name" label="Name" required defaultValue={cluster?.name} />
+      <TextField name="description" label="Description" defaultValue={cluster?.description} />
+      <FieldGroup title="The cloud">
+        <FieldRow>
+          <SelectField
+            name="settings.platform"
+            label="Behaves as"
+            options={PLATFORMS}
+            defaultValue={settings.platform}
+            hint="A stopped VM keeps its room on OpenStack, but not on oVirt."
+          />
+          <NumberField
+            name="settings.novaRelease"
+            label="Nova release"
+            defaultValue={settings.novaRelease}
+            hint="26 is Zed. Rules changed in 28 and 30."
+          />
+          <SelectField
+            name="settings.cellOrder"
+            label="NUMA node order"
+            options={['spread', 'pack']}
+            defaultValue={settings.cellOrder}
+            hint="Nova spreads by default since 26."
+          />
+        </FieldRow>
+        <NumberField
+          name="settings.publicIps"
+          label="Public IPv4 addresses"
+          defaultValue={settings.publicIps}
+          hint="Leave empty not to count them."
+        />
+      </FieldGroup>
+      <FieldGroup title="CPU entitlement">
+        <TextField
+          name="entitlementLevels"
+          label="Levels, in units per vCPU"
+          placeholder="high:1.0, normal:0.5, low:0.25, default:0.25"
+          defaultValue={formatEntitlementLevels(settings.entitlementLevels)}
+          hint="Empty is off. When on, a flavor names its level with entitlement:compute_units_per_vcpu, and derived shares replace quota:cpu_shares."
+        />
+      </FieldGroup>
+      <FieldGroup title="Simulation">
+        <FieldRow>
+          <NumberField
+            name="settings.simulation.copyMiBPerSecond"
+            label="Migration speed (MiB/s)"
+            defaultValue={simulation.copyMiBPerSecond}
+          />
+          <TextField
+            name="settings.simulation.failingHosts"
+            label="Failing hosts"
+            defaultValue={simulation.failingHosts.join(', ')}
+            hint="Starts on them, and migrations to them, fail."
+          />
+        </FieldRow>
+        <Checkbox
+          name="settings.simulation.usage"
+          label="Invent usage samples every minute"
+          defaultChecked={simulation.usage}
+        />
+      </FieldGroup>
+    </>
+  );
+}

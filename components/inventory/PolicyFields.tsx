@@ -1,0 +1,79 @@
+import type { Platform, Policy } from '@/lib/model/cluster';
+import { FILTERS } from '@/lib/scheduler/filters';
+import { PROPERTIES } from '@/lib/scheduler/policy';
+import { propertyValue } from '@/lib/scheduler/rule';
+import { WEIGHERS } from '@/lib/scheduler/weighers';
+import { Checkbox, FieldGroup, NumberField, SelectField } from '../ui/fields';
+
+const SELECTORS = [
+  { value: 'scaled', label: 'Sum of values scaled to 0–1, as Nova does' },
+  { value: 'ranked', label: 'Sum of ranks, as oVirt does' },
+];
+
+/** Built from the rules themselves, so that a new filter or weigher shows up with no change here. */
+export function PolicyFields({ policy, platform }: { policy: Policy; platform: Platform }) {
+  const alwaysOn = FILTERS.filter((filter) => !filter.optional).map((filter) => filter.label);
+  return (
+    <div className="grid gap-x-10 gap-y-4 lg:grid-cols-2">
+      <FieldGroup title="Filters">
+        {FILTERS.filter((filter) => filter.optional).map(({ id, label, summary, enforcedBy }) => (
+          <Checkbox
+            key={id}
+            name="filters"
+            value={id}
+            label={label}
+            defaultChecked={policy.filters.includes(id)}
+            hint={
+              enforcedBy.includes(platform) ? summary : `${summary} Only Headroom applies this.`
+            }
+          />
+        ))}
+        <p className="text-xs text-muted">Always on: {alwaysOn.join(', ')}.</p>
+      </FieldGroup>
+      <div className="space-y-4">
+        <FieldGroup title="Weighers and their factors">
+          {WEIGHERS.map(({ id, label, summary }) => (
+            <div key={id} className="flex items-start justify-between gap-4">
+              <Checkbox
+                name="weighers"
+                value={id}
+                label={label}
+                hint={summary}
+                defaultChecked={id in policy.weighers}
+              />
+              <input
+                type="number"
+                step="any"
+                name={`factor.${id}`}
+                aria-label={`Factor of ${label}`}
+                defaultValue={policy.weighers[id] ?? 1}
+                className="control w-20 shrink-0"
+              />
+            </div>
+          ))}
+          <SelectField
+            name="selector"
+            label="Total"
+            options={SELECTORS}
+            defaultValue={policy.selector}
+          />
+        </FieldGroup>
+        <FieldGroup title="Properties">
+          <div className="grid gap-3 sm:grid-cols-2">
+            {[...PROPERTIES.values()].map((property) => (
+              <NumberField
+                key={property.key}
+                name={`properties.${property.key}`}
+                label={property.label}
+                hint={property.key}
+                min={property.min}
+                max={property.max}
+                defaultValue={propertyValue(policy, property)}
+              />
+            ))}
+          </div>
+        </FieldGroup>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+import { HOST_AFFINITY_RULES, PRIORITIES, type VmOptions } from '@/lib/model/vm';
+import { zonesOf } from '@/lib/scheduler/filters/zone';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { Checkbox, FieldRow, SelectField, TextField } from '../ui/fields';
+
+type Props = { state: ClusterState; vm: Partial<VmOptions> };
+
+const orNone = (label: string, values: Iterable<string>) => [{ value: '', label }, ...values];
+
+/** The choices that decide where a VM may go. */
+export function PlacementFields({ state, vm }: Props) {
+  const zones = new Set([
+    ...state.hosts.flatMap((host) => [...zonesOf(host.profile)]),
+    ...(vm.zone ? [vm.zone] : []),
+  ]);
+  return (
+    <>
+      <SelectField
+        name="project"
+        label="Project"
+        options={[...state.projects.keys()]}
+        defaultValue={vm.project}
+      />
+      <SelectField
+        name="priority"
+        label="Priority"
+        options={orNone("The flavor's", PRIORITIES)}
+        defaultValue={vm.priority ?? ''}
+      />
+      <SelectField
+        name="group"
+        label="Server group"
+        options={orNone('None', state.groups.keys())}
+        defaultValue={vm.group ?? ''}
+      />
+      <SelectField
+        name="zone"
+        label="Zone"
+        options={orNone('Any', zones)}
+        defaultValue={vm.zone ?? ''}
+      />
+    </>
+  );
+}
+
+const RULES = HOST_AFFINITY_RULES.map((value) => ({
+  value,
+  label: `${value.replace('-', ' ')} run on`,
+}));
+
+export function VmFields({ state, vm }: Props) {
+  return (
+    <>
+      <TextField name="name" label="Name" required defaultValue={vm.name} />
+      <div className="grid grid-cols-2 gap-3">
+        <PlacementFields state={state} vm={vm} />
+      </div>
+      <FieldRow>
+        <SelectField
+          name="hostAffinity.rule"
+          label="Host affinity"
+          options={[{ value: '', label: 'None' }, ...RULES]}
+          defaultValue={vm.hostAffinity?.rule}
+        />
+        <TextField
+          name="hostAffinity.hosts"
+          label="These hosts"
+          placeholder="cmp-[01-04]"
+          defaultValue={vm.hostAffinity?.hosts.join(', ')}
+        />
+      </FieldRow>
+      <Checkbox
+        name="doNotMove"
+        label="Do not move"
+        defaultChecked={vm.movable === false}
+        hint="No migration and no plan may touch it."
+      />
+      <Checkbox
+        name="highlyAvailable"
+        label="Highly available"
+        defaultChecked={vm.highlyAvailable}
+        hint="It may start while the cluster is in maintenance."
+      />
+      <Checkbox
+        name="publicIp"
+        label="Takes a public IPv4 address"
+        defaultChecked={vm.publicIp ?? true}
+      />
+    </>
+  );
+}

@@ -1,0 +1,12 @@
+'use client';
+
+import type { OperationView } from '@/lib/model/operation';
+import { OperationStatus } from './OperationStatus';
+import { useTasks } from './TaskDrawer';
+
+/** An operation's status, with its progress kept current between refreshes of the page. */
+export function LiveStatus({ operation }: { operation: OperationView }) {
+  const live = useTasks().data?.find((task) => task.id === operation.id);
+  const isFresher = live && !live.finishedAt && !operation.finishedAt;
+  return <OperationStatus operation={isFresher ? live : operation} />;
+}

@@ -1,0 +1,29 @@
+import type { OperationState, OperationView } from '@/lib/model/operation';
+import { Badge, type BadgeTone } from '../ui/layout';
+import { Bar } from '../ui/Meter';
+
+const ENDINGS: Partial<Record<OperationState, { label: string; tone: BadgeTone }>> = {
+  succeeded: { label: 'Done', tone: 'good' },
+  failed: { label: 'Failed', tone: 'bad' },
+  cancelled: { label: 'Cancelled', tone: 'plain' },
+};
+
+export function OperationStatus({ operation }: { operation: OperationView }) {
+  const { state, progress, cancelRequested, error } = operation;
+  const ending = ENDINGS[state];
+  if (ending) {
+    return (
+      <span>
+        <Badge tone={ending.tone}>{ending.label}</Badge>{' '}
+        {error && <span className="text-xs text-muted">{error}</span>}
+      </span>
+    );
+  }
+  const stage = state === 'queued' ? 'Queued' : `${Math.round(progress * 100)}%`;
+  return (
+    <span className="inline-flex items-center gap-2 text-xs whitespace-nowrap">
+      <Bar share={progress} className="w-16" />
+      {cancelRequested ? 'Cancelling' : stage}
+    </span>
+  );
+}

@@ -1,0 +1,114 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { ListChecks, LoaderCircle } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useEffect, useRef, useState } from 'react';
+import { describeOperation, type OperationView, whyNotCancel } from '@/lib/model/operation';
+import { ActionButton } from '../ui/ActionButton';
+import type { ActionResult } from '../ui/action-result';
+import { Button } from '../ui/Button';
+import { fetchJson } from '../ui/fetch-json';
+import { Badge, Empty } from '../ui/layout';
+import { SidePanel } from '../ui/Sheet';
+import { Time } from '../ui/Time';
+import { ACTION_DONE_EVENT } from '../ui/use-action';
+import { OperationStatus } from './OperationStatus';
+
+export type CancelAction = (cluster: string, operationId: string) => Promise<ActionResult>;
+
+const BUSY_POLL_MS = 700;
+const IDLE_POLL_MS = 10_000;
+
+const isRunning = (task: OperationView) => task.finishedAt === null;
+
+/** Everyone's running work. The page behind it is refreshed whenever a task begins or ends. */
+export function useTasks() {
+  return useQuery({
+    queryKey: ['tasks'],
+    queryFn: () => fetchJson<OperationView[]>('/api/tasks'),
+    refetchInterval: ({ state }) => (state.data?.some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS),
+  });
+}
+
+export function TaskDrawer({ cancel }: { cancel: CancelAction }) {
+  const [open, setOpen] = useState(false);
+  const { data: tasks, refetch, isError } = useTasks();
+  useRefreshOnChange(tasks);
+  useEffect(() => {
+    const look = () => void refetch();
+    window.addEventListener(ACTION_DONE_EVENT, look);
+    return () => window.removeEventListener(ACTION_DONE_EVENT, look);
+  }, [refetch]);
+
+  const running = tasks?.filter(isRunning).length ?? 0;
+  const Icon = running > 0 ? LoaderCircle : ListChecks;
+  return (
+    <>
+      <Button
+        className="flex-1 justify-start border-line px-2 font-normal text-muted lg:flex-none"
+        onClick={() => setOpen(true)}
+      >
+        <Icon
+          aria-hidden
+          className={running > 0 ? 'size-3.5 motion-safe:animate-spin' : 'size-3.5'}
+        />{' '}
+        Tasks
+        <span className="ml-auto">
+          {isError && <Badge tone="bad">No answer</Badge>}
+          {!isError && running > 0 && <Badge tone="accent">{running} running</Badge>}
+        </span>
+      </Button>
+      {open && (
+        <SidePanel title="Tasks" onClose={() => setOpen(false)}>
+          {tasks?.length === 0 && (
+            <Empty
+              title="Nothing is running."
+              text="Starts, stops and migrations show here while they run."
+            />
+          )}
+          <ul className="divide-y">
+            {tasks?.map((task) => (
+              <Task key={task.id} task={task} cancel={cancel} />
+            ))}
+          </ul>
+        </SidePanel>
+      )}
+    </>
+  );
+}
+
+function useRefreshOnChange(tasks: OperationView[] | undefined): void {
+  const router = useRouter();
+  const signature = tasks?.map((task) => `${task.id}${isRunning(task)}`).join();
+  const seen = useRef<string>(undefined);
+  useEffect(() => {
+    if (signature === undefined) return;
+    // On the first answer too, if it lists anything: a task may have ended since the page was made.
+    if (signature !== (seen.current ?? '')) router.refresh();
+    seen.current = signature;
+  }, [signature, router]);
+}
+
+function Task({ task, cancel }: { task: OperationView; cancel: CancelAction }) {
+  return (
+    <li className="flex items-center justify-between gap-3 py-2.5">
+      <div className="min-w-0 space-y-1">
+        <div className="font-medium wrap-anywhere">{describeOperation(task)}</div>
+        <div className="text-xs text-muted">
+          {task.cluster} · {task.requestedBy} · <Time at={task.createdAt} />
+        </div>
+        <OperationStatus operation={task} />
+      </div>
+      {isRunning(task) && (
+        <ActionButton
+          size="small"
+          action={() => cancel(task.cluster, task.id)}
+          unavailable={whyNotCancel(task)}
+        >
+          Cancel
+        </ActionButton>
+      )}
+    </li>
+  );
+}

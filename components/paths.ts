@@ -1,0 +1,44 @@
+export type SearchParams = Record<string, string | string[] | undefined>;
+
+type Query = Record<string, string | number | null | undefined>;
+
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null);
+  const text = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
+  return text ? `${path}?${text}` : path;
+}
+
+export function param(params: SearchParams, key: string): string | undefined {
+  const value = params[key];
+  return Array.isArray(value) ? value[0] : value;
+}
+
+/** Every address inside a cluster is built here. */
+export function clusterPaths(cluster: string) {
+  const fleet = `/clusters/${encodeURIComponent(cluster)}`;
+  const item = (list: string) => (key: string) => `${fleet}/${list}/${encodeURIComponent(key)}`;
+  return {
+    fleet,
+    hosts: `${fleet}/hosts`,
+    host: item('hosts'),
+    vms: `${fleet}/vms`,
+    vm: item('vms'),
+    migrate: (id: string) => `${item('vms')(id)}/migrate`,
+    fit: `${fleet}/fit`,
+    decision: item('decisions'),
+    plans: `${fleet}/plans`,
+    plan: item('plans'),
+    flavors: `${fleet}/flavors`,
+    aggregates: `${fleet}/aggregates`,
+    groups: `${fleet}/groups`,
+    projects: `${fleet}/projects`,
+    policy: `${fleet}/policy`,
+    settings: `${fleet}/settings`,
+    snapshot: `${fleet}/snapshot`,
+    import: withQuery('/import', { cluster }),
+  };
+}
+
+export function projectPath(cluster: string, project: string): string {
+  return `/projects/${encodeURIComponent(cluster)}/${encodeURIComponent(project)}`;
+}

@@ -1,0 +1,88 @@
+import type { OperationView } from '@/lib/model/operation';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { formatMiB } from '@/lib/model/words';
+import type { Step } from '@/lib/planner/plan';
+import { whyStepWaits } from '@/lib/planner/progress';
+import { describeReason } from '@/lib/planner/words';
+import { LiveStatus } from '../operations/LiveStatus';
+import { clusterPaths } from '../paths';
+import { ActionButton } from '../ui/ActionButton';
+import type { ActionResult } from '../ui/action-result';
+import { TextLink } from '../ui/Button';
+import { TableFrame } from '../ui/layout';
+
+interface Props {
+  cluster: string;
+  steps: Step[];
+  vms: ReadonlyMap<string, Vm>;
+  operations: (OperationView | null)[];
+  runStep(index: number): Promise<ActionResult>;
+}
+
+export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
+  const paths = clusterPaths(cluster);
+  const nameOf = (id: string) => vms.get(id)?.name ?? id;
+  const place = ({ host, cells }: Placement) => (
+    <span className="whitespace-nowrap">
+      <TextLink href={paths.host(host)}>{host}</TextLink>
+      {cells.length > 0 && (
+        <span className="text-xs text-muted"> node {cells.map(({ cell }) => cell).join('+')}</span>
+      )}
+    </span>
+  );
+
+  return (
+    <TableFrame label="Steps">
+      <thead>
+        <tr>
+          {['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action'].map((header) => (
+            <th key={header} scope="col">
+              {header}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {steps.map((step, index) => {
+          const flavor = vms.get(step.vmId)?.flavor;
+          const operation = operations[index];
+          const waits = whyStepWaits(step, index, operations);
+          return (
+            <tr key={index}>
+              <td className="text-muted">{index + 1}</td>
+              <td className="whitespace-nowrap">
+                <TextLink href={paths.vm(step.vmId)}>{nameOf(step.vmId)}</TextLink>
+                {flavor && (
+                  <span className="text-xs text-muted">
+                    {' '}
+                    {flavor.vcpus} vCPU, {formatMiB(flavor.memoryMiB)}
+                  </span>
+                )}
+              </td>
+              <td>{step.from ? place(step.from) : <span className="text-muted">no host</span>}</td>
+              <td>{place(step.to)}</td>
+              <td className="min-w-40">{describeReason(step.reason, nameOf)}</td>
+              <td className="w-40">
+                {operation ? (
+                  <LiveStatus operation={operation} />
+                ) : (
+                  <span className="text-xs text-muted">{waits ?? 'Ready'}</span>
+                )}
+              </td>
+              <td>
+                <ActionButton
+                  size="small"
+                  tone="primary"
+                  action={runStep.bind(null, index)}
+                  unavailable={waits}
+                >
+                  {step.kind === 'start' ? 'Start' : 'Migrate'}
+                </ActionButton>
+              </td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </TableFrame>
+  );
+}

@@ -1,0 +1,142 @@
+'use client';
+
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { Menu } from 'lucide-react';
+import Link from 'next/link';
+import { usePathname, useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { type Actor, ROLE_LABELS } from '@/lib/model/user';
+import { type CancelAction, TaskDrawer } from '../operations/TaskDrawer';
+import { clusterPaths } from '../paths';
+import { ActionButton } from '../ui/ActionButton';
+import type { ActionResult } from '../ui/action-result';
+import { Button } from '../ui/Button';
+import { cn } from '../ui/cn';
+import { CommandPalette } from './CommandPalette';
+import { Logo } from './Logo';
+import { type NavGroup, navigationFor } from './navigation';
+
+interface Props {
+  actor: Actor;
+  clusters: string[];
+  signOut(): Promise<ActionResult>;
+  cancel: CancelAction;
+  children: ReactNode;
+}
+
+export function Shell({ actor, clusters, signOut, cancel, children }: Props) {
+  const [queryClient] = useState(() => new QueryClient());
+  const [menuOpen, setMenuOpen] = useState(false);
+  const cluster = useCurrentCluster(clusters);
+  const groups = navigationFor(actor.role, cluster);
+  const isAdmin = actor.role === 'admin';
+
+  return (
+    <QueryClientProvider client={queryClient}>
+      <div className="min-h-dvh lg:grid lg:grid-cols-[13rem_minmax(0,1fr)]">
+        <header className="flex flex-col gap-3 border-b p-3 lg:sticky lg:top-0 lg:h-dvh lg:overflow-y-auto lg:border-r lg:border-b-0">
+          <a href="#content" className="sr-only focus:not-sr-only">
+            Skip to the content
+          </a>
+          <div className="flex items-center justify-between">
+            <Link href="/" prefetch={false} className="px-2 py-1">
+              <Logo />
+            </Link>
+            <Button
+              className="lg:hidden"
+              aria-expanded={menuOpen}
+              onClick={() => setMenuOpen(!menuOpen)}
+            >
+              <Menu aria-hidden className="size-4" /> Menu
+            </Button>
+          </div>
+          <div className="flex gap-1.5 lg:flex-col">
+            <CommandPalette groups={groups} findsObjects={isAdmin} />
+            {isAdmin && <TaskDrawer cancel={cancel} />}
+          </div>
+          <div className={cn('flex-1 flex-col gap-3 lg:flex', menuOpen ? 'flex' : 'hidden')}>
+            {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster} />}
+            <Navigation groups={groups} onNavigate={() => setMenuOpen(false)} />
+            <div className="mt-auto flex items-center justify-between gap-1 border-t pt-3">
+              <Link
+                href="/account"
+                prefetch={false}
+                className="min-w-0 rounded px-2 text-xs hover:text-accent"
+              >
+                <span className="block truncate font-medium">{actor.name}</span>
+                <span className="text-muted">{ROLE_LABELS[actor.role]}</span>
+              </Link>
+              <ActionButton action={signOut} tone="quiet" size="small">
+                Sign out
+              </ActionButton>
+            </div>
+          </div>
+        </header>
+        <main id="content" className="mx-auto w-full max-w-[100rem] space-y-6 px-4 py-5 lg:px-8">
+          {children}
+        </main>
+      </div>
+    </QueryClientProvider>
+  );
+}
+
+/** The cluster in the address, or else the last one visited. */
+function useCurrentCluster(clusters: string[]): string | undefined {
+  const pathname = usePathname();
+  const inAddress = clusters.find((name) => isWithin(pathname, clusterPaths(name).fleet));
+  const [last, setLast] = useState(inAddress);
+  if (inAddress !== undefined && inAddress !== last) setLast(inAddress);
+  return inAddress ?? clusters.find((name) => name === last) ?? clusters[0];
+}
+
+function isWithin(pathname: string, href: string): boolean {
+  return pathname === href || pathname.startsWith(`${href}/`);
+}
+
+function ClusterPicker({ clusters, current }: { clusters: string[]; current: string }) {
+  const router = useRouter();
+  return (
+    <select
+      aria-label="Current cluster"
+      className="control font-medium"
+      value={current}
+      onChange={(event) => router.push(clusterPaths(event.target.value).fleet)}
+    >
+      {clusters.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
+function Navigation({ groups, onNavigate }: { groups: NavGroup[]; onNavigate(): void }) {
+  const pathname = usePathname();
+  const [current] = groups
+    .flatMap((group) => group.links)
+    .filter(({ href }) => isWithin(pathname, href))
+    .sort((a, b) => b.href.length - a.href.length);
+  return (
+    <nav aria-label="Main" className="space-y-3">
+      {groups.map(({ title, links }) => (
+        <div key={title}>
+          <div className="eyebrow px-2 pb-1">{title}</div>
+          {links.map((link) => (
+            <Link
+              key={link.href}
+              href={link.href}
+              prefetch={false}
+              onClick={onNavigate}
+              aria-current={link === current ? 'page' : undefined}
+              className={cn(
+                'block rounded-md px-2 py-1',
+                link === current ? 'bg-accent-soft font-medium text-accent' : 'hover:bg-sunken',
+              )}
+            >
+              {link.label}
+            </Link>
+          ))}
+        </div>
+      ))}
+    </nav>
+  );
+}

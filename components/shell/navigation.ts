@@ -1,0 +1,52 @@
+import type { Role } from '@/lib/model/user';
+import { clusterPaths } from '../paths';
+
+export interface NavGroup {
+  title: string;
+  links: { label: string; href: string }[];
+}
+
+const CALCULATOR = { label: 'Ratio calculator', href: '/calculator' };
+
+export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {
+  if (role !== 'admin') {
+    const projects = { label: 'Projects', href: '/projects' };
+    return [{ title: 'Console', links: role === 'reviewer' ? [projects, CALCULATOR] : [projects] }];
+  }
+  const console: NavGroup = {
+    title: 'Console',
+    links: [
+      { label: 'Clusters', href: '/clusters' },
+      { label: 'Import', href: '/import' },
+      CALCULATOR,
+      { label: 'Activity', href: '/activity' },
+      { label: 'Users', href: '/users' },
+    ],
+  };
+  if (cluster === undefined) return [console];
+  const paths = clusterPaths(cluster);
+  return [
+    {
+      title: 'Place',
+      links: [
+        { label: 'Fleet', href: paths.fleet },
+        { label: 'Hosts', href: paths.hosts },
+        { label: 'VMs', href: paths.vms },
+        { label: 'Will it fit?', href: paths.fit },
+        { label: 'Plans', href: paths.plans },
+      ],
+    },
+    {
+      title: 'Configure',
+      links: [
+        { label: 'Flavors', href: paths.flavors },
+        { label: 'Aggregates', href: paths.aggregates },
+        { label: 'Server groups', href: paths.groups },
+        { label: 'Projects', href: paths.projects },
+        { label: 'Policy', href: paths.policy },
+        { label: 'Settings', href: paths.settings },
+      ],
+    },
+    console,
+  ];
+}

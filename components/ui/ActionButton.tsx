@@ -1,0 +1,92 @@
+'use client';
+
+import { AlertDialog } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import type { ActionResult } from './action-result';
+import { Button, type ButtonLook } from './Button';
+import { DetailList } from './Notice';
+import { Unavailable } from './Unavailable';
+import { useAction } from './use-action';
+
+interface Props extends ButtonLook {
+  action(): Promise<ActionResult>;
+  /** Why it cannot be done now. */
+  unavailable?: string | null;
+  /** Asks first. The title names the object, and the text the consequence. */
+  confirm?: { title: string; text: string };
+  children: ReactNode;
+}
+
+export function ActionButton({ action, unavailable, confirm, tone, size, children }: Props) {
+  const { run, failure, dismiss, busy } = useAction();
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      {unavailable ? (
+        <Unavailable reason={unavailable} size={size}>
+          {children}
+        </Unavailable>
+      ) : (
+        <Button
+          tone={tone}
+          size={size}
+          disabled={busy}
+          onClick={() => (confirm ? setAsking(true) : run(action))}
+        >
+          {children}
+        </Button>
+      )}
+      {confirm && asking && (
+        <Alert
+          title={confirm.title}
+          text={confirm.text}
+          closeLabel="Keep it"
+          onClose={() => setAsking(false)}
+        >
+          <AlertDialog.Action asChild>
+            <Button tone={tone === 'danger' ? 'danger' : 'primary'} onClick={() => run(action)}>
+              {children}
+            </Button>
+          </AlertDialog.Action>
+        </Alert>
+      )}
+      {failure && (
+        <Alert
+          title="That was not done"
+          text={failure.message}
+          details={failure.details}
+          closeLabel="Close"
+          onClose={dismiss}
+        />
+      )}
+    </>
+  );
+}
+
+function Alert(props: {
+  title: string;
+  text: string;
+  details?: string[];
+  closeLabel: string;
+  onClose(): void;
+  children?: ReactNode;
+}) {
+  return (
+    <AlertDialog.Root open onOpenChange={props.onClose}>
+      <AlertDialog.Portal>
+        <AlertDialog.Overlay className="fixed inset-0 z-50 bg-black/45" />
+        <AlertDialog.Content className="fixed top-1/4 left-1/2 z-50 w-[min(28rem,92vw)] -translate-x-1/2 space-y-3 rounded-lg border bg-surface p-5 wrap-anywhere shadow-xl">
+          <AlertDialog.Title className="text-base font-semibold">{props.title}</AlertDialog.Title>
+          <AlertDialog.Description>{props.text}</AlertDialog.Description>
+          <DetailList details={props.details} />
+          <div className="flex justify-end gap-2 pt-1">
+            <AlertDialog.Cancel asChild>
+              <Button>{props.closeLabel}</Button>
+            </AlertDialog.Cancel>
+            {props.children}
+          </div>
+        </AlertDialog.Content>
+      </AlertDialog.Portal>
+    </AlertDialog.Root>
+  );
+}

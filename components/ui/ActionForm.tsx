@@ -1,0 +1,112 @@
+'use client';
+
+import {
+  createContext,
+  type ReactNode,
+  type SyntheticEvent,
+  useContext,
+  useEffect,
+  useRef,
+  useState,
+} from 'react';
+import type { ActionResult, Failure } from './action-result';
+import { Button, type ButtonLook } from './Button';
+import { cn } from './cn';
+import { Notice } from './Notice';
+import { useAction } from './use-action';
+
+export const FormContext = createContext<{ failure?: Failure; busy: boolean }>({ busy: false });
+
+interface Props {
+  action(form: FormData): Promise<ActionResult>;
+  /** The revision of what is being edited. */
+  revision?: number;
+  /** The button that goes ahead after a warning. */
+  confirmLabel?: string;
+  /** Buttons, shown below any message. */
+  footer?: ReactNode;
+  className?: string;
+  children?: ReactNode;
+}
+
+/** A form that keeps what was typed when the server refuses it. */
+export function ActionForm({
+  action,
+  revision,
+  confirmLabel = 'Save anyway',
+  footer,
+  className,
+  children,
+}: Props) {
+  const { run, failure, dismiss, busy } = useAction();
+  // The page may refresh under the form, but its fields were filled from this revision.
+  const [openedAt] = useState(revision);
+  const sent = useRef<FormData>(null);
+  const element = useRef<HTMLFormElement>(null);
+
+  function submit(event: SyntheticEvent<HTMLFormElement, SubmitEvent>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget, event.nativeEvent.submitter);
+    if (openedAt !== undefined) form.set('revision', String(openedAt));
+    sent.current = form;
+    run(() => action(form));
+  }
+
+  function confirm(): void {
+    const form = sent.current;
+    form?.set('confirmed', 'on');
+    if (form) run(() => action(form));
+  }
+
+  useEffect(() => {
+    if (failure)
+      element.current?.querySelector('[data-failure]')?.scrollIntoView({ block: 'nearest' });
+  }, [failure]);
+
+  const needsConfirming = failure?.code === 'unconfirmed';
+  return (
+    <FormContext value={{ failure, busy }}>
+      <form
+        ref={element}
+        method="post"
+        onSubmit={submit}
+        onChange={dismiss}
+        className={cn('space-y-4', className)}
+      >
+        {children}
+        {failure && (
+          <div data-failure className="scroll-mb-16">
+            <Notice tone={needsConfirming ? 'warn' : 'bad'} details={failure.details}>
+              {failure.message}
+            </Notice>
+          </div>
+        )}
+        {(footer || needsConfirming) && (
+          <div className="flex flex-wrap items-center gap-2">
+            {needsConfirming && (
+              <Button tone="danger" disabled={busy} onClick={confirm}>
+                {confirmLabel}
+              </Button>
+            )}
+            {footer}
+          </div>
+        )}
+      </form>
+    </FormContext>
+  );
+}
+
+/** `intent` tells the action which of several buttons was pressed. */
+export function Submit({
+  intent,
+  tone = 'primary',
+  size,
+  children,
+}: ButtonLook & { intent?: string; children: ReactNode }) {
+  const { busy } = useContext(FormContext);
+  return (
+    <Button type="submit" tone={tone} size={size} name="intent" value={intent} disabled={busy}>
+      {children}
+    </Button>
+  );
+}

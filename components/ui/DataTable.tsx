@@ -1,0 +1,165 @@
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { type ListQuery, PAGE_SIZE, type Page, pageOf } from '@/lib/model/paging';
+import { formatNumber } from '@/lib/model/words';
+import { param, type SearchParams, withQuery } from '../paths';
+import { ButtonLink } from './Button';
+import { Empty, TableFrame } from './layout';
+import { QueryForm } from './QueryForm';
+
+export interface Column<Row> {
+  /** Names the column in the page's address. */
+  key: string;
+  header: string;
+  /** What the column is searched and sorted by. It is shown too, unless there is a `cell`. */
+  value?(row: Row): string | number;
+  cell?(row: Row): ReactNode;
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rowKey(row: Row): string;
+  params: SearchParams;
+  /** Shown when there is nothing to list. */
+  empty: ReactNode;
+  /** A leading minus sorts in descending order. */
+  defaultSort?: string;
+  /** Wraps the table, as in a form. */
+  wrap?(table: ReactNode): ReactNode;
+}
+
+export function listQuery(params: SearchParams, defaultSort = ''): ListQuery {
+  const sort = param(params, 'sort') ?? defaultSort;
+  return {
+    search: param(params, 'q') ?? '',
+    sort: sort.replace(/^-/, ''),
+    descending: sort.startsWith('-'),
+    page: Number.parseInt(param(params, 'page') ?? '', 10) || 1,
+  };
+}
+
+/** Searches, sorts and pages `rows` on the server. Only one page reaches the browser. */
+export function DataTable<Row>({ rows, ...props }: TableProps<Row> & { rows: Row[] }) {
+  const valued = props.columns.flatMap(({ key, value }) => (value ? [[key, value] as const] : []));
+  const page = pageOf(rows, listQuery(props.params, props.defaultSort), {
+    text: (row) =>
+      valued
+        .map(([, value]) => value(row))
+        .filter((value) => typeof value === 'string')
+        .join('\n'),
+    sortBy: Object.fromEntries(valued),
+  });
+  return <PagedTable page={page} {...props} />;
+}
+
+/** For a page of rows that the database has already chosen. */
+export function PagedTable<Row>({ page, ...props }: TableProps<Row> & { page: Page<Row> }) {
+  const { label, columns, rowKey, params, empty, defaultSort, wrap = (table) => table } = props;
+  const query = listQuery(params, defaultSort);
+  if (page.total === 0 && query.search === '') return empty;
+
+  const kept = Object.fromEntries(Object.keys(params).map((key) => [key, param(params, key)]));
+  const href = (changes: Record<string, string | number | null>) =>
+    withQuery('', { ...kept, ...changes });
+  const table = (
+    <TableFrame label={label}>
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <HeaderCell
+              key={column.key}
+              column={column}
+              query={query}
+              href={(sort) => href({ sort, page: null })}
+            />
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {page.rows.map((row) => (
+          <tr key={rowKey(row)}>
+            {columns.map(({ key, cell, value }) => (
+              <td key={key}>{cell ? cell(row) : value?.(row)}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </TableFrame>
+  );
+
+  return (
+    <div className="space-y-2.5">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <QueryForm className="w-64">
+          <input
+            type="search"
+            name="q"
+            aria-label={`Search ${label}`}
+            placeholder={`Search ${label}`}
+            defaultValue={query.search}
+            className="control"
+          />
+        </QueryForm>
+        <Pager page={page} href={(number) => href({ page: number })} />
+      </div>
+      {page.total === 0 ? <Empty title={`No ${label} match “${query.search}”.`} /> : wrap(table)}
+    </div>
+  );
+}
+
+function HeaderCell<Row>({
+  column,
+  query,
+  href,
+}: {
+  column: Column<Row>;
+  query: ListQuery;
+  href(sort: string): string;
+}) {
+  const { key, header } = column;
+  if (!column.value) return <th scope="col">{header}</th>;
+  const isSorted = query.sort === key;
+  const order = query.descending ? 'descending' : 'ascending';
+  const Arrow = query.descending ? ArrowDown : ArrowUp;
+  return (
+    <th scope="col" aria-sort={isSorted ? order : undefined}>
+      <Link
+        prefetch={false}
+        scroll={false}
+        href={href(isSorted && !query.descending ? `-${key}` : key)}
+        className="inline-flex items-center gap-1 hover:text-ink"
+      >
+        {header}
+        {isSorted && <Arrow aria-hidden className="size-3" />}
+      </Link>
+    </th>
+  );
+}
+
+function Pager({
+  page: { page, total },
+  href,
+}: {
+  page: Page<unknown>;
+  href(page: number): string;
+}) {
+  if (total <= PAGE_SIZE) return null;
+  const last = Math.min(total, page * PAGE_SIZE);
+  return (
+    <div className="flex items-center gap-2 text-xs text-muted">
+      {formatNumber((page - 1) * PAGE_SIZE + 1)}–{formatNumber(last)} of {formatNumber(total)}
+      {page > 1 && (
+        <ButtonLink size="small" scroll={false} href={href(page - 1)}>
+          Previous
+        </ButtonLink>
+      )}
+      {last < total && (
+        <ButtonLink size="small" scroll={false} href={href(page + 1)}>
+          Next
+        </ButtonLink>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+'use client';
+
+import { usePathname, useRouter, useSearchParams } from 'next/navigation';
+import { type ReactNode, useEffect, useRef, useTransition } from 'react';
+import { useHydrated } from './use-action';
+
+const TYPING_PAUSE_MS = 200;
+
+/** Keeps its fields in the page's address as they change, so that the server answers anew. */
+export function QueryForm({ className, children }: { className?: string; children: ReactNode }) {
+  const router = useRouter();
+  const pathname = usePathname();
+  const current = useSearchParams();
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const [pending, startTransition] = useTransition();
+  const hydrated = useHydrated();
+  useEffect(() => () => clearTimeout(timer.current), []);
+
+  function navigate(form: HTMLFormElement, delayMs: number): void {
+    const query = new URLSearchParams(current);
+    query.delete('page');
+    for (const [name, value] of new FormData(form)) {
+      if (value === '') query.delete(name);
+      else query.set(name, String(value));
+    }
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => {
+      startTransition(() => router.replace(`${pathname}?${query}`, { scroll: false }));
+    }, delayMs);
+  }
+
+  return (
+    <form
+      aria-busy={pending}
+      onChange={({ currentTarget, target }) =>
+        navigate(currentTarget, target instanceof HTMLSelectElement ? 0 : TYPING_PAUSE_MS)
+      }
+      onSubmit={(event) => {
+        event.preventDefault();
+        navigate(event.currentTarget, 0);
+      }}
+    >
+      <fieldset disabled={!hydrated} className={className}>
+        {children}
+      </fieldset>
+    </form>
+  );
+}

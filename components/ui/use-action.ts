@@ -1,0 +1,40 @@
+'use client';
+
+import { unstable_rethrow } from 'next/navigation';
+import { useState, useSyncExternalStore, useTransition } from 'react';
+import { type ActionResult, type Failure, UNREACHABLE } from './action-result';
+
+export const ACTION_DONE_EVENT = 'headroom:action-done';
+
+const subscribeToNothing = () => () => {};
+
+/** False until the page's scripts run. A control that needs them stays disabled until then. */
+export function useHydrated(): boolean {
+  return useSyncExternalStore(
+    subscribeToNothing,
+    () => true,
+    () => false,
+  );
+}
+
+export function useAction() {
+  const [pending, startTransition] = useTransition();
+  const [failure, setFailure] = useState<Failure>();
+  const hydrated = useHydrated();
+
+  function run(action: () => Promise<ActionResult>): void {
+    startTransition(async () => {
+      try {
+        setFailure(await action());
+      } catch (error) {
+        // A redirect arrives as an error.
+        unstable_rethrow(error);
+        setFailure(UNREACHABLE);
+      } finally {
+        window.dispatchEvent(new Event(ACTION_DONE_EVENT));
+      }
+    });
+  }
+
+  return { run, failure, dismiss: () => setFailure(undefined), busy: pending || !hydrated };
+}

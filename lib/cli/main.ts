@@ -1,0 +1,112 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { isHeadroomError } from '@/lib/model/errors';
+import { readDecimal } from '@/lib/model/numbers';
+import { PRIORITIES } from '@/lib/model/vm';
+import packageJson from '@/package.json' with { type: 'json' };
+
+/* Each command is loaded only when it runs, so that the quick ones need no database driver. */
+
+function toNumber(text: string): number {
+  const value = readDecimal(text);
+  if (value === undefined) throw new InvalidArgumentError('It must be a number.');
+  return value;
+}
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  headroom ${line}`).join('\n')}`;
+}
+
+const JSON_OPTION = ['--json', 'print JSON'] as const;
+const DEMO_OPTION = ['--demo', "use the demo's data directory"] as const;
+
+const program = new Command('headroom')
+  .description(packageJson.description)
+  .version(packageJson.version);
+
+program
+  .command('serve')
+  .description('run the console (settings: PORT, HEADROOM_DATA_DIR, DATABASE_URL)')
+  .option('--demo', 'serve a demo cloud on loopback, with one-click sign-in')
+  .action(async (options) => (await import('./serve')).serve(options));
+
+program
+  .command('import')
+  .description("import a snapshot, or a host's layout and nova.conf")
+  .argument('<files...>')
+  .option('--cluster <name>', 'the cluster to import into (default: the one a snapshot names)')
+  .option('--hosts <names>', 'the hosts that the files describe, such as cmp-[01-20]')
+  .option('--memory-mib <size>', "each host's memory, if the files do not say", toNumber)
+  .option('--dry-run', 'show the preview and change nothing')
+  .option(...DEMO_OPTION)
+  .option(...JSON_OPTION)
+  .addHelpText(
+    'after',
+    examples(
+      'import cloud.json --dry-run',
+      "import caps.xml nova.conf --cluster prod --hosts 'cmp-[01-20]'",
+    ),
+  )
+  .action(async (files, options) => (await import('./transfer')).importCommand(files, options));
+
+program
+  .command('export')
+  .description('print a cluster as a snapshot')
+  .argument('<cluster>')
+  .option(...DEMO_OPTION)
+  .action(async (cluster, options) => (await import('./transfer')).exportCommand(cluster, options));
+
+program
+  .command('inspect')
+  .description('show what is read from files, without a database')
+  .argument('<files...>')
+  .option(...JSON_OPTION)
+  .action(async (files, options) => (await import('./inspect')).inspect(files, options));
+
+program
+  .command('explain')
+  .description('say where a VM would go, or why it does not fit, without a database')
+  .argument('<snapshot>')
+  .addOption(new Option('--flavor <name>', 'a new VM of this flavor').conflicts('vm'))
+  .option('--vm <id or name>', 'a VM of the snapshot, to start or migrate')
+  .option('--project <name>', "the new VM's project")
+  .option('--group <name>', "the new VM's server group")
+  .option('--zone <name>', "the new VM's availability zone")
+  .addOption(new Option('--priority <priority>', "the new VM's own priority").choices(PRIORITIES))
+  .option(...JSON_OPTION)
+  .addHelpText('after', examples('explain cloud.json --flavor c2.16'))
+  .action(async (file, options) => (await import('./explain')).explainCommand(file, options));
+
+program
+  .command('calc')
+  .description('calculators')
+  .command('ratio')
+  .description('the global oversubscription ratio of a CPU split, or the split for a ratio')
+  .option('--dedicated <cpus>', 'CPUs in cpu_dedicated_set', toNumber)
+  .option('--shared <cpus>', 'CPUs in cpu_shared_set', toNumber)
+  .option('--total <cpus>', 'CPUs to split', toNumber)
+  .option('--global <ratio>', 'the wanted global ratio', toNumber)
+  .requiredOption('--ratio <ratio>', 'cpu_allocation_ratio, the extreme ratio', toNumber)
+  .option(...JSON_OPTION)
+  .addHelpText(
+    'after',
+    examples(
+      'calc ratio --dedicated 12 --shared 2 --ratio 8',
+      'calc ratio --total 14 --global 6 --ratio 8',
+    ),
+  )
+  .action(async (options) => (await import('./calc')).calcRatio(options));
+
+// A reader such as `head` may close the pipe early, which is no failure of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!isHeadroomError(error)) throw error;
+  console.error([`headroom: ${error.message}`, ...error.details].join('\n  '));
+  process.exitCode = 1;
+}

@@ -1,0 +1,67 @@
+import { writeSnapshot } from '@/lib/formats/snapshot-file';
+import type { ImportPreview } from '@/lib/model/import-preview';
+import { readSettings } from '@/lib/platform/settings';
+import { COMMAND_LINE } from '@/lib/services/access';
+import { holdsDemo, seedDemo } from '@/lib/services/demo';
+import { previewImport, runImport } from '@/lib/services/import/import-files';
+import { viewCluster } from '@/lib/services/inventory/clusters';
+import { loadFile, printJson, printTable } from './io';
+import { openRuntime } from './open-runtime';
+
+interface ImportOptions {
+  cluster?: string;
+  hosts?: string;
+  memoryMib?: number;
+  dryRun?: boolean;
+  demo?: boolean;
+  json?: boolean;
+}
+
+/** Goes through a running server's embedded database if there is one. */
+async function withRuntime<T>(demo: boolean, work: () => Promise<T>): Promise<T> {
+  const close = await openRuntime(readSettings(process.env, demo), 'share');
+  try {
+    if (demo && !(await holdsDemo())) await seedDemo();
+    return await work();
+  } finally {
+    await close();
+  }
+}
+
+export async function importCommand(paths: string[], options: ImportOptions): Promise<void> {
+  const { cluster, hosts, memoryMib, dryRun = false, demo = false } = options;
+  const request = { files: paths.map(loadFile), cluster, hosts, memoryMiB: memoryMib };
+  const preview = await withRuntime(demo, () =>
+    (dryRun ? previewImport : runImport)(COMMAND_LINE, request),
+  );
+  if (options.json) printJson({ ...preview, imported: !dryRun });
+  else printPreview(preview, dryRun);
+}
+
+export async function exportCommand(
+  cluster: string,
+  { demo = false }: { demo?: boolean },
+): Promise<void> {
+  const { state } = await withRuntime(demo, () => viewCluster(COMMAND_LINE, cluster));
+  process.stdout.write(writeSnapshot(state.toSnapshot()));
+}
+
+function printPreview(
+  { cluster, createsCluster, changes, notes }: ImportPreview,
+  dryRun: boolean,
+): void {
+  console.log(
+    `${dryRun ? 'Would import' : 'Imported'} into ${createsCluster ? 'the new ' : ''}cluster ${cluster}:`,
+  );
+  printTable([
+    ['', 'added', 'changed', 'removed', 'unchanged'],
+    ...changes.map(({ what, added, changed, removed, unchanged }) => [
+      what,
+      added,
+      changed,
+      removed,
+      unchanged,
+    ]),
+  ]);
+  for (const note of notes) console.log(note);
+}

@@ -1,0 +1,4 @@
+import { ensureBuilt } from './steps.mjs';
+
+// npm runs this after every install, and twice for an install from a git URL.
+if (!process.env.HEADROOM_SKIP_BUILD) ensureBuilt();
