@@ -22,6 +22,8 @@ export interface Cut {
   perPrize: number;
 }
 
+/** A drain that cannot finish is not worth stirring the whole cluster for one VM more. */
+const MOVES_PER_STRANDED = 6;
 /** Keeps rounding errors from tightening a bound. */
 const TOLERANCE = 1e-5;
 
@@ -154,10 +156,11 @@ function countSlotsOutOfScope({ state, task }: Problem): number {
 }
 
 function compareSolutions(a: Solution, b: Solution): number {
+  const costOf = ({ moves, stranded }: Solution) => moves.length + MOVES_PER_STRANDED * stranded;
   return (
-    a.stranded - b.stranded ||
+    Math.sign(a.stranded) - Math.sign(b.stranded) ||
     b.won - a.won ||
-    a.moves.length - b.moves.length ||
+    costOf(a) - costOf(b) ||
     a.burden - b.burden
   );
 }

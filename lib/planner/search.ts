@@ -9,13 +9,16 @@ import { polish } from './polish';
 import type { Scoreboard } from './scoreboard';
 import { addSimpleBounds } from './simple-bounds';
 
+/** The exact search runs where either the cluster or the plan is this small. */
 const MOST_HOSTS_FOR_EXACT = 40;
+const MOST_MOVES_FOR_EXACT = 5;
 /** How many attempts in a row may bring nothing, before the exact search and after it. */
-const SHORT_PATIENCE = 3;
+const SHORT_PATIENCE = 2;
 const LONG_PATIENCE = 40;
 const GREEDY_RESTARTS = 12;
 const CHAIN_DEPTH = 2;
 const WORK_ON_CHAINS = 50_000;
+const WORK_ON_SHORT_PROOF = 1_000_000;
 const WORK_ON_MEMORY = 300_000;
 const WORK_ON_POLISH = 30_000;
 
@@ -24,7 +27,7 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
   const { problem } = board;
   const random = seededRandom(problem.options.seed);
   // The rest is for the polish and the replay.
-  const budget = whole.portion(0.97);
+  const budget = whole.portion(0.95);
   const isOpen = () => !scoreboard.isSettled && !budget.isOver();
   const isWorthMore = () => isOpen() && !scoreboard.isOptimal;
   function tryGreedy(style: GreedyStyle, portion: Budget): void {
@@ -48,10 +51,15 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
   try {
     const isSmall = problem.sites.length <= MOST_HOSTS_FOR_EXACT;
     patterns?.findBound(budget.portion(isSmall ? 0.3 : 0.6));
-    if (isSmall) {
-      patterns?.improve(budget.portion(0.4), SHORT_PATIENCE);
-      if (isOpen())
-        searchExactly(board, scoreboard, budget.portion(scoreboard.isOptimal ? 0.02 : 0.5));
+    patterns?.improve(budget.portion(isSmall ? 0.4 : 1), SHORT_PATIENCE);
+    const isShort = (scoreboard.complete?.moves.length ?? Infinity) <= MOST_MOVES_FOR_EXACT;
+    if (isSmall ? isOpen() : isShort && isWorthMore()) {
+      const share = scoreboard.isOptimal ? 0.02 : 0.5;
+      searchExactly(
+        board,
+        scoreboard,
+        budget.portion(share, isSmall ? Infinity : WORK_ON_SHORT_PROOF),
+      );
     }
     patterns?.improve(budget, LONG_PATIENCE);
     if (!budget.isOver()) patterns?.economise(budget.portion(1, WORK_ON_MEMORY));

@@ -1,4 +1,4 @@
-import { itemAt, sum } from '@/lib/model/collections';
+import { addCount, itemAt, sum } from '@/lib/model/collections';
 import { passes, prepareChecks } from '@/lib/scheduler/checks';
 import { requestFor } from '@/lib/scheduler/request';
 import { runningAt } from '@/lib/scheduler/schedule';
@@ -14,7 +14,7 @@ export function addSimpleBounds(problem: Problem, scoreboard: Scoreboard): void 
   const base = Math.max(
     sum(sites, (site) => (site.isDrained ? site.movable.length : 0)),
     ...Array.from(guestKinds, (kind) => leastToSeat(problem, kind)),
-    clusterAdmitsGuests(problem) ? 0 : Infinity,
+    clusterAdmitsGuests(problem) && hasRoomInAll(problem) ? 0 : Infinity,
   );
   scoreboard.addCut({ base, perPrize: 0 });
   if (task.prize?.kind === 'empty-hosts') scoreboard.capPrizes(mostEmptied(problem));
@@ -30,6 +30,21 @@ function leastToSeat({ sites }: Problem, kind: Kind): number {
     }
   }
   return least;
+}
+
+/** Whether the open hosts together have the room that guests and drained VMs need. No move adds to it. */
+function hasRoomInAll({ sites, guests, arriving, dimensions }: Problem): boolean {
+  const displaced = sites.flatMap((site) => (site.isDrained ? site.movable : []));
+  const needed = new Map<number, number>();
+  for (const { kind } of [...guests, ...displaced.map(({ seat }) => seat)]) {
+    for (const { axis, amount } of dimensions.charges(kind.demand.host, null)) {
+      addCount(needed, axis, amount);
+    }
+  }
+  const open = sites.filter((site) => arriving.some((kind) => admits(site, kind)));
+  return [...needed].every(
+    ([axis, amount]) => amount <= sum(open, ({ free }) => Math.max(0, itemAt(free, axis))),
+  );
 }
 
 /** Quotas and address pools are the same wherever the guests start, and whatever moves. */

@@ -16,7 +16,7 @@ const WORK_ON_TIES = 30_000;
 
 /**
  * Searches move by move. It finds the detours that a nearly full cluster needs, and proves that
- * no shorter plan, or none at all, exists. It suits only small clusters.
+ * no shorter plan, or none at all, exists. It suits only small clusters and short plans.
  */
 export function searchExactly(board: Board, scoreboard: Scoreboard, budget: Budget): void {
   const { state, task, options } = board.problem;

@@ -26,14 +26,17 @@ export interface Walk {
  */
 export type WalkEnd = 'found' | 'too-short' | 'exhausted' | 'gave-up';
 
-/** About 150 MB of states and contents. */
+/** These keep a walk within a few hundred MB. A state is as large as its number of hosts. */
 const MOST_STATES = 200_000;
+const MOST_HOSTS_IN_STATES = 5_000_000;
 const MOST_CONTENTS = 100_000;
 
 /** Visits, shortest first, every state from which the task could be met within `mostMoves` in all. */
 export function walk(start: Node, mostMoves: number, tools: Walk): WalkEnd {
   const { contents, estimate, budget, inspect } = tools;
   const seen = new Set([keyOf(start.state)]);
+  const mostStates = Math.min(MOST_STATES, MOST_HOSTS_IN_STATES / start.state.length);
+  const mustStop = () => seen.size > mostStates || contents.size > MOST_CONTENTS || budget.isOver();
   let wasCutShort = false;
 
   function isWithin(state: Content[], movesLeft: number): boolean {
@@ -45,6 +48,7 @@ export function walk(start: Node, mostMoves: number, tools: Walk): WalkEnd {
 
   function expand(before: Node, movesLeft: number, into: Node[]): void {
     for (const [from, source] of before.state.entries()) {
+      if (mustStop()) return;
       for (const departure of contents.departures(source)) {
         const lifted = before.state.with(from, departure.after);
         if (!isWithin(lifted, movesLeft)) continue;
@@ -72,11 +76,11 @@ export function walk(start: Node, mostMoves: number, tools: Walk): WalkEnd {
     if (promising.filter((node) => !budget.isOver() && inspect(node)).length > 0) return 'found';
     const next: Node[] = [];
     for (const node of layer) {
-      const isTooLarge = seen.size > MOST_STATES || contents.size > MOST_CONTENTS;
-      if (isTooLarge || budget.isOver()) return 'gave-up';
+      if (mustStop()) return 'gave-up';
       if (moves === mostMoves) return 'too-short';
       expand(node, mostMoves - moves - 1, next);
     }
+    if (mustStop()) return 'gave-up';
     layer = next;
   }
   return wasCutShort ? 'too-short' : 'exhausted';

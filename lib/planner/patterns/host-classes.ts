@@ -25,6 +25,7 @@ export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
     const sample = itemAt(members, 0);
     const hosts = members.map((site) => ({
       site,
+      free: site.free,
       room: roomOn(site),
       seats: site.movable.map(({ seat }) => seat),
       canEmpty: task.prize?.kind === 'empty-hosts' && site.fixed.length === 0,
@@ -32,7 +33,7 @@ export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
     const layout = new Layout(
       arriving.filter((kind) => admits(sample, kind)).flatMap((kind) => kind.seatsOn(sample.host)),
       hosts.flatMap(({ seats }) => seats),
-      hosts.map(({ room }) => room),
+      hosts,
     );
     const alike = groupBy(
       hosts,

@@ -3,6 +3,7 @@ import { amountOn, type Charge, timesRoom, type Vector } from '../problem/dimens
 import type { Seat } from '../problem/kind';
 import { Bin, type Scale, type Weight } from './bin';
 import { type Prices, priceOf } from './change';
+import { type HostRoom, scalesFor } from './scales';
 
 /** A seat, with what it weighs in each bin that it lies in. */
 export interface Item {
@@ -15,8 +16,6 @@ export interface Item {
   isTangled: boolean;
 }
 
-/** Past this size, a bin counts its second axis more coarsely. */
-const MOST_BIN_SIZE = 8192;
 const HOSTS_SAMPLED = 10;
 
 /** The bins of hosts that have as many cells and admit the same kinds. */
@@ -27,22 +26,17 @@ export class Layout {
   private readonly arrivals: Item[];
   private readonly items = new Map<Seat, Item>();
 
-  constructor(
-    arrivals: Seat[],
-    residents: Seat[],
-    /** For each host, what is free once every VM that can move has left. */
-    rooms: Vector[],
-  ) {
+  constructor(arrivals: Seat[], residents: Seat[], hosts: HostRoom[]) {
     const seats = [...new Set([...arrivals, ...residents])];
     const partsByAxis = groupBy(
       seats.flatMap(({ parts }) => parts),
       mainAxis,
     );
     const bins = new Map(
-      Array.from(partsByAxis, ([axis, parts]) => [axis, binFor(axis, parts, rooms)]),
+      Array.from(partsByAxis, ([axis, parts]) => [axis, new Bin(...scalesFor(axis, parts, hosts))]),
     );
     this.bins = [...bins.values()];
-    const samples = rooms.slice(0, HOSTS_SAMPLED);
+    const samples = hosts.slice(0, HOSTS_SAMPLED).map(({ room }) => room);
     for (const seat of seats) {
       const parts = seat.parts.flatMap((part) => {
         const bin = bins.get(mainAxis(part));
@@ -91,36 +85,4 @@ function mainAxis(part: Charge[]): number {
 
 function weigh(part: Charge[], { axis, unit }: Scale): number {
   return Math.floor(amountOn(part, axis) / unit);
-}
-
-function binFor(axis: number, parts: Charge[][], rooms: Vector[]): Bin {
-  const rowScale = scaleOf(axis, parts, rooms, Infinity);
-  const second = scarcestBeside(axis, parts, rooms);
-  if (second === null) return new Bin(rowScale, { axis, unit: Infinity, steps: 1 });
-  return new Bin(rowScale, scaleOf(second, parts, rooms, MOST_BIN_SIZE / rowScale.steps));
-}
-
-/** The other axis that most often runs out first, or null if none ever does. */
-function scarcestBeside(main: number, parts: Charge[][], rooms: Vector[]): number | null {
-  const others = new Set(parts.flatMap((part) => part.slice(1).map(({ axis }) => axis)));
-  let scarcest = { axis: null as number | null, hosts: 0 };
-  for (const axis of others) {
-    const ratio = Math.max(...parts.map((part) => amountOn(part, axis) / amountOn(part, main)));
-    const hosts = rooms.filter((room) => ratio * itemAt(room, main) > itemAt(room, axis)).length;
-    if (hosts > scarcest.hosts) scarcest = { axis, hosts };
-  }
-  return scarcest.axis;
-}
-
-function scaleOf(axis: number, parts: Charge[][], rooms: Vector[], mostSteps: number): Scale {
-  const finite = rooms.map((room) => itemAt(room, axis)).filter(Number.isFinite);
-  const most = finite.reduce((a, b) => Math.max(a, b), 0);
-  if (finite.length < rooms.length) return { axis, unit: Infinity, steps: 1 };
-  let unit = parts.map((part) => amountOn(part, axis)).reduce(greatestCommonDivisor);
-  while (most / unit > mostSteps) unit *= 2;
-  return { axis, unit, steps: Math.floor(most / unit) + 1 };
-}
-
-function greatestCommonDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }
