@@ -7,6 +7,8 @@ export interface Instance {
   name: string;
   snapshot: Snapshot;
   goal: Goal;
+  /** Absent for a generated instance. */
+  path?: string;
 }
 
 export function instanceOf(name: string, json: unknown): Instance {

@@ -7,6 +7,7 @@ import { makePlan } from '@/lib/planner/planner';
 import { generatedInstances, largestInstances } from './planner-generated';
 import { greedyValue } from './planner-greedy';
 import { benchPlanOf, type Instance, instanceOf, withCellOrder } from './planner-instances';
+import { askPeer, geometricMean } from './planner-peer';
 
 interface Flags {
   out?: string;
@@ -16,9 +17,11 @@ interface Flags {
   only?: string;
   largest?: boolean;
   greedy?: boolean;
+  peer?: string;
 }
 
 const HEADINGS = ['verdict', 'before', 'greedy', 'value', 'bound', 'moves', 'reached', 'seconds'];
+const PEER_HEADINGS = ['peer', 'seconds'];
 
 /** npm runs scripts in the project, not where the user stands. */
 const userPath = (path: string) => resolve(process.env.INIT_CWD ?? '.', path);
@@ -31,7 +34,8 @@ function positiveNumber(text: string): number {
 function* instancesIn(folder: string): Generator<Instance> {
   for (const file of readdirSync(folder).sort()) {
     if (!file.endsWith('.json')) continue;
-    yield instanceOf(basename(file, '.json'), JSON.parse(readFileSync(join(folder, file), 'utf8')));
+    const path = join(folder, file);
+    yield { ...instanceOf(basename(file, '.json'), JSON.parse(readFileSync(path, 'utf8'))), path };
   }
 }
 
@@ -39,7 +43,11 @@ function printRow(name: string, cells: (string | number | null | undefined)[]): 
   console.log(name.padEnd(30) + cells.map((cell) => String(cell ?? '-').padStart(11)).join(''));
 }
 
-async function planInstance({ name, goal, ...instance }: Instance, flags: Flags): Promise<void> {
+/** Returns how many times as fast as the peer the whole run was, if the peer found a plan. */
+async function planInstance(
+  { name, goal, path, ...instance }: Instance,
+  flags: Flags,
+): Promise<number | null> {
   const { cloudChooses, out } = flags;
   const snapshot = cloudChooses
     ? withCellOrder(instance.snapshot, cloudChooses)
@@ -63,26 +71,27 @@ async function planInstance({ name, goal, ...instance }: Instance, flags: Flags)
   const greedy =
     flags.greedy && goal.kind !== 'balance' ? greedyValue(snapshot, goal, options) : null;
   const moves = steps.filter(({ kind }) => kind === 'migrate').length;
-  printRow(name, [
-    verdict,
-    valueBefore,
-    greedy,
-    value,
-    bound,
-    moves,
-    reachedAt.get(value),
-    seconds,
-  ]);
+  const peer = flags.peer && path ? askPeer(flags.peer, path) : null;
+  const cells = [verdict, valueBefore, greedy, value, bound, moves, reachedAt.get(value), seconds];
+  printRow(name, flags.peer ? [...cells, peer?.value, peer?.seconds] : cells);
   if (out) writeFileSync(join(out, `${name}.json`), JSON.stringify(benchPlanOf(plan)));
+  return peer && peer.value !== null ? peer.seconds / Math.max(0.01, Number(seconds)) : null;
 }
 
 async function run(folder: string | undefined, flags: Flags): Promise<void> {
   const generated = flags.largest ? largestInstances : generatedInstances;
   if (flags.out) mkdirSync(flags.out, { recursive: true });
   await loadHighs();
-  printRow('instance', HEADINGS);
+  printRow('instance', flags.peer ? [...HEADINGS, ...PEER_HEADINGS] : HEADINGS);
+  const speedUps: number[] = [];
   for (const instance of folder ? instancesIn(folder) : generated()) {
-    if (instance.name.includes(flags.only ?? '')) await planInstance(instance, flags);
+    if (!instance.name.includes(flags.only ?? '')) continue;
+    const speedUp = await planInstance(instance, flags);
+    if (speedUp !== null) speedUps.push(speedUp);
+  }
+  if (speedUps.length > 0) {
+    const mean = geometricMean(speedUps).toFixed(2);
+    console.log(`${mean} times as fast as the peer: geometric mean of ${speedUps.length}`);
   }
   console.log(`Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`);
 }
@@ -98,5 +107,6 @@ await new Command('bench:planner')
   .option('--only <text>', 'plan only the instances whose name holds this text')
   .option('--largest', 'generate a cluster of 10,000 hosts instead')
   .option('--greedy', 'also show what direct moves alone achieve')
+  .option('--peer <command>', 'also run this planner, which prints {value, seconds}, on each file')
   .action(run)
   .parseAsync();
