@@ -39,7 +39,7 @@ export function CellBox({
           ))}
         </div>
       </div>
-      <div className={cn('flex flex-wrap', hasSiblings ? 'gap-1' : 'gap-0.75')}>
+      <div className="grid items-start gap-0.75" style={{ gridTemplateColumns: columnsFor(cell) }}>
         {cell.cores.map((core) => (
           <div
             key={core[0]?.cpu}
@@ -55,6 +55,13 @@ export function CellBox({
       </div>
     </div>
   );
+}
+
+/** Rows of equal length, as on a die: 16 cores are 2 rows of 8, and 44 are 4 of 11. */
+function columnsFor({ cores }: MappedCell): string {
+  const isWide = cores.some((core) => core.length > 2);
+  const rows = Math.ceil(cores.length / (isWide ? 5 : 11));
+  return `repeat(${Math.ceil(cores.length / (rows || 1)) || 1}, minmax(0, ${isWide ? 6 : 3.5}rem))`;
 }
 
 function describePools({ dedicatedCpus, freeDedicated, sharedCpus, cores }: MappedCell): string {

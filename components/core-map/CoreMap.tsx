@@ -67,7 +67,7 @@ export function CoreMap({
         onFocus={() => setPointed({ cpu })}
         className={cn(
           'grid content-center rounded border border-transparent font-mono leading-none transition-[background-color,filter]',
-          isSmall ? 'size-6.5 gap-px text-[9px]' : 'size-8.5 gap-0.5 text-[10px]',
+          isSmall ? 'h-6.5 gap-px text-[9px]' : 'h-9 gap-0.5 text-[10px]',
           look.className,
           isLit && 'border-2 border-solid border-ink',
           isBorrowed && 'border-dotted',
@@ -89,12 +89,7 @@ export function CoreMap({
         onKeyDown={roving.onKeyDown}
         onMouseLeave={() => setPointed(null)}
         onBlur={() => setPointed(null)}
-        className={cn(
-          'grid gap-2 rounded-xl bg-sunken p-2',
-          map.cells.length > 4
-            ? 'grid-cols-[repeat(auto-fit,minmax(min(100%,14rem),1fr))]'
-            : 'grid-cols-[repeat(auto-fit,minmax(min(100%,21rem),1fr))]',
-        )}
+        className="grid grid-cols-[repeat(auto-fit,minmax(min(100%,20rem),1fr))] gap-2 rounded-xl bg-sunken p-2"
       >
         {map.cells.map((cell) => (
           <CellBox key={cell.id} cell={cell} renderCpu={renderCpu} />

@@ -35,12 +35,12 @@ function describeHost({ name, status, vms, conflict, bars }: FleetHost): string 
   return `${name}: ${facts.filter(Boolean).join('; ')}`;
 }
 
-/** Tiles shrink as the fleet grows, so that it stays one picture. */
-function tileSize(hostCount: number): CSSProperties {
-  const [width, height] =
-    hostCount > 400 ? [24, 28] : [hostCount > 120 ? 32 : 52, hostCount > 120 ? 42 : 58];
-  return { '--tile-width': `${width}px`, '--tile-height': `${height}px` } as CSSProperties;
-}
+/** Tiles shrink as the fleet grows, so that it stays one picture. Only the largest have names. */
+const TILES = [
+  { upTo: 120, width: 52, height: 54, named: true },
+  { upTo: 400, width: 30, height: 38, named: false },
+  { upTo: Infinity, width: 24, height: 24, named: false },
+];
 
 export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGroup[] }) {
   const router = useRouter();
@@ -48,6 +48,7 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
   const [filter, setFilter] = useState('');
   const wanted = useDeferredValue(filter.trim().toLowerCase());
   const hosts = useMemo(() => groups.flatMap((group) => group.hosts), [groups]);
+  const tile = TILES.find(({ upTo }) => hosts.length <= upTo);
   const roving = useRovingFocus(hosts[0]?.name);
 
   // One handler for all tiles: thousands of links with their own would be slow to set up.
@@ -55,10 +56,10 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
     (event.target as HTMLElement).closest<HTMLAnchorElement>('a');
   const point = (event: SyntheticEvent) => setPointed(tileOf(event)?.ariaLabel ?? undefined);
   function open(event: MouseEvent): void {
-    const tile = tileOf(event);
-    if (!tile || event.metaKey || event.ctrlKey || event.shiftKey) return;
+    const link = tileOf(event);
+    if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
-    router.push(tile.pathname);
+    router.push(link.pathname);
   }
 
   return (
@@ -80,7 +81,12 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
       <div
         role="group"
         aria-label="Fleet map"
-        style={tileSize(hosts.length)}
+        style={
+          {
+            '--tile-width': `${tile?.width}px`,
+            '--tile-height': `${tile?.height}px`,
+          } as CSSProperties
+        }
         onMouseOver={point}
         onFocus={point}
         onClick={open}
@@ -94,7 +100,7 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
             group={group}
             wanted={wanted}
             tabStop={roving.current}
-            named={hosts.length <= 120}
+            named={tile?.named}
           />
         ))}
       </div>
@@ -108,7 +114,7 @@ const Group = memo(function Group(props: {
   group: FleetGroup;
   wanted: string;
   tabStop?: string;
-  named: boolean;
+  named?: boolean;
 }) {
   const { group, wanted, tabStop, named } = props;
   const paths = clusterPaths(props.cluster);
@@ -120,7 +126,7 @@ const Group = memo(function Group(props: {
         </span>
         <span className="text-xs text-muted">{count(group.hosts.length, 'host')}</span>
       </div>
-      <div className={named ? 'flex flex-wrap gap-x-2.5 gap-y-5 pb-4' : 'flex flex-wrap gap-0.5'}>
+      <div className={named ? 'flex flex-wrap gap-x-1.5 gap-y-5 pb-4' : 'flex flex-wrap gap-0.5'}>
         {group.hosts.map((host) => (
           <a
             key={host.name}
@@ -136,7 +142,7 @@ const Group = memo(function Group(props: {
               <i key={node} data-none={percent === null || undefined} style={barStyle(percent)} />
             ))}
             {named && (
-              <span className="absolute -inset-x-1.5 top-full truncate text-center font-mono text-[10px] text-muted">
+              <span className="absolute -inset-x-1 top-full truncate text-center text-[10px] text-muted">
                 {host.name}
               </span>
             )}

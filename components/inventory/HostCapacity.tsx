@@ -9,8 +9,10 @@ import { Notice } from '../ui/Notice';
 
 const formatGiB = (gibibytes: number) => formatMiB(gibibytes * 1024);
 
-function sourceOf({ ratio, aggregate }: RatioInForce): string {
-  return `ratio ${ratio}, ${aggregate === null ? "the host's own" : `from aggregate ${aggregate}`}`;
+function sourceOf(own: number, { ratio, aggregate }: RatioInForce): string {
+  return aggregate === null
+    ? `ratio ${own}, the host's own`
+    : `ratio ${own}; aggregate ${aggregate} wins with ${ratio}`;
 }
 
 export function HostCapacity({ state, host }: { state: ClusterState; host: HostState }) {
@@ -36,16 +38,16 @@ export function HostCapacity({ state, host }: { state: ClusterState; host: HostS
         <Meter
           label="Shared vCPUs"
           used={used.sharedVcpus}
-          capacity={cpu.policyAllows}
+          capacity={capacity.sharedVcpus}
           none="no shared pool"
-          note={host.total.sharedVcpus > 0 && sourceOf(cpu)}
+          note={host.total.sharedVcpus > 0 && sourceOf(spec.cpuRatio, cpu)}
         />
         <Meter
           label="Memory"
           used={used.memoryMiB}
-          capacity={ram.policyAllows}
+          capacity={capacity.memoryMiB}
           format={formatMiB}
-          note={sourceOf(ram)}
+          note={sourceOf(spec.ramRatio, ram)}
         />
         {spec.diskGiB !== null && (
           <Meter label="Disk" used={used.diskGiB} capacity={capacity.diskGiB} format={formatGiB} />

@@ -56,7 +56,10 @@ export interface HostMap {
 
 export function hostMap(host: HostState): HostMap {
   const vms = Array.from(host.holdings.values(), (holding) => mapVm(host, holding));
-  vms.sort((a, b) => compareNames(a.name, b.name) || compareNames(a.id, b.id));
+  const floats = (vm: MappedVm) => Number(vm.pins.length === 0);
+  vms.sort(
+    (a, b) => floats(a) - floats(b) || compareNames(a.name, b.name) || compareNames(a.id, b.id),
+  );
   const holders = groupBy(
     vms.flatMap((vm) => [...vm.pins, vm.emulatorCpu].map((cpu) => ({ cpu, vm }))),
     ({ cpu }) => cpu,

@@ -1,9 +1,11 @@
 import { sum } from '@/lib/model/collections';
+import { attempt } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
 import type { Vm } from '@/lib/model/vm';
-import { type Check, passes, prepareChecks } from '@/lib/scheduler/checks';
+import { type Check, passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { quota } from '@/lib/scheduler/filters/quota';
 import { activeFilters } from '@/lib/scheduler/policy';
-import { type Request, requestFor } from '@/lib/scheduler/request';
+import { newVm, type Request, requestFor } from '@/lib/scheduler/request';
 import { runningAt, settleOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
@@ -58,4 +60,17 @@ function fillHost(state: ClusterState, request: Request, checks: Check[], host: 
     }
     return slots;
   });
+}
+
+/** The flavors that no host has room for now, though one would if some of its VMs left. */
+export function crowdedOutFlavors(state: ClusterState): string[] {
+  const filters = activeFilters(state.policy).filter((filter) => !filter.clusterWide);
+  const isCrowdedOut = (flavor: Flavor): boolean => {
+    const request = attempt(() => requestFor(state, newVm('', flavor)));
+    if (request.error) return false;
+    const checks = prepareChecks(state, request.value, filters);
+    if (state.hosts.some((host) => passes(checks, host))) return false;
+    return state.hosts.some((host) => shortagesOn(checks, host).every(({ curable }) => curable));
+  };
+  return state.catalog.flavors.filter(isCrowdedOut).map(({ name }) => name);
 }

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { conflict, HeadroomError } from '@/lib/model/errors';
-import { ROLE_LABELS, ROLES, type Role } from '@/lib/model/user';
+import { ROLES, type Role } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from './access';
 import { compareWith, publish } from './import/publish';
@@ -24,7 +24,7 @@ export async function holdsDemo(): Promise<boolean> {
 function demoUser(role: Role) {
   return {
     role,
-    name: `Demo ${ROLE_LABELS[role].toLowerCase()}`,
+    name: 'Demo user',
     email: `${role}@demo.example`,
     password: createHmac('sha256', runtime().secret).update(`demo ${role}`).digest('hex'),
   };

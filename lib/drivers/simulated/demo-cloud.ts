@@ -8,9 +8,10 @@ import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { demoCatalog } from './demo-catalog';
 
 const SEED = 14;
-const ROUNDS = 6;
+
 const ARRIVALS_PER_ROUND = 260;
-const LEAVING_SHARE = 0.2;
+/** The share of VMs that leaves after each round. */
+const DEPARTURES = [0.3, 0.3, 0.3, 0.3, 0.2, 0.05];
 
 interface Demand {
   role: string;
@@ -82,11 +83,11 @@ export function demoCloud(): Snapshot {
   const lottery = DEMAND.flatMap((demand) => Array<Demand>(demand.weight).fill(demand));
   const arrive = arrivals(state, random);
 
-  for (let round = 0; round < ROUNDS; round++) {
+  for (const [round, leaving] of DEPARTURES.entries()) {
     if (round < 3) arrive(DATABASES);
     for (let arrival = 0; arrival < ARRIVALS_PER_ROUND; arrival++) arrive(random.pick(lottery));
     for (const vm of [...state.vms.values()]) {
-      if (vm.movable && random.next() < LEAVING_SHARE) state.remove(vm.id);
+      if (vm.movable && random.next() < leaving) state.remove(vm.id);
     }
   }
   for (const vm of [...state.vms.values()]) {

@@ -1,11 +1,13 @@
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { FleetMap } from '@/components/fleet/FleetMap';
 import { param, withQuery } from '@/components/paths';
-import { ButtonLink } from '@/components/ui/Button';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { Empty, PageHeader, Section } from '@/components/ui/layout';
 import { Meter, MeterRow } from '@/components/ui/Meter';
+import { Notice } from '@/components/ui/Notice';
 import { Tabs } from '@/components/ui/Tabs';
 import { fleetGroups, MEASURES, type Measure, totalsOf } from '@/lib/capacity/fleet';
+import { crowdedOutFlavors } from '@/lib/capacity/slots';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 
@@ -39,6 +41,7 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
   }
 
   const measure = MEASURES.find((each) => each === param(query, 'by')) ?? 'cpu';
+  const crowdedOut = crowdedOutFlavors(state);
   const totals = totalsOf(state.hosts);
   const { publicIps } = state.settings;
   const tabs = MEASURES.map((by) => ({
@@ -54,6 +57,18 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           Place a VM
         </ButtonLink>
       </PageHeader>
+      {crowdedOut.length > 0 && (
+        <Notice>
+          <span className="flex flex-wrap gap-x-3 gap-y-1">
+            No host has room for these flavors. See why, and make room:
+            {crowdedOut.map((flavor) => (
+              <TextLink key={flavor} href={withQuery(paths.fit, { flavor })}>
+                {flavor}
+              </TextLink>
+            ))}
+          </span>
+        </Notice>
+      )}
       <MeterRow>
         <Meter label="Dedicated CPUs" {...totals.dedicatedCpus} none="no dedicated pool" />
         <Meter label="Shared vCPUs" {...totals.sharedVcpus} none="no shared pool" />
