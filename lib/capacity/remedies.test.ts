@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { cluster, fill, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
+import { fitReport } from './fit-report';
+import { describeRemedy } from './fit-words';
+
+const remedies = (state, vmFlavor) => fitReport(state, vm('new', vmFlavor)).remedies;
+
+test('a fragmented host offers moves, and the two-node variant', () => {
+  const state = cluster([pinnedHost('a', { nodes: 2 })]);
+  start(state, pinned(4));
+  start(state, pinned(4));
+  const report = fitReport(state, vm('new', pinned(8, 2)));
+  expect(report.remedies).toEqual([
+    { kind: 'make-room', curableHosts: 1 },
+    { kind: 'two-nodes', host: 'a' },
+  ]);
+  expect(report.funnel.slice(-2)).toEqual([
+    { rule: 'memory', remaining: 1 },
+    { rule: 'numa', remaining: 0 },
+  ]);
+});
+
+test('a guest that no node could ever hold is not curable by moves', () => {
+  expect(remedies(cluster([pinnedHost('a', { nodes: 2 })]), pinned(9))).toEqual([]);
+});
+
+test('the one setting in the way is named', () => {
+  const aggregates = [{ name: 'gpu', metadata: { instance_type: 'other' }, hosts: ['kept'] }];
+  const hosts = [
+    host('off', { status: 'disabled' }),
+    host('kept'),
+    host('small', { status: 'disabled', cpus: 1 }),
+  ];
+  expect(remedies(cluster(hosts, { aggregates }), flavor(2)).map(describeRemedy)).toEqual([
+    'Enable a host. It would fit on off.',
+    'Only the filter "Flavor aggregates" keeps it off 1 host.',
+  ]);
+});
+
+test('the ratio that is proposed is enough', () => {
+  const state = cluster([host('a', { cpus: 6, cpuRatio: 1 })]);
+  const vms = fill(state, flavor(2));
+  const { to } = remedies(state, flavor(2)).find(({ kind }) => kind === 'raise-ratio');
+  expect(to).toBe(1.34);
+  expect(start(cluster([host('a', { cpus: 6, cpuRatio: to })], { vms }), flavor(2))).not.toBeNull();
+});
+
+test('a quota is reported once, and takes nothing from the slots', () => {
+  const state = cluster([pinnedHost('a')], {
+    projects: [{ name: 'default', quota: { vcpus: 3 } }],
+  });
+  expect(fitReport(state, vm('new', pinned(4)))).toMatchObject({
+    placement: null,
+    slots: 2,
+    clusterShortages: [{ rule: 'quota', needed: 4, available: 3 }],
+    remedies: [{ kind: 'raise-limit', rule: 'quota' }],
+  });
+});
