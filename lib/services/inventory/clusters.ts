@@ -53,6 +53,7 @@ export async function viewCluster(actor: Actor, name: string): Promise<LoadedClu
 }
 
 export async function createCluster(actor: Actor, input: unknown): Promise<Cluster> {
+  requireAdmin(actor);
   const cluster = parseInput(clusterSchema, input);
   await inNewCluster(actor, cluster, (change) =>
     change.audit('cluster.create', `Created cluster ${cluster.name}`),

@@ -1,0 +1,56 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+import { afterAll, expect, inject, test } from 'vitest';
+import { range } from '@/lib/model/collections';
+import { migrate } from './migrate';
+
+const pool = new pg.Pool({ connectionString: inject('databaseUrl'), max: 10 });
+afterAll(() => pool.end());
+
+async function inTransaction(work) {
+  const client = await pool.connect();
+  await client.query('BEGIN');
+  const result = await work(client);
+  await client.query('COMMIT');
+  client.release();
+  return result;
+}
+
+test('ten clients mixing transactions, failures and queries each get their own answer', async () => {
+  const echo = async (client, number) =>
+    (await client.query('SELECT $1::int AS n', [number])).rows[0].n;
+  const kinds = [
+    (number) => echo(pool, number),
+    (number) => inTransaction((client) => echo(client, number)),
+    (number) =>
+      echo(pool, `bad${number}`).catch((error) => Number(/bad(\d+)/.exec(error.message)[1])),
+  ];
+  const numbers = range(0, 900);
+  expect(await Promise.all(numbers.map((number) => kinds[number % 3](number)))).toEqual(numbers);
+});
+
+test('a client that dies in mid-transaction is rolled back', async () => {
+  await pool.query('CREATE TABLE doomed (n int)');
+  const client = new pg.Client(inject('databaseUrl'));
+  client.on('error', () => {});
+  await client.connect();
+  await client.query('BEGIN');
+  await client.query('INSERT INTO doomed VALUES (1)');
+  client.connection.stream.destroy();
+  expect((await pool.query('SELECT * FROM doomed')).rows).toEqual([]);
+});
+
+test('a database with an unknown or edited migration is refused', async () => {
+  await migrate(pool, 'prisma/migrations');
+  const folder = mkdtempSync(join(tmpdir(), 'headroom-migrations-'));
+  await expect(migrate(pool, folder)).rejects.toThrow('from a newer release');
+
+  const { rows } = await pool.query('SELECT migration_name AS name FROM _prisma_migrations');
+  for (const { name } of rows) {
+    mkdirSync(join(folder, name));
+    writeFileSync(join(folder, name, 'migration.sql'), 'SELECT 1');
+  }
+  await expect(migrate(pool, folder)).rejects.toThrow('differs from the one that was applied');
+});

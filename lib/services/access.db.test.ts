@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { cluster, pinned, pinnedHost, start } from '@/test/builders';
+import { ADMIN, store, useRuntime } from '@/test/services';
+import { getItem } from './inventory/catalog';
+import { saveProject } from './inventory/projects';
+import { createUser } from './people/users';
+import { listProjects, viewProject } from './project-views';
+
+useRuntime();
+
+const modules = import.meta.glob(['./**/*.ts', '!./**/*.test.ts', '!./**/*-worker.ts'], {
+  eager: true,
+});
+
+/** A use case is an exported function whose first parameter is the actor. */
+const useCases = Object.values(modules)
+  .flatMap((exported) => Object.entries(exported))
+  .filter(
+    ([, value]) =>
+      typeof value === 'function' && /^(async )?function \w+\(\s*actor\b/.test(String(value)),
+  );
+
+const OPEN_TO_ALL = ['listProjects', 'viewProject', 'changeOwnPassword'];
+
+test('the use cases are found', () => {
+  expect(useCases.map(([name]) => name)).toEqual(
+    expect.arrayContaining([...OPEN_TO_ALL, 'saveHost', 'runStep']),
+  );
+});
+
+test.each(useCases.filter(([name]) => !OPEN_TO_ALL.includes(name)))(
+  '%s is for administrators alone',
+  async (_name, useCase) => {
+    for (const role of ['reviewer', 'tenant']) {
+      await expect(async () =>
+        useCase({ ...ADMIN, role }, 'any', 'any', 'any'),
+      ).rejects.toMatchObject({ code: 'forbidden' });
+    }
+  },
+);
+
+test("a tenant sees their own projects with no host or pin, and another's as if it did not exist", async () => {
+  const state = cluster([pinnedHost('secret-host')], {
+    projects: [{ name: 'mine' }, { name: 'theirs' }],
+  });
+  start(state, pinned(2), { id: 'my-vm', project: 'mine' });
+  start(state, pinned(2), { id: 'their-vm', project: 'theirs' });
+  const name = await store(state);
+  const member = { name: 'Member', email: 'member@test.example', role: 'tenant' };
+  const tenant = {
+    ...member,
+    id: await createUser(ADMIN, { ...member, password: 'a long enough password' }),
+  };
+  const { item, revision } = await getItem(ADMIN, name, 'projects', 'mine');
+  await saveProject(ADMIN, name, { ...item, members: [member.email] }, revision);
+
+  expect(await listProjects(tenant)).toMatchObject([{ name: 'mine', used: { vcpus: 2 } }]);
+  const seen = JSON.stringify(await viewProject(tenant, name, 'mine'));
+  expect(seen).toContain('my-vm');
+  expect(seen).not.toMatch(/secret-host|pins|their/);
+
+  const refusal = (project) =>
+    viewProject(tenant, name, project).catch(({ code, message }) => ({ code, message }));
+  expect(await refusal('theirs')).toEqual(await refusal('no-such-project'));
+  expect(await viewProject({ ...tenant, role: 'reviewer' }, name, 'theirs')).toMatchObject({
+    name: 'theirs',
+  });
+});

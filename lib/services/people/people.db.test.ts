@@ -1,0 +1,77 @@
+import { beforeEach, expect, test } from 'vitest';
+import { runtime } from '@/lib/platform/runtime';
+import { ADMIN, useRuntime } from '@/test/services';
+import { seedDemo, signInToDemo } from '../demo';
+import { createFirstAdmin, issueSetupToken } from './first-admin';
+import { actorFor, changeOwnPassword, signIn } from './sessions';
+import { createUser, deleteUser, updateUser } from './users';
+
+useRuntime();
+beforeEach(() => runtime().db.user.deleteMany());
+
+const password = 'correct horse battery';
+const user = (role, name = role) => ({ name, email: `${name}@test.example`, role, password });
+const actorOf = (cookies) =>
+  actorFor(new Headers({ cookie: cookies.map((each) => each.split(';')[0]).join('; ') }));
+
+test('the set-up link works once, and only the latest one', async () => {
+  const replaced = await issueSetupToken();
+  const token = await issueSetupToken();
+  await expect(createFirstAdmin(replaced, user('admin'))).rejects.toMatchObject({
+    code: 'forbidden',
+  });
+  await expect(
+    createFirstAdmin(token, { ...user('admin'), password: 'short' }),
+  ).rejects.toMatchObject({ field: 'password' });
+  expect(await actorOf(await createFirstAdmin(token, user('admin')))).toMatchObject({
+    role: 'admin',
+  });
+  await expect(createFirstAdmin(token, user('admin', 'second'))).rejects.toMatchObject({
+    code: 'forbidden',
+  });
+});
+
+test('a changed role and a disabled user take effect at once', async () => {
+  const id = await createUser(ADMIN, user('tenant'));
+  await expect(signIn('tenant@test.example', 'not the password')).rejects.toMatchObject({
+    code: 'invalid',
+  });
+  const cookies = await signIn('Tenant@test.example', password);
+
+  await updateUser(ADMIN, id, { name: 'x', role: 'reviewer', disabled: false }, 1);
+  expect(await actorOf(cookies)).toMatchObject({ role: 'reviewer' });
+  const disable = (version) =>
+    updateUser(ADMIN, id, { name: 'x', role: 'reviewer', disabled: true }, version);
+  await expect(disable(1)).rejects.toMatchObject({ code: 'stale' });
+  await disable(2);
+  expect(await actorOf(cookies)).toBeNull();
+  await expect(signIn('tenant@test.example', password)).rejects.toThrow('disabled');
+});
+
+test('changing a password needs the old one, and ends other sessions', async () => {
+  await createUser(ADMIN, user('tenant'));
+  const cookies = await signIn('tenant@test.example', password);
+  const actor = await actorOf(cookies);
+  const change = (current) =>
+    changeOwnPassword(actor, { current, password: 'another long password' });
+  await expect(change('wrong')).rejects.toMatchObject({ field: 'current' });
+  expect(await actorOf(await change(password))).toEqual(actor);
+  expect(await actorOf(cookies)).toBeNull();
+});
+
+test('two administrators cannot remove each other', async () => {
+  const ids = [
+    await createUser(ADMIN, user('admin', 'one')),
+    await createUser(ADMIN, user('admin', 'two')),
+  ];
+  const outcomes = await Promise.allSettled(ids.map((id) => deleteUser(ADMIN, id)));
+  expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
+    expect.stringContaining('last administrator'),
+  ]);
+});
+
+test('a database in real use never becomes a demo', async () => {
+  await createUser(ADMIN, user('admin'));
+  await expect(seedDemo()).rejects.toThrow('in real use');
+  await expect(signInToDemo('admin')).rejects.toMatchObject({ code: 'forbidden' });
+});

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, expect, inject, vi } from 'vitest';
+import { writeSnapshot } from '@/lib/formats/snapshot-file';
+import { startJobs } from '@/lib/jobs/start-jobs';
+import { runtime } from '@/lib/platform/runtime';
+import { readSettings } from '@/lib/platform/settings';
+import { startRuntime } from '@/lib/platform/start-runtime';
+import { runImport } from '@/lib/services/import/import-files';
+import { viewCluster } from '@/lib/services/inventory/clusters';
+import { advanceOperation } from '@/lib/services/operations/advance';
+
+export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', role: 'admin' };
+
+/** Without `jobs`, nothing happens to an operation until the test advances it. */
+export function useRuntime({ jobs = false } = {}) {
+  let stop = async () => {};
+  beforeAll(async () => {
+    const settings = readSettings({}, false);
+    stop = await startRuntime({
+      settings,
+      databaseUrl: inject('databaseUrl'),
+      root: process.cwd(),
+    });
+    if (jobs) await startJobs();
+  });
+  afterAll(() => stop());
+}
+
+export function file(name, text) {
+  return { name, bytes: new TextEncoder().encode(text) };
+}
+
+/** Stores a scheduler state as a new cluster, and gives its name. */
+export async function store(state) {
+  const cluster = `test-${randomUUID()}`;
+  await runImport(ADMIN, {
+    files: [file('test.json', writeSnapshot(state.toSnapshot()))],
+    cluster,
+  });
+  return cluster;
+}
+
+export async function stateOf(cluster) {
+  return (await viewCluster(ADMIN, cluster)).state;
+}
+
+/** The cluster as a process that has just started would load it. */
+export async function reloaded(cluster) {
+  runtime().shared.clear();
+  return stateOf(cluster);
+}
+
+export function operation(id) {
+  return runtime().db.operation.findUniqueOrThrow({ where: { id } });
+}
+
+export function operationsIn(cluster, where = {}) {
+  return runtime().db.operation.findMany({ where: { cluster: { name: cluster }, ...where } });
+}
+
+/** Does what one job would do. */
+export async function step(id) {
+  await advanceOperation(id, (await operation(id)).attempt);
+  return operation(id);
+}
+
+/** Waits until no operation is left, advancing them `byHand` where no jobs run. */
+export function settle(cluster, { byHand = false } = {}) {
+  return vi.waitFor(
+    async () => {
+      const unfinished = await operationsIn(cluster, { finishedAt: null });
+      if (byHand) for (const { id } of unfinished) await step(id);
+      expect(unfinished).toEqual([]);
+    },
+    { timeout: 60_000, interval: 150 },
+  );
+}
