@@ -24,6 +24,12 @@ describe('making room', () => {
     expect(plan.steps).toMatchObject([{ kind: 'start', from: null, waitsFor: [] }]);
   });
 
+  it("starts such a VM where the policy's weighers would", async () => {
+    const state = cluster([pinnedHost('tight', { gib: 8 }), pinnedHost('roomy', { cpus: 16 })]);
+    state.put(vm('new', pinned(4)));
+    expect((await checkedPlan(state, GOAL)).steps).toMatchObject([{ to: { host: 'roomy' } }]);
+  });
+
   it('says why each step runs and what it waits for', async () => {
     const plan = await checkedPlan(oneMoveAway(), GOAL);
     expect(plan).toMatchObject({ verdict: 'optimal', value: 1, bound: 1 });

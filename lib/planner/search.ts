@@ -1,8 +1,8 @@
-import { seededRandom } from '@/lib/model/random';
+import { type Random, seededRandom } from '@/lib/model/random';
 import type { Board } from './board';
 import type { Budget } from './budget';
 import { searchExactly } from './exact/exact';
-import { type GreedyStyle, playGreedily } from './greedy/greedy';
+import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
 import { polish } from './polish';
@@ -17,60 +17,97 @@ const SHORT_PATIENCE = 2;
 const LONG_PATIENCE = 40;
 const GREEDY_RESTARTS = 12;
 const CHAIN_DEPTH = 2;
-const WORK_ON_CHAINS = 50_000;
+/** Enough for greedy moves to settle a small task. A large one is solved sooner by prices. */
+const WORK_ON_FIRST_PLAN = 10_000;
 const WORK_ON_SHORT_PROOF = 1_000_000;
 const WORK_ON_MEMORY = 300_000;
 const WORK_ON_POLISH = 30_000;
 
 /** Runs the solvers, cheapest first, until nothing is left to find or the budget is spent. */
 export async function search(board: Board, scoreboard: Scoreboard, whole: Budget): Promise<void> {
-  const { problem } = board;
-  const random = seededRandom(problem.options.seed);
   // The rest is for the polish and the replay.
-  const budget = whole.portion(0.95);
-  const isOpen = () => !scoreboard.isSettled && !budget.isOver();
-  const isWorthMore = () => isOpen() && !scoreboard.isOptimal;
-  function tryGreedy(style: GreedyStyle, portion: Budget): void {
+  const stages = new Stages(board, scoreboard, whole.portion(0.95));
+  stages.findFirstPlan();
+  if (stages.isOpen) await stages.optimise();
+  stages.retryGreedily();
+  polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
+}
+
+class Stages {
+  private readonly random: Random;
+  private readonly isSmall: boolean;
+
+  constructor(
+    private readonly board: Board,
+    private readonly scoreboard: Scoreboard,
+    private readonly budget: Budget,
+  ) {
+    this.random = seededRandom(board.problem.options.seed);
+    this.isSmall = board.problem.sites.length <= MOST_HOSTS_FOR_EXACT;
+  }
+
+  get isOpen(): boolean {
+    return !this.scoreboard.isSettled && !this.budget.isOver();
+  }
+
+  findFirstPlan(): void {
+    const { board, scoreboard, budget } = this;
     board.trial(() => {
-      playGreedily(board, portion, style);
+      bookByPolicy(board);
       scoreboard.offer();
+    });
+    addSimpleBounds(board.problem, scoreboard);
+    for (const depth of board.problem.task.prize ? [0] : [0, CHAIN_DEPTH]) {
+      if (this.isOpen) this.tryGreedy({ depth }, budget.portion(0.5, WORK_ON_FIRST_PLAN));
+    }
+  }
+
+  async optimise(): Promise<void> {
+    const { board, scoreboard, budget, random, isSmall } = this;
+    if (!suitsPatterns(board.problem)) {
+      this.tryExact();
+      return;
+    }
+    const patterns = new PatternSearch(await loadHighs(), board, scoreboard, budget, random);
+    try {
+      patterns.findBound(budget.portion(isSmall ? 0.3 : 0.5));
+      patterns.improve(budget.portion(0.6), SHORT_PATIENCE);
+      // Whatever prices come to, the plan should not be worse than direct moves.
+      if (this.isOpen && !scoreboard.isOptimal) this.tryGreedy({ depth: 0 }, budget.portion(0.8));
+      this.tryExact();
+      patterns.improve(budget, LONG_PATIENCE);
+      if (!budget.isOver()) patterns.economise(budget.portion(1, WORK_ON_MEMORY));
+    } finally {
+      patterns.dispose();
+    }
+  }
+
+  /** For rules that prices cannot see, and for a drain that cannot finish but should move what it can. */
+  retryGreedily(): void {
+    const { scoreboard, budget } = this;
+    for (let round = 0; round < GREEDY_RESTARTS && !budget.isOver(); round++) {
+      const isPartDrain = (scoreboard.best?.stranded ?? 0) > 0;
+      if (scoreboard.isOptimal || (scoreboard.isImpossible && !isPartDrain)) return;
+      const random = round > CHAIN_DEPTH ? this.random : undefined;
+      this.tryGreedy({ depth: Math.min(round, CHAIN_DEPTH), random }, budget);
+    }
+  }
+
+  private tryGreedy(style: GreedyStyle, budget: Budget): void {
+    this.board.trial(() => {
+      playGreedily(this.board, budget, style);
+      this.scoreboard.offer();
     });
   }
 
-  scoreboard.offer();
-  addSimpleBounds(problem, scoreboard);
-  if (isOpen()) tryGreedy({ depth: 0 }, budget.portion(0.5));
-  if (isOpen() && !problem.task.prize) {
-    tryGreedy({ depth: CHAIN_DEPTH }, budget.portion(0.1, WORK_ON_CHAINS));
-  }
-
-  const patterns =
-    isOpen() && suitsPatterns(problem)
-      ? new PatternSearch(await loadHighs(), board, scoreboard, budget, random)
-      : null;
-  try {
-    const isSmall = problem.sites.length <= MOST_HOSTS_FOR_EXACT;
-    patterns?.findBound(budget.portion(isSmall ? 0.3 : 0.6));
-    patterns?.improve(budget.portion(isSmall ? 0.4 : 1), SHORT_PATIENCE);
+  private tryExact(): void {
+    const { board, scoreboard, budget } = this;
+    if (!this.isOpen) return;
     const isShort = (scoreboard.complete?.moves.length ?? Infinity) <= MOST_MOVES_FOR_EXACT;
-    if (isSmall ? isOpen() : isShort && isWorthMore()) {
-      const share = scoreboard.isOptimal ? 0.02 : 0.5;
-      searchExactly(
-        board,
-        scoreboard,
-        budget.portion(share, isSmall ? Infinity : WORK_ON_SHORT_PROOF),
-      );
+    if (this.isSmall) {
+      searchExactly(board, scoreboard, budget.portion(scoreboard.isOptimal ? 0.02 : 0.5));
+    } else if (isShort && !scoreboard.isOptimal) {
+      searchExactly(board, scoreboard, budget.portion(0.5, WORK_ON_SHORT_PROOF));
     }
-    patterns?.improve(budget, LONG_PATIENCE);
-    if (!budget.isOver()) patterns?.economise(budget.portion(1, WORK_ON_MEMORY));
-  } finally {
-    patterns?.dispose();
   }
-
-  // A drain that cannot finish is settled at once, and should still move all that it can.
-  const isPartDrain = () => (scoreboard.best?.stranded ?? 0) > 0 && !budget.isOver();
-  for (let round = 0; round < GREEDY_RESTARTS && (isWorthMore() || isPartDrain()); round++) {
-    tryGreedy({ depth: CHAIN_DEPTH, random: round === 0 ? undefined : random }, budget);
-  }
-  polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
 }

@@ -1,6 +1,8 @@
 import { sum } from '@/lib/model/collections';
 import type { Random } from '@/lib/model/random';
-import type { Board, Place } from '../board';
+import { requestFor } from '@/lib/scheduler/request';
+import { rankHosts, runningAt, settleOn } from '@/lib/scheduler/schedule';
+import type { Board, Booking, Place } from '../board';
 import type { Budget } from '../budget';
 import { hasRoom } from '../problem/dimensions';
 import type { Kind, Seat } from '../problem/kind';
@@ -26,8 +28,26 @@ export function playGreedily(board: Board, budget: Budget, { depth, random }: Gr
     if (!booked.has(guest) && !mover.open(guest, depth, book)) return;
   }
   drain(board, mover, budget, depth);
-  if (target) openSlots(board, mover, target, depth);
+  if (target) openSlots(board, mover, budget, target, depth);
   if (task.prize?.kind === 'empty-hosts') emptyHosts(board, mover, budget, depth);
+}
+
+/** Books each guest where the policy would start it with no move, until one does not fit. */
+export function bookByPolicy(board: Board): void {
+  const { state, guests } = board.problem;
+  const places = new Map(board.places.map((place) => [place.site.host, place]));
+  const bookings: Booking[] = [];
+  state.trial(() => {
+    for (const guest of guests) {
+      const request = requestFor(state, guest.vm);
+      const [place] = rankHosts(state, request).flatMap((host) => places.get(host) ?? []);
+      const placement = place && settleOn(state, request, place.site.host);
+      if (!placement) return;
+      state.put(runningAt(guest.vm, placement));
+      bookings.push({ guest, place, seat: guest.kind.seatAt(place.site.host, placement) });
+    }
+  });
+  for (const booking of bookings) board.book(booking);
 }
 
 function drain(board: Board, mover: Mover, budget: Budget, depth: number): void {
@@ -41,7 +61,7 @@ function drain(board: Board, mover: Mover, budget: Budget, depth: number): void 
   }
 }
 
-function openSlots(board: Board, mover: Mover, target: Kind, depth: number): void {
+function openSlots(board: Board, mover: Mover, budget: Budget, target: Kind, depth: number): void {
   function holdSlots(place: Place, seat: Seat): boolean {
     if (!hasRoom(place.free, seat.needs)) return false;
     do board.hold(place, seat.takes);
@@ -52,7 +72,8 @@ function openSlots(board: Board, mover: Mover, target: Kind, depth: number): voi
     if (!admits(place.site, target)) continue;
     for (const seat of target.seatsOn(place.site.host)) holdSlots(place, seat);
   }
-  while (mover.open({ vm: target.sample, kind: target }, depth, holdSlots));
+  const slot = { vm: target.sample, kind: target };
+  while (!budget.isOver() && mover.open(slot, depth, holdSlots));
 }
 
 function emptyHosts(board: Board, mover: Mover, budget: Budget, depth: number): void {

@@ -78,7 +78,11 @@ export class Mover {
     for (const { place, seat } of this.gaps(kind).cheapestFirst(this.wantedBy(vm))) {
       if (moveTo(place, seat)) return true;
     }
-    return depth > 0 && this.open({ vm, kind }, depth - 1, moveTo, TRIES_IN_CHAIN);
+    return (
+      depth > 0 &&
+      !this.budget.isOver() &&
+      this.open({ vm, kind }, depth - 1, moveTo, TRIES_IN_CHAIN)
+    );
   }
 
   /** The hosts that are open, and that the VM's group would accept once its guests have started. */

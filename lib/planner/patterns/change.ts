@@ -1,5 +1,6 @@
 import { sum } from '@/lib/model/collections';
 import type { Kind, Seat } from '../problem/kind';
+import type { Problem } from '../problem/problem';
 
 /** What happens on one host, without saying where its VMs go to or come from. */
 export interface Change {
@@ -37,6 +38,19 @@ export function profitOf({ leaving, arriving, empties }: Change, prices: Prices)
     sum(arriving, ({ kind }) => priceOf(prices, kind)) -
     sum(leaving, ({ kind }) => costOfLeaving(prices, kind))
   );
+}
+
+/** Room for a VM takes about as many moves as the average VM goes into it. Small VMs fill gaps. */
+export function guessPrices({ sites, arriving, movers, target, task }: Problem): Prices {
+  const residents = sites.flatMap(({ movable }) => movable);
+  const meanBurden = sum(residents, ({ burden }) => burden) / residents.length || 1;
+  const ofKind = new Float64Array(Math.max(0, ...arriving.map(({ index }) => index + 1)));
+  for (const kind of arriving) {
+    const size = kind.burden / meanBurden;
+    ofKind[kind.index] = movers.includes(kind) ? size / 4 : 1 + size / 2;
+  }
+  const ofEmptyHost = task.prize ? residents.length / sites.length || 1 : 0;
+  return { ofKind, ofPrize: target ? (ofKind[target.index] ?? 0) : ofEmptyHost, ofBurden: 0 };
 }
 
 export function blend(a: Prices, b: Prices, shareOfA: number): Prices {

@@ -2,7 +2,7 @@ import { sum } from '@/lib/model/collections';
 import type { Budget } from '../budget';
 import type { Problem } from '../problem/problem';
 import type { Cut, Scoreboard } from '../scoreboard';
-import { blend, type Change, type Prices, profitOf } from './change';
+import { blend, type Change, guessPrices, type Prices, profitOf } from './change';
 import type { HostClass } from './host-classes';
 import { emptying, type Market, type Quote, USUAL_BRANCHES } from './market';
 import type { Candidate, Master, Relaxed } from './master';
@@ -16,14 +16,17 @@ interface Probe {
   doubt: number;
 }
 
+/** The lengths of the searches that sharpen a bound, in the order tried. */
 const DEEP_BRANCHES = [3000, 50_000];
 /** How far prices are pulled to the best seen so far, which stops them swinging. */
-const SMOOTHING = 0.7;
-const MOST_COLUMNS_A_ROUND = 200;
+const SMOOTHING = 0.5;
+/** A round adds at most this many columns, or one for every so many classes if that is more. */
+const COLUMNS_A_ROUND = 80;
+const CLASSES_PER_COLUMN = 15;
 const LEAST_GAIN = 1e-5;
 /** In moves. A relaxation this close to its bound is taken as solved. */
 const CLOSE_ENOUGH = 0.02;
-const FINE_GROWTH = 30;
+const FINE_GROWTH = 10;
 const HIGHEST_FINE = 1e6;
 
 /** Column generation: the master sets prices, hosts answer with changes, and each round gives a bound. */
@@ -32,14 +35,19 @@ export class Generator {
   accepts: ((hostClass: HostClass, change: Change) => boolean) | null = null;
   private readonly probes: Probe[] = [];
   private readonly movableCount: number;
+  private readonly mostColumns: number;
 
   constructor(
-    problem: Problem,
+    private readonly problem: Problem,
     private readonly master: Master,
     private readonly market: Market,
     private readonly scoreboard: Scoreboard,
   ) {
     this.movableCount = sum(problem.sites, ({ movable }) => movable.length);
+    this.mostColumns = Math.max(
+      COLUMNS_A_ROUND,
+      Math.ceil(market.classes.length / CLASSES_PER_COLUMN),
+    );
   }
 
   /** Solves the relaxation for the master's aim. Stops early once the aim is out of reach. */
@@ -73,6 +81,17 @@ export class Generator {
     }
   }
 
+  /** An empty master prices everything at its fine, so the first prices are a guess by size. */
+  private addFirstColumns(budget: Budget): boolean {
+    const prices = guessPrices(this.problem);
+    const quotes = this.probe(prices, budget);
+    const best = quotes.filter(({ ceiling }) => ceiling > 0).sort((a, b) => b.ceiling - a.ceiling);
+    const usable = best
+      .slice(0, this.mostColumns)
+      .filter(({ hostClass, change }) => this.accepts?.(hostClass, change) ?? true);
+    return this.master.add(usable) > 0;
+  }
+
   private centre(): Probe | undefined {
     return this.probes.sort((a, b) => this.boundOf(b) - this.boundOf(a))[0];
   }
@@ -83,7 +102,8 @@ export class Generator {
 
   private improve(relaxed: Relaxed, budget: Budget): boolean {
     const centre = this.centre();
-    if (centre && relaxed.cost - this.boundOf(centre) < CLOSE_ENOUGH) return false;
+    if (!centre && this.addFirstColumns(budget)) return true;
+    if (centre && isSolved(relaxed.cost, this.boundOf(centre))) return false;
     const smoothed = centre ? [blend(centre.prices, relaxed.prices, SMOOTHING)] : [];
     return [...smoothed, relaxed.prices].some((prices) =>
       this.addBest(this.probe(prices, budget), prices, relaxed, budget),
@@ -129,7 +149,7 @@ export class Generator {
 
     const chosen: Candidate[] = [];
     for (const { quote } of promising) {
-      if (chosen.length === MOST_COLUMNS_A_ROUND || (this.accepts && budget.isOver())) break;
+      if (chosen.length === this.mostColumns || (this.accepts && budget.isOver())) break;
       const candidate = this.acceptable(quote, prices, relaxed, budget);
       if (candidate && gainOf(candidate) > LEAST_GAIN) chosen.push(candidate);
     }
@@ -155,4 +175,11 @@ export class Generator {
     const change = market.search(hostClass, terms, budget).change ?? emptying(hostClass);
     return change ? { hostClass, change } : null;
   }
+}
+
+/** Moves are whole, so more rounds are of little use once cost and bound round up alike. */
+function isSolved(cost: number, bound: number): boolean {
+  return (
+    cost - bound < CLOSE_ENOUGH || Math.ceil(cost - LEAST_GAIN) <= Math.ceil(bound - LEAST_GAIN)
+  );
 }

@@ -4,6 +4,7 @@ import type { Seat } from '../problem/kind';
 import { Bin, type Scale, type Weight } from './bin';
 import { type Prices, priceOf } from './change';
 import { type HostRoom, scalesFor } from './scales';
+import { isOutbid, type Substitute, substitutesFor } from './substitutes';
 
 /** A seat, with what it weighs in each bin that it lies in. */
 export interface Item {
@@ -23,7 +24,7 @@ export class Layout {
   readonly bins: Bin[];
   /** The arrivals that have a price, in the order in which a search decides them. */
   offers: Item[] = [];
-  private readonly arrivals: Item[];
+  private readonly arrivals: { item: Item; substitutes: Substitute[] }[];
   private readonly items = new Map<Seat, Item>();
 
   constructor(arrivals: Seat[], residents: Seat[], hosts: HostRoom[]) {
@@ -46,7 +47,14 @@ export class Layout {
       const isTangled = parts.length > 1 || samples.some((room) => isHeldBack(seat, parts, room));
       this.items.set(seat, { seat, parts, isTangled });
     }
-    this.arrivals = arrivals.map((seat) => this.itemOf(seat)).sort(searchOrder);
+    const narrow = groupBy(
+      arrivals.filter(({ parts }) => parts.length === 1),
+      ({ kind }) => kind,
+    );
+    this.arrivals = arrivals
+      .map((seat) => this.itemOf(seat))
+      .sort(searchOrder)
+      .map((item) => ({ item, substitutes: substitutesFor(item.seat, narrow) }));
   }
 
   itemOf(seat: Seat): Item {
@@ -57,7 +65,12 @@ export class Layout {
 
   /** Returns the steps that this took. */
   setPrices(prices: Prices): number {
-    this.offers = this.arrivals.filter(({ seat }) => priceOf(prices, seat.kind) > 0);
+    this.offers = this.arrivals
+      .filter(
+        ({ item: { seat }, substitutes }) =>
+          priceOf(prices, seat.kind) > 0 && !isOutbid(seat, substitutes, prices),
+      )
+      .map(({ item }) => item);
     for (const bin of this.bins) bin.offersLeft = 0;
     let steps = 0;
     for (const { seat, parts } of this.offers.toReversed()) {

@@ -31,7 +31,7 @@ export interface Relaxed {
 }
 
 const PRIZE_ROW = 0;
-const FIRST_FINE = 50;
+const FIRST_FINE = 8;
 const PRIMAL_SIMPLEX = 4;
 const DUAL_SIMPLEX = 1;
 const TOLERANCE = 1e-7;

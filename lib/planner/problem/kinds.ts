@@ -1,6 +1,6 @@
 import { canonicalJson } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
-import type { Vm } from '@/lib/model/vm';
+import { type Vm, vmOptionsSchema } from '@/lib/model/vm';
 import { requestFor } from '@/lib/scheduler/request';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -9,11 +9,20 @@ import { eligibility, type HostTest, isSummed } from './eligibility';
 import { type TwinOf, twinsAmong } from './hardware';
 import { Kind } from './kind';
 
+/** All that a compiled rule may read of a VM, besides its flavor. */
+const OPTIONS = [
+  ...vmOptionsSchema.keyof().options.filter((key) => key !== 'name'),
+  'state' as const,
+];
+
+const BYTES = new TextDecoder();
+
 /** Sorts VMs into kinds, asking the rules once for each distinct flavor and set of options. */
 export class Kinds {
   readonly dimensions: Dimensions;
   private readonly twinOf: TwinOf;
   private readonly byTraits = new Map<string, Kind>();
+  private readonly lastPlaced: { vm: Vm; kind: Kind }[] = [];
   private readonly bySignature = new Map<string, Kind>();
   private readonly flavorNumbers = new Map<Flavor, number>();
   private readonly numbersByText = new Map<string, number>();
@@ -30,12 +39,18 @@ export class Kinds {
 
   /** `allows` narrows the hosts, and must be the same for VMs with the same options. */
   of(vm: Vm, filters: readonly Filter[], allows: HostTest = () => true): Kind {
-    const { id: _id, name: _name, placement: _placement, claim: _claim, flavor, ...options } = vm;
+    const flavor = this.numberOf(vm.flavor);
+    const isPlaced = this.state.heldPlacement(vm) !== null;
+    // Most VMs have the options of the last VM of their flavor, which spares building a key.
+    const last = isPlaced ? this.lastPlaced[flavor] : undefined;
+    if (last && OPTIONS.every((key) => vm[key] === last.vm[key])) return last.kind;
+
     // A VM that waits to start is never of one kind with a VM that moves.
-    const family = `${this.numberOf(flavor)} ${this.state.heldPlacement(vm) !== null}`;
-    const traits = `${family} ${JSON.stringify(options)}`;
+    const family = `${flavor} ${isPlaced}`;
+    const traits = `${family} ${JSON.stringify(OPTIONS.map((key) => vm[key]))}`;
     const kind = this.byTraits.get(traits) ?? this.compile(vm, family, filters, allows);
     this.byTraits.set(traits, kind);
+    if (isPlaced) this.lastPlaced[flavor] = { vm, kind };
     return kind;
   }
 
@@ -47,10 +62,11 @@ export class Kinds {
       filters.filter((filter) => isSummed(filter) || (countsGroup && filter.kind === 'group')),
     );
     const isEligible = eligibility(this.state, request, filters, this.twinOf);
-    const eligible = Uint8Array.from(this.state.hosts, (host) =>
-      Number(this.takesVms(host) && isEligible(host) && allows(host)),
-    );
-    const signature = JSON.stringify([family, demand, eligible.join('')]);
+    const eligible = new Uint8Array(this.state.hosts.length);
+    this.state.hosts.forEach((host, index) => {
+      if (this.takesVms(host) && isEligible(host) && allows(host)) eligible[index] = 1;
+    });
+    const signature = `${family} ${JSON.stringify(demand)} ${BYTES.decode(eligible)}`;
     const kind =
       this.bySignature.get(signature) ??
       new Kind(this.bySignature.size, vm, demand, eligible, this.dimensions);
