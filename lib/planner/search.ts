@@ -53,7 +53,7 @@ class Stages {
   findFirstPlan(): void {
     const { board, scoreboard, budget } = this;
     board.trial(() => {
-      bookByPolicy(board);
+      if (!board.problem.task.prize) bookByPolicy(board, budget.portion(0.2));
       scoreboard.offer();
     });
     addSimpleBounds(board.problem, scoreboard);

@@ -33,7 +33,7 @@ export function playGreedily(board: Board, budget: Budget, { depth, random }: Gr
 }
 
 /** Books each guest where the policy would start it with no move, until one does not fit. */
-export function bookByPolicy(board: Board): void {
+export function bookByPolicy(board: Board, budget: Budget): void {
   const { state, guests } = board.problem;
   const places = new Map(board.places.map((place) => [place.site.host, place]));
   const bookings: Booking[] = [];
@@ -45,6 +45,8 @@ export function bookByPolicy(board: Board): void {
       if (!placement) return;
       state.put(runningAt(guest.vm, placement));
       bookings.push({ guest, place, seat: guest.kind.seatAt(place.site.host, placement) });
+      budget.spend(state.hosts.length);
+      if (budget.isOver()) return;
     }
   });
   for (const booking of bookings) board.book(booking);

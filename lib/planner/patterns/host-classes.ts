@@ -15,6 +15,9 @@ export interface HostClass {
   canEmpty: boolean;
 }
 
+/** About 200 MB, however many layouts share it. */
+const MOST_TABLE_ENTRIES = 16_000_000;
+
 /** Drained hosts are left out: what happens on them is no choice. */
 export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
   const byLayout = groupBy(
@@ -34,6 +37,7 @@ export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
       arriving.filter((kind) => admits(sample, kind)).flatMap((kind) => kind.seatsOn(sample.host)),
       hosts.flatMap(({ seats }) => seats),
       hosts,
+      MOST_TABLE_ENTRIES / byLayout.size,
     );
     const alike = groupBy(
       hosts,

@@ -1,4 +1,4 @@
-import { groupBy, itemAt } from '@/lib/model/collections';
+import { groupBy, itemAt, sum } from '@/lib/model/collections';
 import { amountOn, type Charge, timesRoom, type Vector } from '../problem/dimensions';
 import type { Seat } from '../problem/kind';
 import { Bin, type Scale, type Weight } from './bin';
@@ -17,6 +17,7 @@ export interface Item {
   isTangled: boolean;
 }
 
+const MOST_BIN_SIZE = 16_384;
 const HOSTS_SAMPLED = 10;
 
 /** The bins of hosts that have as many cells and admit the same kinds. */
@@ -27,14 +28,20 @@ export class Layout {
   private readonly arrivals: { item: Item; substitutes: Substitute[] }[];
   private readonly items = new Map<Seat, Item>();
 
-  constructor(arrivals: Seat[], residents: Seat[], hosts: HostRoom[]) {
+  /** Its tables together get about `mostEntries`. */
+  constructor(arrivals: Seat[], residents: Seat[], hosts: HostRoom[], mostEntries: number) {
     const seats = [...new Set([...arrivals, ...residents])];
     const partsByAxis = groupBy(
       seats.flatMap(({ parts }) => parts),
       mainAxis,
     );
+    const tables = sum(seats, ({ parts }) => parts.length);
+    const mostSize = Math.min(MOST_BIN_SIZE, mostEntries / tables);
     const bins = new Map(
-      Array.from(partsByAxis, ([axis, parts]) => [axis, new Bin(...scalesFor(axis, parts, hosts))]),
+      Array.from(partsByAxis, ([axis, parts]) => [
+        axis,
+        new Bin(...scalesFor(axis, parts, hosts, mostSize)),
+      ]),
     );
     this.bins = [...bins.values()];
     const samples = hosts.slice(0, HOSTS_SAMPLED).map(({ room }) => room);

@@ -8,23 +8,25 @@ export interface HostRoom {
   room: Vector;
 }
 
-const MOST_BIN_SIZE = 16_384;
-
-/**
- * The rows and columns of the bin for parts that all need the `main` axis. A bin that would be too
- * large counts one axis only, since a unit in which small VMs weigh nothing bounds nothing.
- */
-export function scalesFor(main: number, parts: Charge[][], hosts: HostRoom[]): [Scale, Scale] {
+/** The rows and columns of the bin for parts that all need `main`. One that would be too large has only rows. */
+export function scalesFor(
+  main: number,
+  parts: Charge[][],
+  hosts: HostRoom[],
+  mostSize: number,
+): [Scale, Scale] {
   const unused = { axis: main, unit: Infinity, steps: 1 };
-  const rows = scaleOf(main, parts, hosts, MOST_BIN_SIZE);
+  const rows = scaleOf(main, parts, hosts, mostSize);
   const second = firstToRunOut(main, parts, hosts);
   if (second === null) return [rows, unused];
 
-  const columns = scaleOf(second, parts, hosts, MOST_BIN_SIZE / rows.steps);
-  const amounts = parts.map((part) => amountOn(part, second));
-  if (amounts.every((amount) => amount === 0 || amount >= columns.unit)) return [rows, columns];
-  const isScarcer = !amounts.includes(0) && shareFree(second, hosts) < shareFree(main, hosts);
-  return [isScarcer ? scaleOf(second, parts, hosts, MOST_BIN_SIZE) : rows, unused];
+  const columns = scaleOf(second, parts, hosts, mostSize / rows.steps);
+  if (rows.steps * columns.steps <= mostSize) return [rows, columns];
+  const alone = scaleOf(second, parts, hosts, mostSize);
+  const canStandAlone =
+    alone.steps <= mostSize && parts.every((part) => amountOn(part, second) > 0);
+  const isScarcer = shareFree(second, hosts) < shareFree(main, hosts);
+  return [canStandAlone && isScarcer ? alone : rows, unused];
 }
 
 /** The other axis that can run out before the main one on the most hosts, or null if none can. */
@@ -48,8 +50,11 @@ function shareFree(axis: number, hosts: HostRoom[]): number {
 
 function scaleOf(axis: number, parts: Charge[][], hosts: HostRoom[], mostSteps: number): Scale {
   const most = hosts.reduce((largest, { room }) => Math.max(largest, itemAt(room, axis)), 0);
-  let unit = parts.map((part) => amountOn(part, axis)).reduce(greatestCommonDivisor);
-  while (most / unit > mostSteps) unit *= 2;
+  const amounts = parts.map((part) => amountOn(part, axis)).filter((amount) => amount > 0);
+  const smallest = Math.min(...amounts);
+  let unit = amounts.reduce(greatestCommonDivisor);
+  // A VM that weighed nothing would fit without end.
+  while (most / unit >= mostSteps && 2 * unit <= smallest) unit *= 2;
   return { axis, unit, steps: Math.floor(most / unit) + 1 };
 }
 

@@ -3,7 +3,7 @@ import { hostStatus } from '@/lib/scheduler/filters/host-status';
 import { otherHost } from '@/lib/scheduler/filters/other-host';
 import { canSeatAll } from '@/lib/scheduler/numa/matching';
 import type { Request } from '@/lib/scheduler/request';
-import type { Amount, CellClaim, Filter } from '@/lib/scheduler/rule';
+import type { CellClaim, Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import type { TwinOf } from './hardware';
@@ -21,35 +21,43 @@ export function isSummed(filter: Filter): boolean {
   return filter.kind === 'additive' && !filter.passing && !filter.clusterWide;
 }
 
-/** The hosts that the rules would let a VM onto if there were room. */
+/** The hosts that the rules would let a VM onto if there were room, its cells aside. */
 export function eligibility(
+  state: ClusterState,
+  request: Request,
+  filters: readonly Filter[],
+): HostTest {
+  const checks = prepareChecks(state, request, filters.filter(isConstant));
+  const amounts = filters
+    .filter(isSummed)
+    .flatMap((filter) => filter.amounts?.(request, state) ?? [])
+    .filter(({ needed }) => needed > 0);
+  return (host) =>
+    passes(checks, host) &&
+    amounts.every(
+      ({ needed, capacity, maxUnit }) =>
+        needed <= Math.min(capacity(host), maxUnit?.(host) ?? Infinity),
+    );
+}
+
+/** The hosts whose cells, if empty, could take a VM of the request's flavor. */
+export function cellEligibility(
   state: ClusterState,
   request: Request,
   filters: readonly Filter[],
   twinOf: TwinOf,
 ): HostTest {
-  const checks = prepareChecks(state, request, filters.filter(isConstant));
-  const summed = filters.filter(isSummed);
-  const amounts = summed
-    .flatMap((filter) => filter.amounts?.(request, state) ?? [])
-    .filter(({ needed }) => needed > 0);
-  const claimLists = summed.map((filter) => filter.cellClaims?.(request, state) ?? []);
-
-  function isLargeEnough(host: HostState): boolean {
-    const largest = ({ capacity, maxUnit }: Amount) =>
-      Math.min(capacity(host), maxUnit?.(host) ?? Infinity);
-    const cellsFor = ({ suits }: CellClaim) => host.cells.filter((cell) => suits(cell, host));
-    return (
-      amounts.every((amount) => amount.needed <= largest(amount)) &&
-      claimLists.every((claims) => canSeatAll(claims.map(cellsFor)))
-    );
-  }
-
+  const claimLists = filters
+    .filter(isSummed)
+    .flatMap((filter) => (filter.cellClaims ? [filter.cellClaims(request, state)] : []));
   const verdicts = new Map<HostState, boolean>();
   return (host) => {
     const twin = twinOf(host);
-    if (!verdicts.has(twin)) verdicts.set(twin, isLargeEnough(twin));
-    return verdicts.get(twin) === true && passes(checks, host);
+    const cellsFor = ({ suits }: CellClaim) => twin.cells.filter((cell) => suits(cell, twin));
+    const verdict =
+      verdicts.get(twin) ?? claimLists.every((claims) => canSeatAll(claims.map(cellsFor)));
+    verdicts.set(twin, verdict);
+    return verdict;
   };
 }
 

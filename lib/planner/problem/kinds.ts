@@ -5,7 +5,7 @@ import { requestFor } from '@/lib/scheduler/request';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { Dimensions } from './dimensions';
-import { eligibility, type HostTest, isSummed } from './eligibility';
+import { cellEligibility, eligibility, type HostTest, isSummed } from './eligibility';
 import { type TwinOf, twinsAmong } from './hardware';
 import { Kind } from './kind';
 
@@ -23,6 +23,7 @@ export class Kinds {
   private readonly twinOf: TwinOf;
   private readonly byTraits = new Map<string, Kind>();
   private readonly lastPlaced: { vm: Vm; kind: Kind }[] = [];
+  private readonly cellTests = new Map<string, HostTest>();
   private readonly bySignature = new Map<string, Kind>();
   private readonly flavorNumbers = new Map<Flavor, number>();
   private readonly numbersByText = new Map<string, number>();
@@ -61,10 +62,14 @@ export class Kinds {
       request,
       filters.filter((filter) => isSummed(filter) || (countsGroup && filter.kind === 'group')),
     );
-    const isEligible = eligibility(this.state, request, filters, this.twinOf);
+    const isEligible = eligibility(this.state, request, filters);
+    const cellsSuit =
+      this.cellTests.get(family) ?? cellEligibility(this.state, request, filters, this.twinOf);
+    this.cellTests.set(family, cellsSuit);
     const eligible = new Uint8Array(this.state.hosts.length);
     this.state.hosts.forEach((host, index) => {
-      if (this.takesVms(host) && isEligible(host) && allows(host)) eligible[index] = 1;
+      const isOpen = this.takesVms(host) && allows(host);
+      if (isOpen && cellsSuit(host) && isEligible(host)) eligible[index] = 1;
     });
     const signature = `${family} ${JSON.stringify(demand)} ${BYTES.decode(eligible)}`;
     const kind =
