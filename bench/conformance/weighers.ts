@@ -69,7 +69,7 @@ function runCase(
 
   const vm = newVm('new', toFlavor({ vcpus: 1, memoryMb: 1, extraSpecs: {} }), { group: GROUP });
   const ours = weigh(state, requestFor(state, vm), state.hosts);
-  const rounded = ours.totals.map((total, index) => {
+  const rounded = Array.from(ours.totals, (total, index) => {
     const novas = itemAt(weights, index);
     return Math.abs(total - novas) <= TOLERANCE ? novas : total;
   });

@@ -2,7 +2,7 @@ import { sum } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Vm } from '@/lib/model/vm';
-import { type Check, passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { byScope, type Check, passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { quota } from '@/lib/scheduler/filters/quota';
 import { activeFilters } from '@/lib/scheduler/policy';
 import { newVm, type Request, requestFor } from '@/lib/scheduler/request';
@@ -22,9 +22,7 @@ export function countSlots(state: ClusterState, like: Vm): number {
   const filters = activeFilters(state.policy).filter(
     (filter) => !filter.passing && filter !== quota,
   );
-  const checks = prepareChecks(state, request, filters);
-  const hostChecks = checks.filter(({ filter }) => !filter.clusterWide);
-  const clusterChecks = checks.filter(({ filter }) => filter.clusterWide);
+  const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request, filters));
   const [anyHost] = state.hosts;
   if (!anyHost) return 0;
 

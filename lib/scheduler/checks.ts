@@ -28,15 +28,20 @@ export function passes(checks: Check[], host: HostState): boolean {
   return true;
 }
 
+/** Cluster-wide checks give one answer whichever host they are asked about. */
+export function byScope(checks: Check[]): { clusterChecks: Check[]; hostChecks: Check[] } {
+  return {
+    clusterChecks: checks.filter(({ filter }) => filter.clusterWide),
+    hostChecks: checks.filter(({ filter }) => !filter.clusterWide),
+  };
+}
+
 export function passingHosts(checks: Check[], hosts: HostState[]): HostState[] {
-  let remaining = hosts;
-  for (const { filter, room } of checks) {
-    const first = remaining[0];
-    if (!first) break;
-    if (!filter.clusterWide) remaining = remaining.filter((host) => room(host) > 0);
-    else if (room(first) === 0) return [];
-  }
-  return remaining;
+  const { clusterChecks, hostChecks } = byScope(checks);
+  const [anyHost] = hosts;
+  if (!anyHost || !passes(clusterChecks, anyHost)) return [];
+  // Host by host rather than filter by filter, so that each host is fetched from memory once.
+  return hosts.filter((host) => passes(hostChecks, host));
 }
 
 /** Every reason that a host is refused, not only the first. */

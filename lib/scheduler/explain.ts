@@ -1,6 +1,6 @@
 import { groupBy, itemAt } from '@/lib/model/collections';
 import type { Placement } from '@/lib/model/vm';
-import { type Check, prepareChecks, shortagesOn } from './checks';
+import { byScope, type Check, prepareChecks, shortagesOn } from './checks';
 import { isCloudRefusal } from './policy';
 import type { Request } from './request';
 import type { Shortage } from './rule';
@@ -46,9 +46,7 @@ export interface Explanation {
 }
 
 export function explain(state: ClusterState, request: Request): Explanation {
-  const checks = prepareChecks(state, request);
-  const clusterChecks = checks.filter(({ filter }) => filter.clusterWide);
-  const hostChecks = checks.filter(({ filter }) => !filter.clusterWide);
+  const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request));
   const [anyHost] = state.hosts;
   const clusterShortages = anyHost ? shortagesOn(clusterChecks, anyHost) : [];
 

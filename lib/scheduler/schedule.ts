@@ -5,7 +5,7 @@ import { fitCells } from './numa/fit';
 import type { Request } from './request';
 import type { ClusterState } from './state/cluster-state';
 import type { HostState } from './state/host-state';
-import { rankOrder, weigh } from './weigh';
+import { bestIndex, rankOrder, weigh } from './weigh';
 
 export interface Scheduled {
   /** How many hosts passed the filters. */
@@ -17,8 +17,7 @@ export interface Scheduled {
 export function schedule(state: ClusterState, request: Request): Scheduled {
   const hosts = passingHosts(prepareChecks(state, request), state.hosts);
   if (hosts.length === 0) return { passed: 0, placement: null };
-  const { totals } = weigh(state, request, hosts);
-  const best = totals.indexOf(totals.reduce((a, b) => Math.max(a, b)));
+  const best = bestIndex(weigh(state, request, hosts));
   return { passed: hosts.length, placement: settleOn(state, request, itemAt(hosts, best)) };
 }
 

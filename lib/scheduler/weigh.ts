@@ -9,12 +9,12 @@ import { WEIGHERS } from './weighers';
 
 /** Every array follows the order of the hosts that were weighed. The highest total wins. */
 export interface Weights {
-  totals: number[];
-  parts: { weigher: string; points: number[] }[];
+  totals: Float64Array;
+  parts: { weigher: string; points: Float64Array }[];
 }
 
 export function weigh(state: ClusterState, request: Request, hosts: HostState[]): Weights {
-  const totals = hosts.map(() => 0);
+  const totals = new Float64Array(hosts.length);
   const parts: Weights['parts'] = [];
   // As in Nova, a lone host is not weighed.
   if (hosts.length <= 1) return { totals, parts };
@@ -24,8 +24,8 @@ export function weigh(state: ClusterState, request: Request, hosts: HostState[])
     const valueOn = factor === undefined ? null : weigher.prepare(request, state);
     if (factor === undefined || !valueOn) continue;
 
-    const values = hosts.map(valueOn);
-    const factors = hosts.map(factorLookup(weigher, factor));
+    const values = eachHost(hosts, valueOn);
+    const factors = factorsOn(state, hosts, weigher, factor);
     const points =
       state.policy.selector === 'ranked'
         ? rankedPoints(values, factors)
@@ -38,38 +38,75 @@ export function weigh(state: ClusterState, request: Request, hosts: HostState[])
   return { totals, parts };
 }
 
+/** The index of the first host with the highest total. */
+export function bestIndex({ totals }: Weights): number {
+  let best = 0;
+  for (let index = 1; index < totals.length; index++) {
+    if ((totals[index] ?? 0) > (totals[best] ?? 0)) best = index;
+  }
+  return best;
+}
+
 /** The indexes of the hosts, best first. Ties keep the order of the hosts. */
 export function rankOrder({ totals }: Weights): number[] {
   return [...totals.keys()].sort((a, b) => itemAt(totals, b) - itemAt(totals, a));
 }
 
-/** An aggregate's `<weigher>_weight_multiplier` replaces the policy's factor on its hosts. */
-function factorLookup(weigher: Weigher, factor: number): (host: HostState) => number {
-  const key = `${weigher.id.replaceAll('-', '_')}_weight_multiplier`;
-  return perProfile((profile) => profile.smallest(key, readDecimal)?.value ?? factor);
+/* The loops below are indexed, over typed arrays: they run for every host on every request. */
+
+function eachHost(hosts: HostState[], valueOn: (host: HostState) => number): Float64Array {
+  const values = new Float64Array(hosts.length);
+  let index = 0;
+  for (const host of hosts) values[index++] = valueOn(host);
+  return values;
 }
 
-function scaledPoints(values: number[], factors: number[], scaling: Weigher['scaling']): number[] {
+/** An aggregate's `<weigher>_weight_multiplier` replaces the policy's factor on its hosts. */
+function factorsOn(
+  state: ClusterState,
+  hosts: HostState[],
+  weigher: Weigher,
+  factor: number,
+): Float64Array {
+  const key = `${weigher.id.replaceAll('-', '_')}_weight_multiplier`;
+  if (!state.hasAggregateKey(key)) return new Float64Array(hosts.length).fill(factor);
+  return eachHost(
+    hosts,
+    perProfile((profile) => profile.smallest(key, readDecimal)?.value ?? factor),
+  );
+}
+
+function scaledPoints(
+  values: Float64Array,
+  factors: Float64Array,
+  scaling: Weigher['scaling'],
+): Float64Array {
   let lowest = Infinity;
   let highest = -Infinity;
-  for (const value of values) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index] ?? 0;
     if (value < lowest) lowest = value;
     if (value > highest) highest = value;
   }
   const floor = scaling === 'from-zero' ? 0 : lowest;
   const span = highest - floor;
-  if (span <= 0) return values.map(() => 0);
-  return values.map((value, index) => (factors[index] ?? 0) * (Math.max(0, value - floor) / span));
+  const points = new Float64Array(values.length);
+  if (span <= 0) return points;
+  for (let index = 0; index < values.length; index++) {
+    const scaled = Math.max(0, (values[index] ?? 0) - floor) / span;
+    points[index] = (factors[index] ?? 0) * scaled;
+  }
+  return points;
 }
 
 /**
  * oVirt's RankSelector: factor × (hosts − 1 − rank), where equal values share the better rank.
  * A negative factor ranks the lowest value first.
  */
-function rankedPoints(values: number[], factors: number[]): number[] {
+function rankedPoints(values: Float64Array, factors: Float64Array): Float64Array {
   const lower = new Map<number, number>();
   const higher = new Map<number, number>();
-  for (const [position, value] of values.toSorted((a, b) => a - b).entries()) {
+  for (const [position, value] of values.toSorted().entries()) {
     if (!lower.has(value)) lower.set(value, position);
     higher.set(value, values.length - 1 - position);
   }
