@@ -6,12 +6,19 @@ import { listClusterNames } from '@/lib/services/inventory/clusters';
 import { cancelOperationAction } from './activity/actions';
 
 export default async function ConsoleLayout({ children }: { children: ReactNode }) {
+  const renderedAt = new Date().toISOString();
   const { actor, clusters } = await load(async (actor) => ({
     actor,
     clusters: actor.role === 'admin' ? await listClusterNames(actor) : [],
   }));
   return (
-    <Shell actor={actor} clusters={clusters} signOut={signOutAction} cancel={cancelOperationAction}>
+    <Shell
+      actor={actor}
+      clusters={clusters}
+      signOut={signOutAction}
+      cancel={cancelOperationAction}
+      renderedAt={renderedAt}
+    >
       {children}
     </Shell>
   );

@@ -3,7 +3,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks, LoaderCircle } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { describeOperation, type OperationView, whyNotCancel } from '@/lib/model/operation';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
@@ -22,7 +22,6 @@ const IDLE_POLL_MS = 10_000;
 
 const isRunning = (task: OperationView) => task.finishedAt === null;
 
-/** Everyone's running work. The page behind it is refreshed whenever a task begins or ends. */
 export function useTasks() {
   return useQuery({
     queryKey: ['tasks'],
@@ -31,10 +30,11 @@ export function useTasks() {
   });
 }
 
-export function TaskDrawer({ cancel }: { cancel: CancelAction }) {
+/** Everyone's running work. The page behind it is refreshed whenever a task begins or ends. */
+export function TaskDrawer({ cancel, renderedAt }: { cancel: CancelAction; renderedAt: string }) {
   const [open, setOpen] = useState(false);
   const { data: tasks, refetch, isError } = useTasks();
-  useRefreshOnChange(tasks);
+  useRefreshOnChange(tasks, renderedAt);
   useEffect(() => {
     const look = () => void refetch();
     window.addEventListener(ACTION_DONE_EVENT, look);
@@ -78,16 +78,17 @@ export function TaskDrawer({ cancel }: { cancel: CancelAction }) {
   );
 }
 
-function useRefreshOnChange(tasks: OperationView[] | undefined): void {
+function useRefreshOnChange(tasks: OperationView[] | undefined, renderedAt: string): void {
   const router = useRouter();
-  const signature = tasks?.map((task) => `${task.id}${isRunning(task)}`).join();
-  const seen = useRef<string>(undefined);
+  // What happened before the page was first made is on it already.
+  const [since] = useState(renderedAt);
+  const news = tasks
+    ?.filter((task) => isRunning(task) || (task.finishedAt ?? '') >= since)
+    .map((task) => `${task.id} ${isRunning(task)}`)
+    .join();
   useEffect(() => {
-    if (signature === undefined) return;
-    // On the first answer too, if it lists anything: a task may have ended since the page was made.
-    if (signature !== (seen.current ?? '')) router.refresh();
-    seen.current = signature;
-  }, [signature, router]);
+    if (news) router.refresh();
+  }, [news, router]);
 }
 
 function Task({ task, cancel }: { task: OperationView; cancel: CancelAction }) {

@@ -21,10 +21,12 @@ interface Props {
   clusters: string[];
   signOut(): Promise<ActionResult>;
   cancel: CancelAction;
+  /** By the server's clock. */
+  renderedAt: string;
   children: ReactNode;
 }
 
-export function Shell({ actor, clusters, signOut, cancel, children }: Props) {
+export function Shell({ actor, clusters, signOut, cancel, renderedAt, children }: Props) {
   const [queryClient] = useState(() => new QueryClient());
   const [menuOpen, setMenuOpen] = useState(false);
   const cluster = useCurrentCluster(clusters);
@@ -52,7 +54,7 @@ export function Shell({ actor, clusters, signOut, cancel, children }: Props) {
           </div>
           <div className="flex gap-1.5 lg:flex-col">
             <CommandPalette groups={groups} findsObjects={isAdmin} />
-            {isAdmin && <TaskDrawer cancel={cancel} />}
+            {isAdmin && <TaskDrawer cancel={cancel} renderedAt={renderedAt} />}
           </div>
           <div className={cn('flex-1 flex-col gap-3 lg:flex', menuOpen ? 'flex' : 'hidden')}>
             {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster} />}

@@ -1,7 +1,7 @@
 'use client';
 
 import { usePathname, useRouter, useSearchParams } from 'next/navigation';
-import { type ReactNode, useEffect, useRef, useTransition } from 'react';
+import { type ReactNode, useEffect, useRef, useState, useTransition } from 'react';
 import { useHydrated } from './use-action';
 
 const TYPING_PAUSE_MS = 200;
@@ -16,6 +16,14 @@ export function QueryForm({ className, children }: { className?: string; childre
   const hydrated = useHydrated();
   useEffect(() => () => clearTimeout(timer.current), []);
 
+  // When a link or the Back button changes the address, the fields must be filled afresh.
+  const address = current.toString();
+  const sent = useRef(new Set([address]));
+  const [refills, setRefills] = useState(0);
+  useEffect(() => {
+    if (!sent.current.delete(address)) setRefills((times) => times + 1);
+  }, [address]);
+
   function navigate(form: HTMLFormElement, delayMs: number): void {
     const query = new URLSearchParams(current);
     query.delete('page');
@@ -25,6 +33,7 @@ export function QueryForm({ className, children }: { className?: string; childre
     }
     clearTimeout(timer.current);
     timer.current = setTimeout(() => {
+      sent.current.add(query.toString());
       startTransition(() => router.replace(`${pathname}?${query}`, { scroll: false }));
     }, delayMs);
   }
@@ -40,7 +49,7 @@ export function QueryForm({ className, children }: { className?: string; childre
         navigate(event.currentTarget, 0);
       }}
     >
-      <fieldset disabled={!hydrated} className={className}>
+      <fieldset key={refills} disabled={!hydrated} className={className}>
         {children}
       </fieldset>
     </form>

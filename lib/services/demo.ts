@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { conflict, HeadroomError } from '@/lib/model/errors';
+import type { Snapshot } from '@/lib/model/snapshot';
 import { ROLES, type Role } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from './access';
@@ -8,6 +9,8 @@ import { compareWith, publish } from './import/publish';
 import { inNewCluster } from './inventory/clusters';
 import { insertUser, withHashedPassword } from './people/passwords';
 import { signIn } from './people/sessions';
+import { makeRoom } from './plans/make-room';
+import { launchVms } from './vms/start';
 
 const MARK = { key: 'demo', value: 'seeded' };
 const TENANT_PROJECT = 'web';
@@ -53,6 +56,19 @@ export async function seedDemo(): Promise<void> {
     }
     await tx.installation.create({ data: MARK });
     await change.audit('cluster.create', 'Created the demo cloud');
+  });
+  await beginHistory(cloud);
+}
+
+/** A start and a plan, so that the pages about those have something to show. */
+async function beginHistory({ cluster }: Snapshot): Promise<void> {
+  await launchVms(SYSTEM, cluster.name, {
+    name: 'status-page',
+    flavor: 'm2.small',
+    project: TENANT_PROJECT,
+  });
+  await makeRoom(SYSTEM, cluster.name, {
+    newVm: { name: 'assembly', flavor: 'c2.24', project: 'genomics' },
   });
 }
 
