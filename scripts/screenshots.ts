@@ -1,0 +1,32 @@
+import { chromium } from '@playwright/test';
+import { launchOptions } from './chromium.mjs';
+import { ServerProcess } from './server-process';
+
+/* Makes the pictures in docs/images from the demo. */
+
+const server = await new ServerProcess().start();
+const browser = await chromium.launch(launchOptions());
+try {
+  const page = await browser.newPage({
+    baseURL: server.url,
+    viewport: { width: 1280, height: 800 },
+  });
+  const save = (name: string) => page.screenshot({ path: `docs/images/${name}.png` });
+
+  await page.goto('/sign-in');
+  await page.getByRole('button', { name: 'Administrator' }).click();
+  await page.getByRole('group', { name: 'Fleet map' }).waitFor();
+  await save('fleet');
+
+  await page.goto('/clusters/demo/hosts/colo-02');
+  await page.getByRole('group', { name: /^Cores of/ }).waitFor();
+  await save('core-map');
+
+  await page.goto('/clusters/demo/fit?flavor=c2.24');
+  await page.getByRole('button', { name: 'Make room' }).click();
+  await page.getByRole('table', { name: 'Steps' }).waitFor();
+  await save('plan');
+} finally {
+  await browser.close();
+  await server.dispose();
+}
