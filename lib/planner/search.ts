@@ -68,6 +68,7 @@ class Stages {
       this.tryExact();
       return;
     }
+    const firstHalf = budget.portion(0.5);
     const patterns = new PatternSearch(await loadHighs(), board, scoreboard, budget, random);
     try {
       patterns.findBound(budget.portion(isSmall ? 0.3 : 0.5));
@@ -76,7 +77,8 @@ class Stages {
       if (this.isOpen && !scoreboard.isOptimal) this.tryGreedy({ depth: 0 }, budget.portion(0.8));
       this.tryExact();
       patterns.improve(budget, LONG_PATIENCE);
-      if (!budget.isOver()) patterns.economise(budget.portion(1, WORK_ON_MEMORY));
+      // Ordering a plan cannot be cut short, so it is begun only with time to spare.
+      if (!firstHalf.isOver()) patterns.economise(budget.portion(0.5, WORK_ON_MEMORY));
     } finally {
       patterns.dispose();
     }

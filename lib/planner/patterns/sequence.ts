@@ -16,6 +16,8 @@ interface Errand {
   column: Column | null;
   leaving: Resident[];
   arriving: Seat[];
+  /** The kinds that could not arrive since the host last changed. */
+  refused: Set<Kind>;
 }
 
 /** Turns changes of hosts into moves: it pairs each VM that leaves with a seat that is free by then. */
@@ -88,13 +90,20 @@ export class Sequencer {
   private send(resident: Resident, from: Errand): void {
     const { kind } = resident.seat;
     for (const to of this.takersByKind.get(kind) ?? []) {
-      if (to === from) continue;
-      for (const seat of to.arriving) {
-        if (seat.kind !== kind || !this.tryMove(resident, from, to, seat)) continue;
+      if (to === from || to.refused.has(kind)) continue;
+      const seats = [...new Set(to.arriving)].filter((seat) => seat.kind === kind);
+      const seat = seats
+        .slice(0, this.cloudChooses ? 1 : undefined)
+        .find((planned) => this.tryMove(resident, from, to, planned));
+      if (seat) {
         from.leaving = from.leaving.filter((other) => other !== resident);
         to.arriving = without(to.arriving, seat);
+        from.refused.clear();
+        to.refused.clear();
         return;
       }
+      // A member of a group may be refused where others of its kind are not.
+      if (resident.vm.group === null) to.refused.add(kind);
     }
   }
 
@@ -183,14 +192,26 @@ export class Sequencer {
 function errandsOf(board: Board, selection: Selection, random: Random): Errand[] {
   const errands: Errand[] = board.places
     .filter(({ site }) => site.isDrained)
-    .map((place) => ({ place, column: null, leaving: [...place.movable], arriving: [] }));
+    .map((place) => ({
+      place,
+      column: null,
+      leaving: [...place.movable],
+      arriving: [],
+      refused: new Set(),
+    }));
   for (const [hostClass, picks] of groupBy(selection, ([column]) => column.hostClass)) {
     const sites = shuffled(hostClass.sites, random);
     for (const [column, count] of picks) {
       for (const site of sites.splice(0, count)) {
         const { leaving, arriving } = column.change;
         const place = board.placeOf(site);
-        errands.push({ place, column, leaving: residentsIn(place.movable, leaving), arriving });
+        errands.push({
+          place,
+          column,
+          leaving: residentsIn(place.movable, leaving),
+          arriving,
+          refused: new Set(),
+        });
       }
     }
   }
