@@ -1,3 +1,4 @@
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import type { ReactNode } from 'react';
 import { load } from '@/app/_server/doors';
 import { signOutAction } from '@/app/sign-in/actions';
@@ -19,7 +20,7 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
       cancel={cancelOperationAction}
       renderedAt={renderedAt}
     >
-      {children}
+      <NuqsAdapter>{children}</NuqsAdapter>
     </Shell>
   );
 }

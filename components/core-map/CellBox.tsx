@@ -28,10 +28,7 @@ export function CellBox({
           <div className="hatched bg-level-1 transition-[width]" style={width(cell.floatingMiB)} />
         </div>
         <div className="flex flex-wrap justify-between gap-x-3 text-xs text-muted">
-          <span>
-            {formatMiB(usedMiB)} of {formatMiB(cell.memoryMiB)}
-            {cell.floatingMiB > 0 && `, ${formatMiB(cell.floatingMiB)} of it floating`}
-          </span>
+          <span>{describeMemory(cell)}</span>
           {cell.hugePages.map(({ sizeKiB, used, total }) => (
             <span key={sizeKiB}>
               {formatNumber(used)} of {formatNumber(total)} × {formatPageSize(sizeKiB)} pages
@@ -62,6 +59,18 @@ function columnsFor({ cores }: MappedCell): string {
   const isWide = cores.some((core) => core.length > 2);
   const rows = Math.ceil(cores.length / (isWide ? 5 : 11));
   return `repeat(${Math.ceil(cores.length / (rows || 1)) || 1}, minmax(0, ${isWide ? 6 : 3.5}rem))`;
+}
+
+function describeMemory({ boundMiB, floatingMiB, memoryMiB }: MappedCell): string {
+  if (memoryMiB === 0) return 'no memory';
+  const usedMiB = boundMiB + floatingMiB;
+  return [
+    `${formatMiB(usedMiB)} of ${formatMiB(memoryMiB)}`,
+    usedMiB > memoryMiB && 'oversubscribed',
+    floatingMiB > 0 && `${boundMiB === 0 ? 'all' : formatMiB(floatingMiB)} floating`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function describePools({ dedicatedCpus, freeDedicated, sharedCpus, cores }: MappedCell): string {

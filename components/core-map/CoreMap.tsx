@@ -5,7 +5,8 @@ import type { HostMap, MappedCpu, MappedVm } from '@/lib/capacity/host-map';
 import { cn } from '../ui/cn';
 import { useRovingFocus } from '../ui/use-roving-focus';
 import { CellBox } from './CellBox';
-import { describeCpu, describeVm, LOOKS, type Look, lookOf, tagAt } from './cpu-look';
+import { describeCpu, describeVm, LOOKS, lookOf, tagAt } from './cpu-look';
+import { Legend } from './Legend';
 import { VmList } from './VmList';
 
 interface Props {
@@ -18,7 +19,7 @@ interface Props {
   listIn?: string;
   /** Small tiles and no legend, for maps that stand side by side. */
   compact?: boolean;
-  /** VM ids in the order of their tags, so that a VM keeps its tag from map to map. */
+  /** Tags only these VMs, in this order, so that each keeps its tag from map to map. */
   tagOrder?: string[];
 }
 
@@ -47,13 +48,12 @@ export function CoreMap({
 
   function renderCpu(cpu: MappedCpu) {
     const holders = vmsOf(cpu.vmIds);
-    const look = LOOKS[lookOf(cpu, holders)];
+    const holder = holders.find((vm) => vm.arriving) ?? holders[0];
+    const tagIndex = holder ? tagged.indexOf(holder.id) : -1;
+    const look = LOOKS[cpu.use === 'pinned' && tagIndex < 0 ? 'bystander' : lookOf(cpu, holders)];
     const isLit = ranged.has(cpu.cpu) || holders.some((vm) => litVms.includes(vm));
     const isBorrowed = ranged.has(cpu.cpu) && cpu.use !== 'shared';
-    const tag =
-      cpu.use === 'conflict'
-        ? ''
-        : tags.get(holders.find((vm) => vm.arriving)?.id ?? cpu.vmIds[0] ?? '');
+    const tag = cpu.use === 'conflict' || tagIndex < 0 ? '' : tagAt(tagIndex);
     return (
       <button
         key={cpu.cpu}
@@ -69,13 +69,14 @@ export function CoreMap({
           'grid content-center rounded border border-transparent font-mono leading-none transition-[background-color,filter]',
           isSmall ? 'h-6.5 gap-px text-[9px]' : 'h-9 gap-0.5 text-[10px]',
           look.className,
+          tagIndex % 2 === 1 && look.pale,
           isLit && 'border-2 border-solid border-ink',
           isBorrowed && 'border-dotted',
           !isLit && pointedIds?.length && 'grayscale-75',
         )}
       >
         <span>{cpu.cpu}</span>
-        <span className="h-[1em] font-bold">{look.mark + (tag ?? '')}</span>
+        <span className="h-[1em] font-bold">{look.mark + tag}</span>
       </button>
     );
   }
@@ -121,30 +122,4 @@ function readout(pointed: Pointed, litVms: MappedVm[], compact?: boolean): strin
   if (litVms.length > 0) return litVms.map(describeVm).join(' | ');
   if (pointed && 'cpu' in pointed) return describeCpu(pointed.cpu, []);
   return compact ? '' : 'Point at a CPU or a VM, or walk the map with the arrow keys.';
-}
-
-export function Legend({ looks, lends }: { looks: Set<Look>; lends?: boolean }) {
-  const swatch =
-    'grid size-4 place-items-center rounded-sm border border-transparent font-mono text-[9px] font-bold text-ink';
-  const shown = Object.entries(LOOKS).filter(
-    ([look]) => look === 'free' || looks.has(look as Look),
-  );
-  return (
-    <ul aria-label="Legend" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
-      {shown.map(([look, { label, mark, className }]) => (
-        <li key={look} className="flex items-center gap-1.5">
-          <span aria-hidden className={cn(swatch, className)}>
-            {look === 'pinned' ? 'A' : mark}
-          </span>
-          {label}
-        </li>
-      ))}
-      {lends && (
-        <li className="flex items-center gap-1.5">
-          <span aria-hidden className={cn(swatch, 'border-2 border-dotted border-ink')} />
-          Borrowed by the low-priority VM pointed at
-        </li>
-      )}
-    </ul>
-  );
 }

@@ -2,14 +2,28 @@ import type { CpuUse, MappedCpu, MappedVm } from '@/lib/capacity/host-map';
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 
-/** High priority is a kind of pinned CPU with a look of its own. */
-export type Look = CpuUse | 'high';
+/** Two kinds of pinned CPU have their own look: high priority, and those that a plan leaves alone. */
+export type Look = CpuUse | 'high' | 'bystander';
 
-export const LOOKS: Record<Look, { label: string; mark: string; className: string }> = {
+interface Appearance {
+  label: string;
+  mark: string;
+  className: string;
+  /** For every second VM, so that neighbours stand apart. */
+  pale?: string;
+}
+
+export const LOOKS: Record<Look, Appearance> = {
   free: { label: 'Free', mark: '', className: 'border-edge border-dashed bg-surface' },
-  pinned: { label: 'Pinned', mark: '', className: 'bg-pinned' },
-  high: { label: 'Pinned, high priority', mark: '▲', className: 'bg-high' },
-  emulator: { label: 'Emulator thread', mark: 'ε', className: 'hatched bg-pinned' },
+  pinned: { label: 'Pinned', mark: '', className: 'bg-pinned', pale: 'bg-pinned-pale' },
+  bystander: { label: 'Pinned, and stays', mark: '·', className: 'bg-line' },
+  high: { label: 'Pinned, high priority', mark: '▲', className: 'bg-high', pale: 'bg-high-pale' },
+  emulator: {
+    label: 'Emulator thread',
+    mark: 'ε',
+    className: 'hatched bg-pinned',
+    pale: 'bg-pinned-pale',
+  },
   claimed: { label: 'Claimed for an arriving VM', mark: '→', className: 'hatched bg-claimed' },
   shared: { label: 'Shared', mark: '≈', className: 'bg-shared' },
   reserved: { label: 'Reserved for the host', mark: '–', className: 'hatched bg-sunken' },

@@ -1,5 +1,6 @@
 'use client';
 
+import { useQueryState } from 'nuqs';
 import { useState } from 'react';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
@@ -17,7 +18,7 @@ const NEAREST = 8;
 const NAMES = 4;
 
 export function RefusalList({ cluster, rows }: { cluster: string; rows: RefusalRow[] }) {
-  const [filter, setFilter] = useState('');
+  const [filter, setFilter] = useQueryState('host', { defaultValue: '' });
   const [showsAll, setShowsAll] = useState(false);
   const wanted = filter.trim().toLowerCase();
   const matching = rows

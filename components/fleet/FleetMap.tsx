@@ -1,6 +1,7 @@
 'use client';
 
 import { useRouter } from 'next/navigation';
+import { useQueryState } from 'nuqs';
 import {
   type CSSProperties,
   type MouseEvent,
@@ -45,7 +46,7 @@ const TILES = [
 export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGroup[] }) {
   const router = useRouter();
   const [pointed, setPointed] = useState<string>();
-  const [filter, setFilter] = useState('');
+  const [filter, setFilter] = useQueryState('host', { defaultValue: '' });
   const wanted = useDeferredValue(filter.trim().toLowerCase());
   const hosts = useMemo(() => groups.flatMap((group) => group.hosts), [groups]);
   const tile = TILES.find(({ upTo }) => hosts.length <= upTo);

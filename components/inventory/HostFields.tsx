@@ -8,6 +8,7 @@ import {
   TextArea,
   TextField,
 } from '../ui/fields';
+import { LayoutFields } from './LayoutFields';
 import { formatPairs } from './pairs';
 
 export function HostFields({ host }: { host?: Host }) {
@@ -19,7 +20,7 @@ export function HostFields({ host }: { host?: Host }) {
         options={HOST_STATUSES}
         defaultValue={host?.status}
       />
-      <LayoutFields host={host} />
+      <LayoutFields cells={host?.cells} />
       <FieldGroup title="CPU sets">
         <FieldRow>
           <TextField
@@ -105,46 +106,5 @@ export function HostFields({ host }: { host?: Host }) {
         </FieldRow>
       </FieldGroup>
     </>
-  );
-}
-
-function LayoutFields({ host }: { host?: Host }) {
-  const [cell] = host?.cells ?? [];
-  const pagesOf = (sizeKiB: number) =>
-    cell?.pages.find((pool) => pool.sizeKiB === sizeKiB)?.total ?? 0;
-  return (
-    <FieldGroup title="Layout">
-      {host && (
-        <Checkbox
-          name="replaceLayout"
-          label="Replace the layout with the one below"
-          hint="CPUs are numbered anew: every core's first thread, then the second. For any other numbering, import the host's files."
-        />
-      )}
-      <FieldRow>
-        <NumberField name="cellCount" label="NUMA nodes" defaultValue={host?.cells.length ?? 2} />
-        <NumberField
-          name="coresPerCell"
-          label="Cores per node"
-          defaultValue={cell?.cores.length ?? 8}
-        />
-        <NumberField
-          name="threadsPerCore"
-          label="Threads per core"
-          defaultValue={cell?.cores[0]?.length ?? 2}
-        />
-        <NumberField
-          name="memoryMiBPerCell"
-          label="Memory per node (MiB)"
-          defaultValue={cell?.memoryMiB ?? 65_536}
-        />
-        <NumberField name="pages2MiB" label="2 MiB pages per node" defaultValue={pagesOf(2048)} />
-        <NumberField
-          name="pages1GiB"
-          label="1 GiB pages per node"
-          defaultValue={pagesOf(1024 ** 2)}
-        />
-      </FieldRow>
-    </FieldGroup>
   );
 }

@@ -3,12 +3,14 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { type HostMap, hostMap } from '@/lib/capacity/host-map';
-import { compareNames } from '@/lib/model/collections';
+
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Step } from '@/lib/planner/plan';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { CoreMap, Legend } from '../core-map/CoreMap';
+import { CoreMap } from '../core-map/CoreMap';
+import { Legend } from '../core-map/Legend';
 import { Button } from '../ui/Button';
+import { taggedVms } from './tags';
 
 const STEP_MS = 1400;
 /** Past this many hosts, only those of the current step are drawn. */
@@ -48,9 +50,10 @@ export function PlanPlayer({ scene, steps }: { scene: Snapshot; steps: Step[] })
   const before = mapsAfter(state, [], hosts);
   const after = mapsAfter(state, steps.slice(0, done), hosts);
   const afterLabel = done === 0 ? 'before any step' : `after step ${done}`;
-  // The VMs of the steps come first, so step 1 moves A.
-  const others = scene.vms.toSorted((a, b) => compareNames(a.name, b.name)).map((vm) => vm.id);
-  const tagOrder = [...new Set([...steps.map((step) => step.vmId), ...others])];
+  const tagOrder = taggedVms(steps);
+  const uses = [...before, ...after].flatMap(({ cells }) =>
+    cells.flatMap((cell) => cell.cores.flat().map(({ use }) => use)),
+  );
 
   return (
     <div className="space-y-3">
@@ -108,15 +111,7 @@ export function PlanPlayer({ scene, steps }: { scene: Snapshot; steps: Step[] })
           ))}
         </div>
       ))}
-      <Legend
-        looks={
-          new Set(
-            [...before, ...after].flatMap((map) =>
-              map.cells.flatMap((cell) => cell.cores.flat().map(({ use }) => use)),
-            ),
-          )
-        }
-      />
+      <Legend looks={new Set([...uses, 'bystander'])} />
     </div>
   );
 }

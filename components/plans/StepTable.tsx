@@ -3,13 +3,15 @@ import type { Placement, Vm } from '@/lib/model/vm';
 import { formatMiB } from '@/lib/model/words';
 import type { Step } from '@/lib/planner/plan';
 import { whyStepWaits } from '@/lib/planner/progress';
-import { describeReason } from '@/lib/planner/words';
+import { describeReason, describeTrades } from '@/lib/planner/words';
+import { tagAt } from '../core-map/cpu-look';
 import { LiveStatus } from '../operations/LiveStatus';
 import { clusterPaths } from '../paths';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
 import { TextLink } from '../ui/Button';
 import { TableFrame } from '../ui/layout';
+import { taggedVms } from './tags';
 
 interface Props {
   cluster: string;
@@ -21,6 +23,7 @@ interface Props {
 
 export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
   const paths = clusterPaths(cluster);
+  const tagged = taggedVms(steps);
   const nameOf = (id: string) => vms.get(id)?.name ?? id;
   const place = ({ host, cells }: Placement) => (
     <span className="whitespace-nowrap">
@@ -51,6 +54,9 @@ export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
             <tr key={index}>
               <td className="text-muted">{index + 1}</td>
               <td className="whitespace-nowrap">
+                <span className="mr-2 font-mono font-semibold">
+                  {tagAt(tagged.indexOf(step.vmId))}
+                </span>
                 <TextLink href={paths.vm(step.vmId)}>{nameOf(step.vmId)}</TextLink>
                 {flavor && (
                   <span className="text-xs text-muted">
@@ -61,7 +67,9 @@ export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
               </td>
               <td>{step.from ? place(step.from) : <span className="text-muted">no host</span>}</td>
               <td>{place(step.to)}</td>
-              <td className="min-w-40">{describeReason(step.reason, nameOf)}</td>
+              <td className="min-w-40">
+                {describeReason(step.reason, nameOf)} {describeTrades(step)}
+              </td>
               <td className="w-40">
                 {operation ? (
                   <LiveStatus operation={operation} />

@@ -1,5 +1,5 @@
-import { count, listNames } from '@/lib/model/words';
-import { ruleLabel } from '@/lib/scheduler/policy';
+import { count, formatNumber, listNames } from '@/lib/model/words';
+import { describeShortage, ruleLabel } from '@/lib/scheduler/policy';
 import { RATIO_KEYS } from '@/lib/scheduler/ratios';
 import type { FitReport } from './fit-report';
 import type { Remedy } from './remedies';
@@ -20,8 +20,13 @@ export function describeFit({
   return `${flavor.name} fits on none of the ${count(hostCount, 'host')}.`;
 }
 
-export function describeSlots({ flavor, slots, passed, hostCount }: FitReport): string {
-  const hosts = `${passed} of ${count(hostCount, 'host')} ${passed === 1 ? 'passes' : 'pass'} the filters.`;
+/** What follows the answer: how many more fit, or for a refusal how near it came. */
+export function describeOutlook({ flavor, slots, passed, hostCount, refusals }: FitReport): string {
+  const [nearest] = refusals;
+  if (passed === 0 && nearest) {
+    return `The nearest miss is ${nearest.hosts[0]}. ${nearest.shortages.map(describeShortage).join(' ')}`;
+  }
+  const hosts = `${formatNumber(passed)} of ${count(hostCount, 'host')} ${passed === 1 ? 'passes' : 'pass'} the filters.`;
   return `${hosts} The cluster has ${count(slots, 'slot')} for ${flavor.name}.`;
 }
 

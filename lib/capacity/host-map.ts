@@ -1,5 +1,5 @@
 import { compareNames, groupBy, sum } from '@/lib/model/collections';
-import { sortCpus } from '@/lib/model/cpu-set';
+import { MAX_CPU_ID, sortCpus } from '@/lib/model/cpu-set';
 import { priorityOf } from '@/lib/model/priority';
 import { shapeOf } from '@/lib/model/shape';
 import type { Priority, VmState } from '@/lib/model/vm';
@@ -56,9 +56,10 @@ export interface HostMap {
 
 export function hostMap(host: HostState): HostMap {
   const vms = Array.from(host.holdings.values(), (holding) => mapVm(host, holding));
-  const floats = (vm: MappedVm) => Number(vm.pins.length === 0);
+  // In the order of their CPUs, with the floating VMs last.
+  const firstPin = (vm: MappedVm) => Math.min(...vm.pins, MAX_CPU_ID + 1);
   vms.sort(
-    (a, b) => floats(a) - floats(b) || compareNames(a.name, b.name) || compareNames(a.id, b.id),
+    (a, b) => firstPin(a) - firstPin(b) || compareNames(a.name, b.name) || compareNames(a.id, b.id),
   );
   const holders = groupBy(
     vms.flatMap((vm) => [...vm.pins, vm.emulatorCpu].map((cpu) => ({ cpu, vm }))),

@@ -1,12 +1,7 @@
-import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { RatioCalculator } from '@/components/calculator/RatioCalculator';
 
 export const metadata = { title: 'Oversubscription calculator' };
 
 export default function CalculatorPage() {
-  return (
-    <NuqsAdapter>
-      <RatioCalculator />
-    </NuqsAdapter>
-  );
+  return <RatioCalculator />;
 }

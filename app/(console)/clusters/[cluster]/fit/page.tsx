@@ -11,7 +11,7 @@ import { Empty, PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { QueryForm } from '@/components/ui/QueryForm';
 import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
-import { describeFit, describeSlots } from '@/lib/capacity/fit-words';
+import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
 import { attempt } from '@/lib/model/errors';
 import { PRIORITIES } from '@/lib/model/vm';
 import { formatMiB } from '@/lib/model/words';
@@ -93,7 +93,7 @@ function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; rep
         <h2 className="text-lg font-semibold tracking-tight wrap-anywhere">
           {describeFit(report)}
         </h2>
-        <p className="text-muted">{describeSlots(report)}</p>
+        <p className="text-muted">{describeOutlook(report)}</p>
       </div>
       <ActionForm
         key={JSON.stringify(asked)}

@@ -7,7 +7,7 @@ import { ButtonLink } from '@/components/ui/Button';
 import { PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
-import { describeFit, describeSlots } from '@/lib/capacity/fit-words';
+import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
 import { viewDecision } from '@/lib/services/vms/decisions';
 
 export const metadata = { title: 'Decision' };
@@ -23,7 +23,7 @@ export default async function DecisionPage(props: PageProps<'cluster' | 'decisio
         title={
           hostName ? `Why ${report.vmName} went to ${hostName}` : `Why ${report.vmName} was refused`
         }
-        answer={`${describeFit(report)} ${describeSlots(report)}`}
+        answer={`${describeFit(report)} ${describeOutlook(report)}`}
       >
         {state.vms.has(report.vmId) && (
           <ButtonLink href={paths.vm(report.vmId)}>Back to the VM</ButtonLink>
