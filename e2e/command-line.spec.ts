@@ -14,7 +14,9 @@ test('a second server on the same data directory is refused', async ({ server })
   await expect(server.command('serve', '--demo')).rejects.toThrow(/is in use by process \d+/);
 });
 
-test('export, inspect, explain and import work beside a running server', async ({ server }) => {
+test('export, inspect, explain, plan and import work beside a running server', async ({
+  server,
+}) => {
   const path = join(server.dataDir, 'demo.json');
   const exported = await server.command('export', 'demo');
   writeFileSync(path, exported);
@@ -25,6 +27,12 @@ test('export, inspect, explain and import work beside a running server', async (
   expect(JSON.parse(await server.command('explain', path, '--flavor', 'c2.2', '--json')).fits).toBe(
     true,
   );
+
+  const plan = (...args) => server.command('plan', path, '--goal', ...args);
+  expect(await plan('make-room', '--flavor', 'c2.24')).toMatch(
+    /1\. Migrate .*Start \(new\) on cmp-/s,
+  );
+  await expect(plan('drain')).rejects.toThrow('needs --hosts');
 
   expect(await server.command('import', path, '--cluster', 'copy')).toContain(
     'Imported into the new cluster copy',

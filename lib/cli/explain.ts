@@ -1,64 +1,29 @@
 import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
-import { describeFit, describeRemedy, describeSlots } from '@/lib/capacity/fit-words';
-import { readFile } from '@/lib/formats/read-file';
-import { formatCpuSet } from '@/lib/model/cpu-set';
-import { invalid, notFound } from '@/lib/model/errors';
-import type { Priority, Vm } from '@/lib/model/vm';
-import { count, listNames } from '@/lib/model/words';
-import { checkPolicy, describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
-import { checkCreatable, newVm } from '@/lib/scheduler/request';
-import { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { loadFile, printJson, printTable } from './io';
+import { describeFit, describeOutlook, describeRemedy } from '@/lib/capacity/fit-words';
 
-interface ExplainOptions {
-  flavor?: string;
+import { formatCpuSet } from '@/lib/model/cpu-set';
+import { count, listNames } from '@/lib/model/words';
+import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
+import { printJson, printTable } from './io';
+import { draftVm, findVm, loadState, type NewVmOptions } from './offline';
+
+interface ExplainOptions extends NewVmOptions {
   vm?: string;
-  project?: string;
-  group?: string;
-  zone?: string;
-  priority?: Priority;
   json?: boolean;
 }
 
 const ROWS = 5;
 
 export function explainCommand(path: string, options: ExplainOptions): void {
-  const reading = readFile(path, loadFile(path).bytes);
-  if (reading.kind !== 'snapshot') throw invalid(`${path} is not a snapshot.`);
-  const state = new ClusterState(reading.snapshot);
-  checkPolicy(state.policy);
+  const state = loadState(path);
   const report = fitReport(state, options.vm ? findVm(state, options.vm) : draftVm(state, options));
   if (options.json) printJson({ fits: report.placement !== null, ...report });
   else printReport(report);
 }
 
-function findVm(state: ClusterState, idOrName: string): Vm {
-  const byId = state.vms.get(idOrName);
-  const [vm, another] = byId
-    ? [byId]
-    : [...state.vms.values()].filter(({ name }) => name === idOrName);
-  if (!vm) throw notFound(`VM ${idOrName}`);
-  if (another) throw invalid(`Several VMs are named ${idOrName}. Give an id, such as ${vm.id}.`);
-  return vm;
-}
-
-function draftVm(state: ClusterState, options: ExplainOptions): Vm {
-  const { project = '', group = null, zone = null, priority = null } = options;
-  const flavor = state.flavors.get(options.flavor ?? '');
-  if (!flavor)
-    throw invalid(
-      `Give --vm, or --flavor with one of ${listNames([...state.flavors.keys()], 40)}.`,
-    );
-  if (project && !state.projects.has(project)) throw notFound(`Project ${project}`);
-  if (group && !state.groups.has(group)) throw notFound(`Group ${group}`);
-  const vm = newVm('(new)', flavor, { project, group, zone, priority });
-  checkCreatable(state, vm);
-  return vm;
-}
-
 function printReport(report: FitReport): void {
   const { placement, clusterShortages, funnel, scores, refusals, remedies } = report;
-  console.log(`${describeFit(report)} ${describeSlots(report)}`);
+  console.log(`${describeFit(report)} ${describeOutlook(report)}`);
   for (const { cell, pins } of placement?.cells ?? []) {
     console.log(`  NUMA node ${cell}${pins.length > 0 ? `: CPUs ${formatCpuSet(pins)}` : ''}`);
   }

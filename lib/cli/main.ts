@@ -78,6 +78,39 @@ program
   .action(async (file, options) => (await import('./explain')).explainCommand(file, options));
 
 program
+  .command('plan')
+  .description('plan migrations for a snapshot, without a database')
+  .argument('<snapshot>')
+  .addOption(
+    new Option('--goal <goal>')
+      .choices(['make-room', 'drain', 'defragment', 'consolidate', 'balance'])
+      .makeOptionMandatory(),
+  )
+  .option('--vm <ids...>', 'make-room: the VMs to start (default: all that are on no host)')
+  .option('--flavor <name>', 'make-room: start a new VM of it; defragment: open slots for it')
+  .option('--hosts <names>', 'drain: the hosts to empty, such as cmp-[01-04]')
+  .option(
+    '--max-moves <count>',
+    'defragment, consolidate and balance: the most migrations',
+    toNumber,
+    50,
+  )
+  .option('--aggregate <name>', 'use only the hosts of this aggregate')
+  .option('--trait <name>', 'use only the hosts with this trait')
+  .option('--allow-cold', 'also move stopped VMs and VMs with passthrough devices')
+  .option('--cloud-chooses', 'rely only on the NUMA node that Nova would choose')
+  .option('--seconds <limit>', 'the time limit', toNumber, 5)
+  .option(...JSON_OPTION)
+  .addHelpText(
+    'after',
+    examples(
+      'plan cloud.json --goal make-room --flavor c2.24',
+      'plan cloud.json --goal drain --hosts cmp-01',
+    ),
+  )
+  .action(async (file, options) => (await import('./plan')).planCommand(file, options));
+
+program
   .command('calc')
   .description('calculators')
   .command('ratio')
