@@ -9,6 +9,9 @@ import { z } from 'zod';
 const holderSchema = z.object({ pid: z.int().positive(), socketFolder: z.string() });
 export type LockHolder = z.output<typeof holderSchema>;
 
+/** The directory's inode tells its own lock from one that came along in a copy. */
+const lockSchema = holderSchema.extend({ inode: z.string() });
+
 /** A holder listens here for as long as it lives. Process ids are reused, so they prove nothing. */
 export function presenceSocket(socketFolder: string): string {
   return join(socketFolder, 'alive');
@@ -28,9 +31,10 @@ export async function takeLock(dataDir: string, self: LockHolder): Promise<LockH
     await sleep(20);
   }
   try {
-    const holder = readHolder(path);
-    if (holder && (await isAlive(holder))) return holder;
-    writeFileSync(path, JSON.stringify(self));
+    const inode = String(statSync(dataDir, { bigint: true }).ino);
+    const holder = readLock(path);
+    if (holder?.inode === inode && (await isAlive(holder))) return holder;
+    writeFileSync(path, JSON.stringify({ ...self, inode }));
     return null;
   } finally {
     rmSync(guard, { force: true });
@@ -51,9 +55,9 @@ function ageMs(path: string): number {
   return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
 }
 
-function readHolder(path: string): LockHolder | undefined {
+function readLock(path: string): z.output<typeof lockSchema> | undefined {
   try {
-    return holderSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+    return lockSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
   } catch {
     // No lock, or one that a crash cut short.
     return undefined;
