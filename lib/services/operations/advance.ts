@@ -39,7 +39,7 @@ async function awaitPredecessors({ state, waitsFor }: Operation): Promise<Observ
   return pending.length > 0 ? { state: 'running', progress: 0 } : undefined;
 }
 
-/** Undefined when another run has taken over. */
+/** Undefined when another run has ended the operation and its VM is gone. */
 async function askCloud(operation: Operation): Promise<Observation | undefined> {
   const { db } = runtime();
   const { id, kind } = operation;
@@ -55,7 +55,8 @@ async function askCloud(operation: Operation): Promise<Observation | undefined> 
       where: { id, state: 'queued' },
       data: { state: 'sending' },
     });
-    if (count === 0) return undefined;
+    // Another run is sending it, and may die doing so: look again rather than rely on it.
+    if (count === 0) return { state: 'running', progress: 0 };
     await driver.send(command);
     await db.operation.updateMany({ where: { id, state: 'sending' }, data: { state: 'running' } });
   }
