@@ -10,6 +10,10 @@ export interface CpuSplit {
   priorityMix?: boolean;
 }
 
+const RESERVE_BESIDE_SETS =
+  '# Nova does not start with both reserved_host_cpus and a CPU set.\n' +
+  '# Set it to 0, and leave the reserved CPUs out of cpu_shared_set instead.\n';
+
 /** Defaults are written too, since they differ between Nova's releases. */
 export function writeNovaConf(host: Host): string {
   const reservedPages = host.cells.flatMap(({ id, pages }) =>
@@ -31,7 +35,9 @@ export function writeNovaConf(host: Host): string {
     reservedDiskMiB: host.reservedDiskGiB * 1024,
     unitsPerCore: host.unitsPerCore,
   };
-  return writeSections(options, reservedPages);
+  const hasSets = host.dedicatedSet !== '' || host.sharedSet !== '';
+  const warning = hasSets && host.reservedCpus > 0 ? RESERVE_BESIDE_SETS : '';
+  return warning + writeSections(options, reservedPages);
 }
 
 /** The lines that divide a host's CPUs. An empty set is written, to clear an earlier one. */
