@@ -29,6 +29,8 @@ export async function serve({ demo = false }: { demo?: boolean }): Promise<void>
     await startJobs();
     server.handleWith(await loadApp(settings));
     await announce(settings);
+    if (!demo && (await holdsDemo()))
+      console.log('This database holds the demo, whose users can sign in only under --demo.');
     await stopped;
     console.log('Stopping…');
   } finally {

@@ -7,6 +7,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from './access';
 import { compareWith, publish } from './import/publish';
 import { inNewCluster } from './inventory/clusters';
+import { hasUsers } from './people/first-admin';
 import { insertUser, withHashedPassword } from './people/passwords';
 import { signIn } from './people/sessions';
 import { makeRoom } from './plans/make-room';
@@ -33,10 +34,9 @@ function demoUser(role: Role) {
   };
 }
 
-/** Fills an empty database with the demo cloud and one user of each role. */
+/** Adds the demo cloud and one user of each role to a database that has no users. */
 export async function seedDemo(): Promise<void> {
-  const { db } = runtime();
-  if ((await db.user.count()) + (await db.cluster.count()) > 0) {
+  if (await hasUsers()) {
     throw conflict(
       'This database is in real use, and a demo would let anyone sign in to it. ' +
         'Give the demo its own HEADROOM_DATA_DIR or DATABASE_URL.',
