@@ -37,7 +37,7 @@ export function fitReport(
   const explained = explain(state, request);
   const explanation = { ...explained, placement: decided ?? explained.placement };
   const { placement, scores, refusals } = explanation;
-  const shownHost = placement?.host ?? refusals[0]?.hosts[0];
+  const shownHost = placement?.host ?? (scores.length === 0 ? refusals[0]?.hosts[0] : undefined);
   return {
     ...explanation,
     vmId: vm.id,

@@ -49,6 +49,8 @@ export function describeRemedy(remedy: Remedy): string {
       return `Raise ${RATIO_KEYS[remedy.ratio]} on ${remedy.host} from ${remedy.from} to ${remedy.to}.`;
     case 'raise-limit':
       return `"${ruleLabel(remedy.rule)}" stands in the way, whichever host is tried.`;
+    case 'add-dedicated-set':
+      return 'No host has a cpu_dedicated_set, which a pinned flavor needs.';
     case 'two-nodes':
       return `Split over two NUMA nodes (hw:numa_nodes=2) it would fit now, on ${remedy.host}, though it would run slower.`;
   }

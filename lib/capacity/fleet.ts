@@ -2,8 +2,9 @@ import { compareNames, groupBy, sum } from '@/lib/model/collections';
 import type { HostStatus } from '@/lib/model/host';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import type { HostState } from '@/lib/scheduler/state/host-state';
+import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
 import { floatingMemoryOn } from './host-map';
+import { capacityInForce } from './ratio-drift';
 
 export const MEASURES = ['cpu', 'dedicated', 'shared', 'memory', 'load'] as const;
 export type Measure = (typeof MEASURES)[number];
@@ -40,7 +41,7 @@ export function fleetGroups(state: ClusterState, measure: Measure): FleetGroup[]
         status: host.spec.status,
         vms: host.used.vms,
         conflict: hasPinConflict(host),
-        bars: host.cells.map((cell) => percentUsed(host, cell, measure)),
+        bars: barsOf(host, capacityInForce(host, state.policy), measure),
       })),
     }),
   );
@@ -54,37 +55,35 @@ export function hasPinConflict(host: HostState): boolean {
   return host.used.dedicatedCpus > sum(host.cells, (cell) => cell.pinCounts.size);
 }
 
-function percentUsed(host: HostState, cell: CellState, measure: Measure): number | null {
-  if (measure === 'load') return host.load && Math.round(host.load.cpuPercent);
-  if (measure === 'cpu') {
-    const pools = [percentUsed(host, cell, 'dedicated'), percentUsed(host, cell, 'shared')];
-    const known = pools.filter((percent) => percent !== null);
-    return known.length === 0 ? null : Math.max(...known);
-  }
-  const { used, capacity } = cellUse(host, cell, measure);
-  return capacity === 0 ? null : Math.round((100 * used) / capacity);
+function barsOf(host: HostState, capacity: HostAmounts, measure: Measure): (number | null)[] {
+  return host.cells.map((cell) => {
+    if (measure === 'load') return host.load && Math.round(host.load.cpuPercent);
+    const uses = cellUses(host, capacity, cell);
+    const shown = measure === 'cpu' ? [uses.dedicated, uses.shared] : [uses[measure]];
+    const shares = shown.filter((use) => use.capacity > 0).map((use) => use.used / use.capacity);
+    return shares.length === 0 ? null : Math.round(100 * Math.max(...shares));
+  });
 }
 
 /** Guests without a NUMA topology are spread over the nodes by size. */
-function cellUse(
+function cellUses(
   host: HostState,
+  capacity: HostAmounts,
   cell: CellState,
-  measure: 'dedicated' | 'shared' | 'memory',
-): Use {
-  if (measure === 'dedicated')
-    return { used: cell.pinCounts.size, capacity: cell.dedicatedCpus.size };
-  if (measure === 'memory') {
-    const part = cell.memoryMiB / (host.total.memoryMiB || 1);
-    return {
-      used: cell.memoryUsedMiB + floatingMemoryOn(host, cell),
-      capacity: host.capacity.memoryMiB * part,
-    };
-  }
-  const part = cell.sharedCpus.length / (host.total.sharedVcpus || 1);
-  const floating = host.used.sharedVcpus - sum(host.cells, (each) => each.sharedVcpusUsed);
+): Record<'dedicated' | 'shared' | 'memory', Use> {
+  const cpuPart = cell.sharedCpus.length / (host.total.sharedVcpus || 1);
+  const memoryPart = cell.memoryMiB / (host.total.memoryMiB || 1);
+  const floatingVcpus = host.used.sharedVcpus - sum(host.cells, (each) => each.sharedVcpusUsed);
   return {
-    used: cell.sharedVcpusUsed + floating * part,
-    capacity: host.capacity.sharedVcpus * part,
+    dedicated: { used: cell.pinCounts.size, capacity: cell.dedicatedCpus.size },
+    shared: {
+      used: cell.sharedVcpusUsed + floatingVcpus * cpuPart,
+      capacity: capacity.sharedVcpus * cpuPart,
+    },
+    memory: {
+      used: cell.memoryUsedMiB + floatingMemoryOn(host, cell),
+      capacity: capacity.memoryMiB * memoryPart,
+    },
   };
 }
 
@@ -94,10 +93,10 @@ export interface FleetTotals {
   memoryMiB: Use;
 }
 
-export function totalsOf(hosts: HostState[]): FleetTotals {
+export function totalsOf({ hosts, policy }: ClusterState): FleetTotals {
   const total = (amount: keyof FleetTotals): Use => ({
     used: sum(hosts, (host) => host.used[amount]),
-    capacity: sum(hosts, (host) => host.capacity[amount]),
+    capacity: sum(hosts, (host) => capacityInForce(host, policy)[amount]),
   });
   return {
     dedicatedCpus: total('dedicatedCpus'),

@@ -79,7 +79,7 @@ test('case 4: an isolated emulator thread takes a CPU of its own', () => {
 
 test('case 5: the reserve comes off before the ratio', () => {
   const state = cluster([host('a', { cpus: 64, gib: 512, reservedCpus: 8, cpuRatio: 4 })]);
-  expect(totalsOf(state.hosts).sharedVcpus.capacity).toBe(224);
+  expect(totalsOf(state).sharedVcpus.capacity).toBe(224);
   expect(slots(state, flavor(1))).toBe(224);
   expect(fill(state, flavor(1))).toHaveLength(224);
 });
@@ -87,7 +87,7 @@ test('case 5: the reserve comes off before the ratio', () => {
 test('case 6: a host with no shared set divides nothing by zero', () => {
   const state = cluster([pinnedHost('a', { cpus: 48 })]);
   start(state, pinned(30));
-  expect(totalsOf(state.hosts)).toMatchObject({
+  expect(totalsOf(state)).toMatchObject({
     dedicatedCpus: { used: 30, capacity: 48 },
     sharedVcpus: { used: 0, capacity: 0 },
   });

@@ -5,7 +5,7 @@ import {
   RATIO_AMOUNTS,
   type RatioName,
 } from '@/lib/scheduler/ratios';
-import { allocatable, type HostState } from '@/lib/scheduler/state/host-state';
+import { allocatable, type HostAmounts, type HostState } from '@/lib/scheduler/state/host-state';
 
 export interface RatioInForce {
   ratio: number;
@@ -27,5 +27,14 @@ export function ratioInForce(host: HostState, name: RatioName, policy: Policy): 
     cloudAdmits: host.capacity[amount],
     policyAllows: allocatable(host.total[amount], host.spec[reserve], value),
     drift: asked !== host.spec[name] && host.total[amount] > 0,
+  };
+}
+
+/** The limits that placement applies: the host's capacity under the ratios in force. */
+export function capacityInForce(host: HostState, policy: Policy): HostAmounts {
+  return {
+    ...host.capacity,
+    sharedVcpus: ratioInForce(host, 'cpuRatio', policy).policyAllows,
+    memoryMiB: ratioInForce(host, 'ramRatio', policy).policyAllows,
   };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { describeShortage } from '@/lib/scheduler/policy';
 import { cluster, fill, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
 import { fitReport } from './fit-report';
 import { describeRemedy } from './fit-words';
@@ -55,4 +56,18 @@ test('a quota is reported once, and takes nothing from the slots', () => {
     clusterShortages: [{ rule: 'quota', needed: 4, available: 3 }],
     remedies: [{ kind: 'raise-limit', rule: 'quota' }],
   });
+});
+
+test('a quota below current use says by how much, and the cloud refuses it too', () => {
+  const state = cluster([host('a')], { projects: [{ name: 'default', quota: { vcpus: 3 } }] });
+  state.put({ ...start(state, flavor(4), { project: 'other' }), project: 'default' });
+  const report = fitReport(state, vm('new', flavor(1)));
+  expect(report).toMatchObject({ cloudAdmits: false, map: null });
+  expect(describeShortage(report.clusterShortages[0])).toContain(
+    'already passed by 1, and this needs 1',
+  );
+});
+
+test('a pinned flavor on hosts with no dedicated set says so', () => {
+  expect(remedies(cluster([host('a')]), pinned(2))).toEqual([{ kind: 'add-dedicated-set' }]);
 });

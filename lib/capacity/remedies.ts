@@ -19,6 +19,7 @@ export type Remedy =
   | { kind: 'switch-off-filter'; rule: string; hostCount: number }
   | { kind: 'raise-ratio'; host: string; ratio: RatioName; from: number; to: number }
   | { kind: 'raise-limit'; rule: string }
+  | { kind: 'add-dedicated-set' }
   | { kind: 'two-nodes'; host: string };
 
 export function findRemedies(
@@ -38,6 +39,7 @@ export function findRemedies(
     ...makeRoom(refusals),
     ...spot,
     ...changeOneSetting(state, request, refusals),
+    ...addDedicatedSet(state, request),
     ...splitOverTwoNodes(state, request),
   ];
 }
@@ -87,6 +89,12 @@ function raiseRatio(
   // Strictly above, so that rounding in (total − reserved) × ratio cannot fall one short.
   const to = Math.floor(needed * 100 + 1) / 100;
   return [{ kind: 'raise-ratio', host: hostName, ratio, from: host.spec[ratio], to }];
+}
+
+/** Hosts that were imported without their nova.conf have only shared CPUs. */
+function addDedicatedSet({ hosts }: ClusterState, { shape }: Request): Remedy[] {
+  const noneHasSet = hosts.length > 0 && hosts.every((host) => host.total.dedicatedCpus === 0);
+  return shape.dedicatedCpus > 0 && noneHasSet ? [{ kind: 'add-dedicated-set' }] : [];
 }
 
 export function twoNodeVariant(flavor: Flavor): Flavor {

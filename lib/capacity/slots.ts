@@ -3,7 +3,7 @@ import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Vm } from '@/lib/model/vm';
 import { byScope, type Check, passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
-import { quota } from '@/lib/scheduler/filters/quota';
+import { QUOTA_FILTERS } from '@/lib/scheduler/filters/quota';
 import { activeFilters } from '@/lib/scheduler/policy';
 import { newVm, type Request, requestFor } from '@/lib/scheduler/request';
 import { runningAt, settleOn } from '@/lib/scheduler/schedule';
@@ -20,7 +20,7 @@ const MOST_PER_HOST = 100_000;
 export function countSlots(state: ClusterState, like: Vm): number {
   const request = requestFor(state, { ...like, group: null, placement: null, claim: null });
   const filters = activeFilters(state.policy).filter(
-    (filter) => !filter.passing && filter !== quota,
+    (filter) => !filter.passing && !QUOTA_FILTERS.includes(filter),
   );
   const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request, filters));
   const [anyHost] = state.hosts;

@@ -14,7 +14,7 @@ import { numa } from './numa';
 import { otherHost } from './other-host';
 import { priorityMemory } from './priority-memory';
 import { publicIps } from './public-ips';
-import { quota } from './quota';
+import { entitlementQuota, quota } from './quota';
 import { affinity, antiAffinity } from './server-groups';
 import { tenantIsolation } from './tenant-isolation';
 import { traits } from './traits';
@@ -25,6 +25,7 @@ import { zone } from './zone';
 export const FILTERS: readonly Filter[] = [
   clusterMaintenance,
   quota,
+  entitlementQuota,
   publicIps,
   hostStatus,
   otherHost,

@@ -1,56 +1,113 @@
+import type { Quota } from '@/lib/model/cluster';
+import type { Vm } from '@/lib/model/vm';
 import { formatMiB, formatNumber } from '@/lib/model/words';
 import { MILLI, milliUnitsPerVcpu } from '../entitlement';
 import { type Filter, timesInto } from '../rule';
+import type { ClusterState, Consumption } from '../state/cluster-state';
 
-const WORDS: Record<string, { what: string; format(amount: number): string }> = {
-  vms: { what: 'VMs', format: formatNumber },
-  vcpus: { what: 'vCPUs', format: formatNumber },
-  memoryMiB: { what: 'memory', format: formatMiB },
-  milliUnits: { what: 'entitlement units', format: (amount) => formatNumber(amount / MILLI) },
-  publicIps: { what: 'public IPv4 addresses', format: formatNumber },
-};
+interface QuotaLine {
+  resource: keyof Consumption;
+  what: string;
+  needed(vm: Vm, state: ClusterState): number;
+  limit(quota: Quota): number | null;
+  format?(amount: number): string;
+}
 
-export const quota: Filter = {
-  id: 'quota',
-  label: 'Project quota',
-  summary: 'A start stays within the quota of its project.',
-  kind: 'additive',
-  enforcedBy: [],
-  clusterWide: true,
-  onArrivalOnly: true,
+function quotaFilter(
+  declared: Pick<Filter, 'id' | 'label' | 'summary' | 'enforcedBy'>,
+  lines: QuotaLine[],
+): Filter {
+  return {
+    ...declared,
+    kind: 'additive',
+    clusterWide: true,
+    onArrivalOnly: true,
 
-  prepare({ vm, sourceHost }, state) {
-    const limits = state.projects.get(vm.project)?.quota;
-    if (!limits || sourceHost !== null) return null;
-    const { vcpus, memoryMiB } = vm.flavor;
-    const units = limits.entitlementUnits;
-    const asks = [
-      { resource: 'vms', needed: 1, limit: limits.vms },
-      { resource: 'vcpus', needed: vcpus, limit: limits.vcpus },
-      { resource: 'memoryMiB', needed: memoryMiB, limit: limits.memoryMiB },
-      { resource: 'publicIps', needed: vm.publicIp ? 1 : 0, limit: limits.publicIps },
-      {
-        resource: 'milliUnits',
-        needed: vcpus * milliUnitsPerVcpu(vm.flavor, state.settings),
-        limit: units === null ? null : Math.round(units * MILLI),
-      },
-    ] as const;
+    prepare({ vm, sourceHost }, state) {
+      const quota = state.projects.get(vm.project)?.quota;
+      if (!quota || sourceHost !== null) return null;
+      const asks = lines
+        .map((line) => ({
+          resource: line.resource,
+          needed: line.needed(vm, state),
+          limit: line.limit(quota) ?? Infinity,
+        }))
+        .filter(({ needed, limit }) => needed > 0 && limit < Infinity);
+      if (asks.length === 0) return null;
 
-    return (_host, refuse) => {
-      const consumed = state.consumedBy(vm.project);
-      let room = Infinity;
-      for (const { resource, needed, limit } of asks) {
-        if (limit === null) continue;
-        const available = Math.max(0, limit - consumed[resource]);
-        if (needed > available) refuse?.({ resource, needed, available, curable: false });
-        room = Math.min(room, timesInto(needed, available));
-      }
-      return room;
-    };
+      return (_host, refuse) => {
+        const consumed = state.consumedBy(vm.project);
+        let room = Infinity;
+        for (const { resource, needed, limit } of asks) {
+          // Negative when the quota has been lowered below what is in use.
+          const available = limit - consumed[resource];
+          if (needed > available) refuse?.({ resource, needed, available, curable: false });
+          room = Math.min(room, timesInto(needed, available));
+        }
+        return room;
+      };
+    },
+
+    describe({ resource, needed, available }) {
+      const { what = resource, format = formatNumber } =
+        lines.find((line) => line.resource === resource) ?? {};
+      const left = Number(available);
+      const standing =
+        left < 0 ? `is already passed by ${format(-left)}` : `has ${format(left)} left`;
+      return `The project's quota for ${what} ${standing}, and this needs ${format(Number(needed))}.`;
+    },
+  };
+}
+
+export const quota = quotaFilter(
+  {
+    id: 'quota',
+    label: 'Project quota',
+    summary: 'A start stays within the quota of its project.',
+    enforcedBy: ['openstack'],
   },
+  [
+    { resource: 'vms', what: 'VMs', needed: () => 1, limit: ({ vms }) => vms },
+    {
+      resource: 'vcpus',
+      what: 'vCPUs',
+      needed: (vm) => vm.flavor.vcpus,
+      limit: ({ vcpus }) => vcpus,
+    },
+    {
+      resource: 'memoryMiB',
+      what: 'memory',
+      needed: (vm) => vm.flavor.memoryMiB,
+      limit: ({ memoryMiB }) => memoryMiB,
+      format: formatMiB,
+    },
+    {
+      resource: 'publicIps',
+      what: 'public IPv4 addresses',
+      needed: (vm) => Number(vm.publicIp),
+      limit: ({ publicIps }) => publicIps,
+    },
+  ],
+);
 
-  describe({ resource, needed, available }) {
-    const { what, format } = WORDS[resource] ?? { what: resource, format: formatNumber };
-    return `The project's quota for ${what} has ${format(Number(available))} left, and this needs ${format(Number(needed))}.`;
+/** Apart from the rest, because no cloud enforces it. */
+export const entitlementQuota = quotaFilter(
+  {
+    id: 'entitlement-quota',
+    label: 'Entitlement quota',
+    summary: "A start stays within its project's entitlement units.",
+    enforcedBy: [],
   },
-};
+  [
+    {
+      resource: 'milliUnits',
+      what: 'entitlement units',
+      needed: ({ flavor }, { settings }) => flavor.vcpus * milliUnitsPerVcpu(flavor, settings),
+      limit: ({ entitlementUnits }) =>
+        entitlementUnits === null ? null : Math.round(entitlementUnits * MILLI),
+      format: (milliUnits) => formatNumber(milliUnits / MILLI),
+    },
+  ],
+);
+
+export const QUOTA_FILTERS: readonly Filter[] = [quota, entitlementQuota];
