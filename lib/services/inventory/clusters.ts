@@ -13,6 +13,7 @@ import { refuseWhileBusy } from '../operations/begin';
 import { forgetCluster } from '../store/cluster-cache';
 import { ClusterChange, changeCluster } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { checkHostsExist } from './aggregates';
 import { describeViolations, nameViolators, refuseIfBreaking, violationsAfter } from './guard';
 
 export type { LoadedCluster };
@@ -95,6 +96,9 @@ export function updateCluster(
       ...parseInput(clusterSchema, input),
       policy: change.state.catalog.cluster.policy,
     };
+    const listed = change.state.settings.simulation.failingHosts;
+    const added = cluster.settings.simulation.failingHosts.filter((host) => !listed.includes(host));
+    checkHostsExist(change.state, added, 'settings.simulation.failingHosts');
     if (cluster.name !== name) await refuseTakenName(change.tx, cluster.name);
     refuseIfBreaking(violationsAfter(change.state, (before) => ({ ...before, cluster })));
     await change.saveCluster(cluster);

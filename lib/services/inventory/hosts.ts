@@ -1,4 +1,4 @@
-import { parseInput } from '@/lib/model/errors';
+import { invalid, parseInput } from '@/lib/model/errors';
 import { type Host, hostSchema } from '@/lib/model/host';
 import type { Actor } from '@/lib/model/user';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -15,10 +15,18 @@ export function saveHost(
   return changeCluster(actor, { name: cluster }, async (change) => {
     const host = parseInput(hostSchema, input);
     const stored = await checkRevision(change, 'hosts', host.name, revision);
+    checkPlacementNames(host.traits, 'traits');
+    checkPlacementNames(Object.keys(host.resources), 'resources');
     refuseBreakingHosts(change.state, [host]);
     await saveAndAudit(change, 'hosts', host, !stored);
     return host;
   });
+}
+
+function checkPlacementNames(names: string[], field: string): void {
+  const wrong = names.find((name) => !/^[A-Z0-9_]+$/.test(name));
+  if (wrong)
+    throw invalid(`${field}: "${wrong}" may hold only capitals, digits and underscores.`, field);
 }
 
 export function refuseBreakingHosts(state: ClusterState, hosts: Host[]): void {

@@ -79,6 +79,11 @@ describe('a refused change names the cause and changes nothing', () => {
       (name) => deleteProject(ADMIN, name, 'default'),
       /still has 3 VMs/,
     ],
+    [
+      'a trait that Placement would refuse',
+      editHost('pin', { traits: ['custom_x'] }),
+      /only capitals/,
+    ],
     ['a taken name', (name) => saveHost(ADMIN, name, host('pin'), null), /already taken/],
     [
       'entitlement that the hosts cannot give',

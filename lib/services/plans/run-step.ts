@@ -1,7 +1,7 @@
 import { conflict, notFound } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Plan } from '@/lib/planner/plan';
-import { whyStepWaits } from '@/lib/planner/progress';
+import { whyOutdated, whyStepWaits } from '@/lib/planner/progress';
 import { changeCluster } from '../store/cluster-change';
 import { beginMove } from '../vms/move';
 import { latestByStep } from './view';
@@ -21,7 +21,10 @@ export function runStep(
     const steps = (plan?.result as Plan | null)?.steps ?? [];
     const step = steps[index];
     if (!plan || !step) throw notFound('That step');
-    const reason = whyStepWaits(step, index, latestByStep(steps, plan.operations));
+    const operations = latestByStep(steps, plan.operations);
+    const outdated = whyOutdated(change.state, steps, operations);
+    if (outdated) throw conflict(`This plan is out of date, so nothing was sent. ${outdated}`);
+    const reason = whyStepWaits(step, index, operations);
     if (reason) throw conflict(reason);
 
     const move = {

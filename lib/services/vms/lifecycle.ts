@@ -4,7 +4,7 @@ import type { Actor } from '@/lib/model/user';
 import { type Vm, vmOptionsSchema } from '@/lib/model/vm';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { publicIps } from '@/lib/scheduler/filters/public-ips';
-import { quota } from '@/lib/scheduler/filters/quota';
+import { QUOTA_FILTERS } from '@/lib/scheduler/filters/quota';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -82,7 +82,10 @@ function refuseOverLimits(state: ClusterState, vm: Vm): void {
   const [shortage] = state.trial(() => {
     state.remove(vm.id);
     const request = { ...requestFor(state, vm), sourceHost: null };
-    return shortagesOn(prepareChecks(state, request, [quota, publicIps]), state.host(held.host));
+    return shortagesOn(
+      prepareChecks(state, request, [...QUOTA_FILTERS, publicIps]),
+      state.host(held.host),
+    );
   });
   if (shortage) throw conflict(describeShortage(shortage));
 }

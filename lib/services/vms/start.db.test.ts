@@ -7,6 +7,7 @@ import { makeRoom } from '../plans/make-room';
 import { runStep } from '../plans/run-step';
 import { viewPlan } from '../plans/view';
 import { viewDecision } from './decisions';
+import { deleteVm } from './lifecycle';
 import { migrateVm } from './move';
 import { launchVms, startVms } from './start';
 
@@ -111,7 +112,8 @@ test('a priority that contradicts the flavor creates nothing', async () => {
   expect((await stateOf(name)).vms.size).toBe(0);
 });
 
-test('make room plans in a worker, and its steps run only in order and only once', async () => {
+/** Two half-full hosts, and a solved plan that lets a VM of a whole host start. */
+async function plannedCluster() {
   const state = cluster([pinnedHost('a'), pinnedHost('b')], { flavors: [pinned(8)] });
   start(state, pinned(4), { on: 'a' });
   start(state, pinned(4), { on: 'b' });
@@ -124,6 +126,21 @@ test('make room plans in a worker, and its steps run only in order and only once
     },
     { timeout: 60_000, interval: 200 },
   );
+  return { name, id, result };
+}
+
+test('asking twice leaves one VM waiting, and deleting it ends the plan', async () => {
+  const { name, id, result } = await plannedCluster();
+  await makeRoom(ADMIN, name, { newVm: newVm('big', 'p8.1') });
+  expect((await stateOf(name)).vms.size).toBe(3);
+
+  await deleteVm(ADMIN, name, result.steps[1].vmId);
+  await settle(name);
+  await expect(runStep(ADMIN, name, id, 0)).rejects.toThrow('The VM of step 2 has been deleted.');
+});
+
+test('make room plans in a worker, and its steps run only in order and only once', async () => {
+  const { name, id, result } = await plannedCluster();
   expect(result.steps.map(({ kind }) => kind)).toEqual(['migrate', 'start']);
 
   await expect(runStep(ADMIN, name, id, 1)).rejects.toThrow('Waits for step 1.');
