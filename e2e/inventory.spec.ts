@@ -38,7 +38,7 @@ test('a cluster is built by hand, with names that stay text, and deleted', async
     'Threads per core': 1,
     cpu_dedicated_set: '3-2',
   });
-  await expect(alert(page)).toContainText('The range "3-2" runs backwards.');
+  await expect(alert(page)).toContainText('cpu_dedicated_set: The range "3-2" runs backwards.');
   await expect(field(page, 'cpu_dedicated_set')).toHaveAttribute('aria-invalid', 'true');
   await expectAccessible(page);
   await fillIn(page, { cpu_dedicated_set: '0-11', cpu_shared_set: '12-13', 'CPU ratio': 8 });
@@ -145,6 +145,8 @@ test('dropped host files become many hosts, and a bad one names its line', async
     buffer: Buffer.from('[compute]\ncpu_dedicated_set=3-2\n'),
   });
   await expect(main(page).getByRole('alert')).toContainText('line 2');
+
+  await button(page, 'Remove nova.conf').click();
 
   await field(page, 'Hosts').fill('cmp-[1-3]');
   await field(page, 'Memory per host (MiB)').fill('8192');

@@ -95,10 +95,10 @@ function Scores({ cluster, report, hostAction }: Props) {
   return (
     <Section
       title={hostAction ? 'Destinations, best first' : 'Scores of the hosts that passed'}
-      note={`The highest total wins. ${note}`}
+      note={`Each column is the points from one weigher, and the highest total wins. ${note}`}
     >
       <div className="[&>div]:max-h-96">
-        <TableFrame label="Scores">
+        <TableFrame label="Scores" endsWithActions={Boolean(hostAction)}>
           <thead>
             <tr>
               {[

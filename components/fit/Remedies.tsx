@@ -64,10 +64,13 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
     case 'raise-limit': {
       const places: Record<string, string> = {
         quota: paths.projects,
+        'entitlement-quota': paths.projects,
         'public-ips': paths.settings,
       };
       return <ButtonLink href={places[remedy.rule] ?? paths.policy}>Change it</ButtonLink>;
     }
+    case 'add-dedicated-set':
+      return <ButtonLink href={paths.import}>Import nova.conf</ButtonLink>;
     case 'two-nodes':
       return (
         <ButtonLink href={withQuery(paths.flavors, { new: '', split: flavor })}>

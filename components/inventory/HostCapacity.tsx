@@ -1,4 +1,4 @@
-import { type RatioInForce, ratioInForce } from '@/lib/capacity/ratio-drift';
+import { capacityInForce, type RatioInForce, ratioInForce } from '@/lib/capacity/ratio-drift';
 import { formatMiB, formatNumber } from '@/lib/model/words';
 import { MILLI } from '@/lib/scheduler/entitlement';
 import { entitlementCapacity } from '@/lib/scheduler/filters/entitlement';
@@ -12,11 +12,12 @@ const formatGiB = (gibibytes: number) => formatMiB(gibibytes * 1024);
 function sourceOf(own: number, { ratio, aggregate }: RatioInForce): string {
   return aggregate === null
     ? `ratio ${own}, the host's own`
-    : `ratio ${own}; aggregate ${aggregate} wins with ${ratio}`;
+    : `ratio ${ratio} of aggregate ${aggregate} wins; the host's is ${own}`;
 }
 
 export function HostCapacity({ state, host }: { state: ClusterState; host: HostState }) {
-  const { used, capacity, spec } = host;
+  const { used, spec } = host;
+  const capacity = capacityInForce(host, state.policy);
   const cpu = ratioInForce(host, 'cpuRatio', state.policy);
   const ram = ratioInForce(host, 'ramRatio', state.policy);
   const drifts = [

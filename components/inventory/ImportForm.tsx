@@ -1,8 +1,9 @@
 'use client';
 
-import { Upload } from 'lucide-react';
+import { Upload, X } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type DragEvent, useRef, useState } from 'react';
+import { byName } from '@/lib/model/collections';
 import type { ImportPreview } from '@/lib/model/import-preview';
 import { formatNumber } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
@@ -21,13 +22,21 @@ export function ImportForm({ cluster }: { cluster?: string }) {
   const [dragging, setDragging] = useState(false);
   const { run, failure, dismiss, busy } = useAction();
   const hydrated = useHydrated();
+  // Counts changes, so that a preview of what the form said a moment ago is not shown.
+  const changes = useRef(0);
+
+  function dropPreview(): void {
+    changes.current++;
+    setPreview(undefined);
+  }
 
   /** Without a fingerprint the server only previews. */
   function send(chosen: File[], fingerprint?: string): void {
     const body = new FormData(form.current ?? undefined);
     for (const file of chosen) body.append('files', file);
     if (fingerprint) body.set('fingerprint', fingerprint);
-    else setPreview(undefined);
+    else dropPreview();
+    const asOf = changes.current;
     dismiss();
     run(async () => {
       const response = await fetch('/api/imports', {
@@ -36,6 +45,7 @@ export function ImportForm({ cluster }: { cluster?: string }) {
         headers: { 'x-requested-with': 'headroom' },
       });
       const answer = await response.json();
+      if (!fingerprint && asOf !== changes.current) return;
       setPreview(response.ok ? answer : undefined);
       if (!response.ok) return answer;
       if (!fingerprint) return;
@@ -44,10 +54,16 @@ export function ImportForm({ cluster }: { cluster?: string }) {
     });
   }
 
-  function choose(list: FileList | null): void {
-    const chosen = [...(list ?? [])];
+  function change(chosen: File[]): void {
     setFiles(chosen);
+    dismiss();
     if (chosen.length > 0) send(chosen);
+    else dropPreview();
+  }
+
+  /** Files add up, since a host's lie in different folders. One with the same name is replaced. */
+  function choose(list: FileList | null): void {
+    change([...byName([...files, ...(list ?? [])]).values()]);
   }
 
   function drag(event: DragEvent, isOver: boolean): void {
@@ -72,8 +88,8 @@ export function ImportForm({ cluster }: { cluster?: string }) {
         <Upload aria-hidden className="size-5 text-muted" />
         <span className="font-medium">Drop files here, or choose them</span>
         <span className="text-muted wrap-anywhere">
-          {files.map((file) => file.name).join(', ') ||
-            'A snapshot, or the output of virsh capabilities, lscpu -p, lscpu -e or numactl -H, and nova.conf'}
+          A snapshot, or the output of virsh capabilities, lscpu -p, lscpu -e or numactl -H, and
+          nova.conf
         </span>
         <input
           type="file"
@@ -87,10 +103,28 @@ export function ImportForm({ cluster }: { cluster?: string }) {
           }}
         />
       </label>
+      <ul aria-label="Chosen files" className="flex flex-wrap gap-2 empty:hidden">
+        {files.map((file) => (
+          <li
+            key={file.name}
+            className="flex items-center gap-1 rounded-md border bg-surface pl-2.5 wrap-anywhere"
+          >
+            {file.name}
+            <Button
+              tone="quiet"
+              size="small"
+              aria-label={`Remove ${file.name}`}
+              onClick={() => change(files.filter((other) => other !== file))}
+            >
+              <X aria-hidden className="size-3.5" />
+            </Button>
+          </li>
+        ))}
+      </ul>
       <form
         ref={form}
         className="space-y-3"
-        onChange={() => setPreview(undefined)}
+        onChange={dropPreview}
         onSubmit={(event) => {
           event.preventDefault();
           send(files);

@@ -1,4 +1,4 @@
-import type { OperationView } from '@/lib/model/operation';
+import { type OperationView, whyNotCancel } from '@/lib/model/operation';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { formatMiB } from '@/lib/model/words';
 import type { Step } from '@/lib/planner/plan';
@@ -6,6 +6,7 @@ import { whyStepWaits } from '@/lib/planner/progress';
 import { describeReason, describeTrades } from '@/lib/planner/words';
 import { tagAt } from '../core-map/cpu-look';
 import { LiveStatus } from '../operations/LiveStatus';
+import type { CancelAction } from '../operations/TaskDrawer';
 import { clusterPaths } from '../paths';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
@@ -18,10 +19,13 @@ interface Props {
   steps: Step[];
   vms: ReadonlyMap<string, Vm>;
   operations: (OperationView | null)[];
+  /** Why no further step may be sent. */
+  outdated: string | null;
   runStep(index: number): Promise<ActionResult>;
+  cancel: CancelAction;
 }
 
-export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
+export function StepTable({ cluster, steps, vms, operations, outdated, runStep, cancel }: Props) {
   const paths = clusterPaths(cluster);
   const tagged = taggedVms(steps);
   const nameOf = (id: string) => vms.get(id)?.name ?? id;
@@ -35,7 +39,7 @@ export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
   );
 
   return (
-    <TableFrame label="Steps">
+    <TableFrame label="Steps" endsWithActions>
       <thead>
         <tr>
           {['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action'].map((header) => (
@@ -49,7 +53,7 @@ export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
         {steps.map((step, index) => {
           const flavor = vms.get(step.vmId)?.flavor;
           const operation = operations[index];
-          const waits = whyStepWaits(step, index, operations);
+          const waits = outdated ? 'Out of date.' : whyStepWaits(step, index, operations);
           return (
             <tr key={index}>
               <td className="text-muted">{index + 1}</td>
@@ -78,14 +82,24 @@ export function StepTable({ cluster, steps, vms, operations, runStep }: Props) {
                 )}
               </td>
               <td>
-                <ActionButton
-                  size="small"
-                  tone="primary"
-                  action={runStep.bind(null, index)}
-                  unavailable={waits}
-                >
-                  {step.kind === 'start' ? 'Start' : 'Migrate'}
-                </ActionButton>
+                {operation && !operation.finishedAt ? (
+                  <ActionButton
+                    size="small"
+                    action={cancel.bind(null, cluster, operation.id)}
+                    unavailable={whyNotCancel(operation)}
+                  >
+                    Cancel
+                  </ActionButton>
+                ) : (
+                  <ActionButton
+                    size="small"
+                    tone="primary"
+                    action={runStep.bind(null, index)}
+                    unavailable={waits}
+                  >
+                    {step.kind === 'start' ? 'Start' : 'Migrate'}
+                  </ActionButton>
+                )}
               </td>
             </tr>
           );

@@ -49,7 +49,8 @@ export function ActionForm({
     const form = new FormData(event.currentTarget, event.nativeEvent.submitter);
     if (openedAt !== undefined) form.set('revision', String(openedAt));
     sent.current = form;
-    run(() => action(form));
+    const fields = event.currentTarget.elements;
+    run(async () => withFieldLabel(await action(form), fields));
   }
 
   function confirm(): void {
@@ -94,6 +95,14 @@ export function ActionForm({
       </form>
     </FormContext>
   );
+}
+
+/** Services name a field by its path, but people know it by its label. */
+function withFieldLabel(result: ActionResult, fields: HTMLFormControlsCollection): ActionResult {
+  if (!result?.field || !result.message.startsWith(`${result.field}: `)) return result;
+  const control = fields.namedItem(result.field) as HTMLInputElement | null;
+  const label = control?.labels?.[0]?.firstChild?.textContent;
+  return label ? { ...result, message: label + result.message.slice(result.field.length) } : result;
 }
 
 /** `intent` tells the action which of several buttons was pressed. */

@@ -3,7 +3,7 @@
 import { X } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { Dialog } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { Button } from './Button';
 
 export function SidePanel({
@@ -49,9 +49,22 @@ export function Sheet({
   children: ReactNode;
 }) {
   const router = useRouter();
+  const edited = useRef(false);
+
+  function close(): void {
+    if (edited.current && !confirm('Close this form, and lose what you changed in it?')) return;
+    router.push(closeHref, { scroll: false });
+  }
+
   return (
-    <SidePanel title={title} onClose={() => router.push(closeHref, { scroll: false })}>
-      {children}
+    <SidePanel title={title} onClose={close}>
+      <div
+        onChange={() => {
+          edited.current = true;
+        }}
+      >
+        {children}
+      </div>
     </SidePanel>
   );
 }

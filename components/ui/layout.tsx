@@ -108,11 +108,23 @@ export function CodeBlock({ children }: { children: string }) {
 }
 
 /** A frame that scrolls sideways on a narrow screen, by keyboard too. */
-export function TableFrame({ label, children }: { label: string; children: ReactNode }) {
+export function TableFrame({
+  label,
+  endsWithActions,
+  children,
+}: {
+  label: string;
+  /** Keeps the last column in sight while the rest scrolls. */
+  endsWithActions?: boolean;
+  children: ReactNode;
+}) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take focus
     <div tabIndex={0} className="relative overflow-x-auto rounded-lg border bg-surface">
-      <table aria-label={label} className="data-table">
+      <table
+        aria-label={label}
+        className={cn('data-table', endsWithActions && 'ends-with-actions')}
+      >
         {children}
       </table>
     </div>

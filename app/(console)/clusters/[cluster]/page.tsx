@@ -42,7 +42,7 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
 
   const measure = MEASURES.find((each) => each === param(query, 'by')) ?? 'cpu';
   const crowdedOut = crowdedOutFlavors(state);
-  const totals = totalsOf(state.hosts);
+  const totals = totalsOf(state);
   const { publicIps } = state.settings;
   const tabs = MEASURES.map((by) => ({
     label: MEASURE_WORDS[by].label,

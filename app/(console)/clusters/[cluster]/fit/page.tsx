@@ -96,7 +96,6 @@ function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; rep
         <p className="text-muted">{describeOutlook(report)}</p>
       </div>
       <ActionForm
-        key={JSON.stringify(asked)}
         action={placeAction.bind(null, cluster, asked)}
         confirmLabel="Evict them and start"
         className="space-y-3"
@@ -106,6 +105,7 @@ function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; rep
             <TextField
               name="name"
               label="Name of the new VM"
+              hint={!report.placement && 'Make room creates it, stopped.'}
               required
               defaultValue={DEFAULT_NAME}
             />

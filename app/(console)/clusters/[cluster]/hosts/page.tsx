@@ -5,6 +5,8 @@ import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { type Column, DataTable } from '@/components/ui/DataTable';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { InlineMeter, shareOf } from '@/components/ui/Meter';
+import { capacityInForce } from '@/lib/capacity/ratio-drift';
+import type { Policy } from '@/lib/model/cluster';
 import { count, formatMiB, formatNumber } from '@/lib/model/words';
 import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
 import { HostSheet } from './HostSheet';
@@ -12,6 +14,7 @@ import { HostSheet } from './HostSheet';
 export const metadata = { title: 'Hosts' };
 
 function amountColumn(
+  policy: Policy,
   key: keyof HostAmounts,
   header: string,
   none: string,
@@ -20,11 +23,11 @@ function amountColumn(
   return {
     key,
     header,
-    value: (host) => shareOf(host.used[key], host.capacity[key]),
+    value: (host) => shareOf(host.used[key], capacityInForce(host, policy)[key]),
     cell: (host) => (
       <InlineMeter
         used={host.used[key]}
-        capacity={host.capacity[key]}
+        capacity={capacityInForce(host, policy)[key]}
         none={none}
         format={format}
       />
@@ -76,9 +79,9 @@ export default async function HostsPage(props: PageProps<'cluster'>) {
           },
           { key: 'nodes', header: 'Nodes', value: ({ cells }) => cells.length },
           { key: 'vms', header: 'VMs', value: ({ used }) => used.vms },
-          amountColumn('dedicatedCpus', 'Dedicated CPUs', 'no dedicated pool'),
-          amountColumn('sharedVcpus', 'Shared vCPUs', 'no shared pool'),
-          amountColumn('memoryMiB', 'Memory', 'none', formatMiB),
+          amountColumn(state.policy, 'dedicatedCpus', 'Dedicated CPUs', 'no dedicated pool'),
+          amountColumn(state.policy, 'sharedVcpus', 'Shared vCPUs', 'no shared pool'),
+          amountColumn(state.policy, 'memoryMiB', 'Memory', 'none', formatMiB),
         ]}
       />
       {'new' in query && <HostSheet cluster={cluster} closeHref={paths.hosts} />}

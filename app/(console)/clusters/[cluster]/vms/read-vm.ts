@@ -1,7 +1,11 @@
 import type { FormReader } from '@/app/_server/form';
 
+import { invalid } from '@/lib/model/errors';
+
 export function readVmOptions(form: FormReader) {
   const rule = form.optional('hostAffinity.rule');
+  if (!rule && form.optional('hostAffinity.hosts'))
+    throw invalid('Choose a rule for these hosts, or clear them.', 'hostAffinity.rule');
   return {
     name: form.text('name'),
     project: form.text('project'),

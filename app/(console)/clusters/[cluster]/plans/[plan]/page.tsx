@@ -1,5 +1,6 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { cancelOperationAction } from '@/app/(console)/activity/actions';
 import { withQuery } from '@/components/paths';
 import { PlanPlayer } from '@/components/plans/PlanPlayer';
 import { StepTable } from '@/components/plans/StepTable';
@@ -13,6 +14,7 @@ import { sum } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import type { Goal, Plan } from '@/lib/planner/plan';
+import { whyOutdated } from '@/lib/planner/progress';
 import { describeBlocker, describeVerdict } from '@/lib/planner/words';
 import { viewPlan } from '@/lib/services/plans/view';
 import { planAgainAction, runStepAction } from '../actions';
@@ -42,6 +44,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
   }
 
   const vms = new Map(scene.vms.map((vm) => [vm.id, vm]));
+  const outdated = whyOutdated(state, result.steps, operations);
   const hasSteps = result.steps.length > 0;
   return (
     <>
@@ -61,6 +64,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
           </TextLink>
         </Notice>
       )}
+      {outdated && <Notice tone="warn">This plan is out of date. {outdated}</Notice>}
       {!hasSteps && <Obstacles plan={result} vms={vms} />}
       {hasSteps && (
         <>
@@ -77,6 +81,8 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
               steps={result.steps}
               vms={vms}
               operations={operations}
+              outdated={outdated}
+              cancel={cancelOperationAction}
               runStep={runStepAction.bind(null, cluster, id)}
             />
           </Section>

@@ -17,7 +17,7 @@ import { writeDomainXml } from '@/lib/formats/domain-xml';
 import { describeOperation } from '@/lib/model/operation';
 import { priorityOf } from '@/lib/model/priority';
 import type { Vm } from '@/lib/model/vm';
-import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
+import { count, formatMiB, listNames } from '@/lib/model/words';
 import { domainOf } from '@/lib/scheduler/domain';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -105,8 +105,7 @@ function About({ state, vm }: { state: ClusterState; vm: Vm }) {
           <pre className="font-mono text-xs leading-5 whitespace-pre-wrap">{specs}</pre>
         ),
         Priority: <PriorityBadge priority={priorityOf(vm)} />,
-        Entitlement:
-          units > 0 && `${formatNumber(units)} units, at level ${entitlementLevelOf(flavor)}`,
+        Entitlement: units > 0 && `${count(units, 'unit')}, at level ${entitlementLevelOf(flavor)}`,
         Project: vm.project,
         'Server group': vm.group,
         Zone: vm.zone,
