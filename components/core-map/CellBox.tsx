@@ -58,7 +58,7 @@ export function CellBox({
 function columnsFor({ cores }: MappedCell): string {
   const isWide = cores.some((core) => core.length > 2);
   const rows = Math.ceil(cores.length / (isWide ? 5 : 11));
-  return `repeat(${Math.ceil(cores.length / (rows || 1)) || 1}, minmax(0, ${isWide ? 6 : 3.5}rem))`;
+  return `repeat(${Math.ceil(cores.length / (rows || 1)) || 1}, minmax(0, ${isWide ? 6 : 5}rem))`;
 }
 
 function describeMemory({ boundMiB, floatingMiB, memoryMiB }: MappedCell): string {

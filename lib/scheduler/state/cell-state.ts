@@ -3,6 +3,7 @@ import type { GuestCell } from '@/lib/model/guest-cells';
 import type { Cell } from '@/lib/model/host';
 import { SMALL_PAGE_KIB } from '@/lib/model/layout';
 import type { CellPlacement } from '@/lib/model/vm';
+import type { CellLayout } from './cpu-layout';
 
 export interface PoolState {
   sizeKiB: number;
@@ -11,20 +12,12 @@ export interface PoolState {
   usedKiB: number;
 }
 
-export interface CpuPools {
-  dedicated: ReadonlySet<number>;
-  shared: ReadonlySet<number>;
-}
-
 /** One NUMA node of a host: what it has, and what guests with a NUMA topology take from it. */
 export class CellState {
   readonly id: number;
   readonly memoryMiB: number;
-  /** The dedicated threads of each core that has any, ascending within the core. */
-  readonly dedicatedCores: number[][];
   readonly dedicatedCpus: ReadonlySet<number>;
-  readonly sharedCpus: number[];
-  /** Counts a core's shared threads too, as Nova does, but not CPUs left to the host. */
+  readonly sharedCpus: readonly number[];
   readonly threadsPerCore: number;
   /** Largest page size first. */
   readonly pools: PoolState[];
@@ -40,20 +33,13 @@ export class CellState {
 
   constructor(
     readonly spec: Cell,
-    private readonly cpuPools: CpuPools,
+    private readonly layout: CellLayout,
   ) {
-    const { dedicated, shared } = cpuPools;
     this.id = spec.id;
     this.memoryMiB = spec.memoryMiB;
-    this.dedicatedCores = spec.cores
-      .map((core) => core.filter((cpu) => dedicated.has(cpu)).sort((a, b) => a - b))
-      .filter((core) => core.length > 0);
-    this.dedicatedCpus = new Set(this.dedicatedCores.flat());
-    this.sharedCpus = spec.cores.flat().filter((cpu) => shared.has(cpu));
-    this.threadsPerCore = spec.cores.reduce((most, core) => {
-      const usable = core.filter((cpu) => dedicated.has(cpu) || shared.has(cpu));
-      return Math.max(most, usable.length);
-    }, 1);
+    this.dedicatedCpus = layout.dedicatedCpus;
+    this.sharedCpus = layout.sharedCpus;
+    this.threadsPerCore = layout.threadsPerCore;
     this.pools = poolsOf(spec);
     this.smallPool = itemAt(this.pools, this.pools.length - 1);
     this.freeDedicated = this.dedicatedCpus.size;
@@ -75,12 +61,12 @@ export class CellState {
 
   /** The free dedicated threads of each core. */
   freeThreads(): number[][] {
-    return this.dedicatedCores.map((core) => core.filter((cpu) => !this.pinCounts.has(cpu)));
+    return this.layout.dedicatedCores.map((core) => core.filter((cpu) => !this.pinCounts.has(cpu)));
   }
 
   /** This cell with no VM on it: what moving VMs away could achieve at best. */
   emptied(): CellState {
-    this.emptyTwin ??= new CellState(this.spec, this.cpuPools);
+    this.emptyTwin ??= new CellState(this.spec, this.layout);
     return this.emptyTwin;
   }
 }

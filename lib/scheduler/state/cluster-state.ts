@@ -7,6 +7,7 @@ import type { Placement, Vm } from '@/lib/model/vm';
 import { milliUnitsPerVcpu } from '../entitlement';
 import { DEFAULT_POLICY } from '../presets';
 import { profileLookup } from './aggregate-profile';
+import { layoutLookup } from './cpu-layout';
 import { HostState } from './host-state';
 
 /** What the VMs that hold room add up to. A VM in mid-migration counts once. */
@@ -50,7 +51,10 @@ export class ClusterState {
     this.settings = catalog.cluster.settings;
     this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
     const profileOf = profileLookup(catalog.aggregates);
-    this.hosts = catalog.hosts.map((host) => new HostState(host, profileOf(host.name)));
+    const layoutsOf = layoutLookup();
+    this.hosts = catalog.hosts.map(
+      (host) => new HostState(host, profileOf(host.name), layoutsOf(host)),
+    );
     this.hostsByName = byName(this.hosts);
     this.flavors = byName(catalog.flavors);
     this.projects = byName(catalog.projects);

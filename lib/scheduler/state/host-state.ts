@@ -1,11 +1,12 @@
 import type { UsageSample } from '@/lib/model/cluster';
-import { addCount, itemAt } from '@/lib/model/collections';
-import { cpuPoolsOf, type Host, memoryMiBOf } from '@/lib/model/host';
+import { addCount, itemAt, sum } from '@/lib/model/collections';
+import { type Host, memoryMiBOf } from '@/lib/model/host';
 import { SMT_TRAIT } from '@/lib/model/placement-specs';
 import { shapeOf } from '@/lib/model/shape';
 import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
 import type { AggregateProfile } from './aggregate-profile';
 import { CellState } from './cell-state';
+import type { CellLayout } from './cpu-layout';
 
 /** Amounts as Placement counts them. Dedicated and shared CPUs are never added together. */
 export interface HostAmounts {
@@ -70,22 +71,23 @@ export class HostState {
   constructor(
     readonly spec: Host,
     readonly profile: AggregateProfile,
+    layouts: CellLayout[],
   ) {
-    const { dedicated, shared } = cpuPoolsOf(spec);
-    const pools = { dedicated: new Set(dedicated), shared: new Set(shared) };
+    const dedicatedCpus = sum(layouts, (layout) => layout.dedicatedCpus.size);
+    const sharedCpus = sum(layouts, (layout) => layout.sharedCpus.length);
     this.name = spec.name;
-    this.cells = spec.cells.map((cell) => new CellState(cell, pools));
+    this.cells = spec.cells.map((cell, index) => new CellState(cell, itemAt(layouts, index)));
     const hasSmt = spec.cells.some((cell) => cell.cores.some((core) => core.length > 1));
     this.traits = new Set(hasSmt ? [...spec.traits, SMT_TRAIT] : spec.traits);
     this.total = {
-      dedicatedCpus: dedicated.length,
-      sharedVcpus: shared.length,
+      dedicatedCpus,
+      sharedVcpus: sharedCpus,
       memoryMiB: memoryMiBOf(spec),
       diskGiB: spec.diskGiB ?? Infinity,
     };
     this.capacity = {
-      dedicatedCpus: dedicated.length,
-      sharedVcpus: allocatable(shared.length, spec.reservedCpus, spec.cpuRatio),
+      dedicatedCpus,
+      sharedVcpus: allocatable(sharedCpus, spec.reservedCpus, spec.cpuRatio),
       memoryMiB: allocatable(this.total.memoryMiB, spec.reservedMemoryMiB, spec.ramRatio),
       diskGiB: allocatable(this.total.diskGiB, spec.reservedDiskGiB, spec.diskRatio),
     };
