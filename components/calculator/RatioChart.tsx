@@ -13,7 +13,7 @@ import {
 import { globalRatio, type Oversubscription } from '@/lib/capacity/oversubscription';
 import { range } from '@/lib/model/collections';
 import { formatNumber } from '@/lib/model/words';
-import { TableFrame } from '../ui/layout';
+import { TableFrame, TableHead } from '../ui/layout';
 
 const MOST_POINTS = 64;
 const TICK = { fill: 'var(--color-muted)', fontSize: 12 };
@@ -101,13 +101,7 @@ export function RatioChart({ result }: { result: Oversubscription }) {
       <details>
         <summary className="cursor-pointer py-1 text-xs text-muted">The chart as a table</summary>
         <TableFrame label="Global ratio by split">
-          <thead>
-            <tr>
-              <th scope="col">Dedicated CPUs</th>
-              <th scope="col">Shared CPUs</th>
-              <th scope="col">Global ratio</th>
-            </tr>
-          </thead>
+          <TableHead headers={['Dedicated CPUs', 'Shared CPUs', 'Global ratio']} />
           <tbody>
             {points.map(({ shared, global }) => (
               <tr key={shared}>

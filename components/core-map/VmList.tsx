@@ -4,7 +4,7 @@ import { PriorityBadge } from '../inventory/badges';
 import { clusterPaths } from '../paths';
 import { TextLink } from '../ui/Button';
 import { cn } from '../ui/cn';
-import { Badge, TableFrame } from '../ui/layout';
+import { Badge, TableFrame, TableHead } from '../ui/layout';
 import { describeCpus } from './cpu-look';
 
 interface Props {
@@ -18,15 +18,7 @@ interface Props {
 export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
   return (
     <TableFrame label="VMs on this host">
-      <thead>
-        <tr>
-          {['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs'].map((header) => (
-            <th key={header} scope="col">
-              {header}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead headers={['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs']} />
       <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
         {vms.map((vm) => (
           <tr

@@ -6,7 +6,7 @@ import { CoreMap } from '../core-map/CoreMap';
 import { clusterPaths } from '../paths';
 import { TextLink } from '../ui/Button';
 import { cn } from '../ui/cn';
-import { Badge, Section, TableFrame } from '../ui/layout';
+import { Badge, Section, TableFrame, TableHead } from '../ui/layout';
 import { Bar, shareOf } from '../ui/Meter';
 import { Notice } from '../ui/Notice';
 import { RefusalList } from './RefusalList';
@@ -99,20 +99,14 @@ function Scores({ cluster, report, hostAction }: Props) {
     >
       <div className="[&>div]:max-h-96">
         <TableFrame label="Scores" endsWithActions={Boolean(hostAction)}>
-          <thead>
-            <tr>
-              {[
-                'Host',
-                'Total',
-                ...weighers.map(weigherLabel),
-                ...(hostAction ? ['Action'] : []),
-              ].map((header) => (
-                <th key={header} scope="col">
-                  {header}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <TableHead
+            headers={[
+              'Host',
+              'Total',
+              ...weighers.map(weigherLabel),
+              ...(hostAction ? ['Action'] : []),
+            ]}
+          />
           <tbody>
             {scores.map(({ host, total, points }) => (
               <tr key={host}>

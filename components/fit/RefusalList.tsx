@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
 import { Button, TextLink } from '../ui/Button';
-import { Badge, Empty, TableFrame } from '../ui/layout';
+import { Badge, Empty, TableFrame, TableHead } from '../ui/layout';
 
 export interface RefusalRow {
   hosts: string[];
@@ -44,13 +44,7 @@ export function RefusalList({ cluster, rows }: { cluster: string; rows: RefusalR
         <Empty title="No refused host has that name." />
       ) : (
         <TableFrame label="Refused hosts">
-          <thead>
-            <tr>
-              <th scope="col">Hosts</th>
-              <th scope="col">Every shortage</th>
-              <th scope="col">Outlook</th>
-            </tr>
-          </thead>
+          <TableHead headers={['Hosts', 'Every shortage', 'Outlook']} />
           <tbody>
             {shown.map((row) => (
               <Row key={row.hosts[0]} cluster={cluster} row={row} />

@@ -10,7 +10,7 @@ import { clusterPaths } from '../paths';
 import { Button } from '../ui/Button';
 import { cn } from '../ui/cn';
 import { FieldRow, NumberField, TextField } from '../ui/fields';
-import { Facts, Section, TableFrame } from '../ui/layout';
+import { Facts, Section, TableFrame, TableHead } from '../ui/layout';
 import { Notice } from '../ui/Notice';
 import { useAction, useHydrated } from '../ui/use-action';
 
@@ -187,15 +187,7 @@ function Preview({ preview: { files, changes, notes } }: { preview: ImportPrevie
         items={Object.fromEntries(files.map(({ name, summary }) => [name, summary.join('. ')]))}
       />
       <TableFrame label="Changes">
-        <thead>
-          <tr>
-            {['Kind', ...COUNTS].map((header) => (
-              <th key={header} scope="col">
-                {header}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead headers={['Kind', ...COUNTS]} />
         <tbody>
           {changes.map((change) => (
             <tr key={change.what}>

@@ -11,7 +11,7 @@ import { clusterPaths } from '../paths';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
 import { TextLink } from '../ui/Button';
-import { TableFrame } from '../ui/layout';
+import { TableFrame, TableHead } from '../ui/layout';
 import { taggedVms } from './tags';
 
 interface Props {
@@ -40,15 +40,7 @@ export function StepTable({ cluster, steps, vms, operations, outdated, runStep, 
 
   return (
     <TableFrame label="Steps" endsWithActions>
-      <thead>
-        <tr>
-          {['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action'].map((header) => (
-            <th key={header} scope="col">
-              {header}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead headers={['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action']} />
       <tbody>
         {steps.map((step, index) => {
           const flavor = vms.get(step.vmId)?.flavor;

@@ -107,6 +107,20 @@ export function CodeBlock({ children }: { children: string }) {
   );
 }
 
+export function TableHead({ headers }: { headers: string[] }) {
+  return (
+    <thead>
+      <tr>
+        {headers.map((header) => (
+          <th key={header} scope="col">
+            {header}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
 /** A frame that scrolls sideways on a narrow screen, by keyboard too. */
 export function TableFrame({
   label,
