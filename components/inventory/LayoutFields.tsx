@@ -18,7 +18,7 @@ export function LayoutFields({ cells }: { cells?: Cell[] }) {
           label="Change the nodes, cores or memory"
           checked={replaces}
           onChange={(event) => setReplaces(event.target.checked)}
-          hint="This makes equal nodes and numbers the CPUs anew: every core's first thread, then the second. For any other layout, import the host's files."
+          hint="This makes the nodes equal and clears reserved pages. CPUs keep their numbers unless a count changes. For any other layout, import the host's files."
         />
       )}
       {(!cells || replaces) && (

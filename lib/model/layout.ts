@@ -1,4 +1,4 @@
-import { range } from './collections';
+import { itemAt, range } from './collections';
 import type { Cell, PagePool } from './host';
 
 export const SMALL_PAGE_KIB = 4;
@@ -35,4 +35,15 @@ export function pagePools(
   for (const pool of hugePages) smallKiB -= pool.sizeKiB * pool.total;
   const small = { sizeKiB: SMALL_PAGE_KIB, total: Math.floor(smallKiB / SMALL_PAGE_KIB) };
   return [small, ...hugePages].map((pool) => ({ ...pool, reserved: 0 }));
+}
+
+/** `cells` with the node and CPU numbers of `current`, provided that both have the same shape. */
+export function keepNumbering(cells: Cell[], current: Cell[]): Cell[] {
+  const shapeOf = (layout: Cell[]) =>
+    JSON.stringify(layout.map(({ cores }) => cores.map((core) => core.length)));
+  if (shapeOf(cells) !== shapeOf(current)) return cells;
+  return cells.map((cell, index) => {
+    const { id, cores } = itemAt(current, index);
+    return { ...cell, id, cores };
+  });
 }

@@ -9,7 +9,7 @@ import { MAX_CPU_ID } from '@/lib/model/cpu-set';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { amountSchema } from '@/lib/model/fields';
 import type { Cell } from '@/lib/model/host';
-import { uniformCells } from '@/lib/model/layout';
+import { keepNumbering, uniformCells } from '@/lib/model/layout';
 import { readInteger } from '@/lib/model/numbers';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
@@ -57,7 +57,9 @@ export async function saveHostAction(cluster: string, data: FormData) {
   return act(async (actor) => {
     const form = readForm(data);
     const name = form.text('name');
-    const keepsLayout = form.revision !== null && !form.flag('replaceLayout');
+    const current =
+      form.revision === null ? [] : (await getItem(actor, cluster, 'hosts', name)).item.cells;
+    const keepsLayout = current.length > 0 && !form.flag('replaceLayout');
     const resources = Object.entries(form.pairs('resources')).map(([key, amount]) => [
       key,
       readInteger(amount) ?? amount,
@@ -65,9 +67,7 @@ export async function saveHostAction(cluster: string, data: FormData) {
     const host = {
       name,
       status: form.text('status'),
-      cells: keepsLayout
-        ? (await getItem(actor, cluster, 'hosts', name)).item.cells
-        : readLayout(form),
+      cells: keepsLayout ? current : keepNumbering(readLayout(form), current),
       dedicatedSet: form.text('dedicatedSet'),
       sharedSet: form.text('sharedSet'),
       priorityMix: form.flag('priorityMix'),
