@@ -1,6 +1,6 @@
 import { firstDuplicate, range, sum } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
-import { invalid } from '@/lib/model/errors';
+import { invalid, parseInput } from '@/lib/model/errors';
 import type { FlavorInput } from '@/lib/model/flavor';
 import type { HostInput } from '@/lib/model/host';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -12,7 +12,7 @@ import {
   type BenchVm,
   benchInstanceSchema,
 } from './bench-schema';
-import { mapItems, parseFields } from './problems';
+import { mapItems } from './problems';
 import { missingReference } from './snapshot/check';
 import { readSnapshot } from './snapshot/read';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION } from './snapshot/schema';
@@ -30,7 +30,7 @@ type FreeCpus = Map<string, number[][]>;
 
 /** Turns a `planner-bench/1` problem into a cluster of pinned VMs without overcommit. */
 export function readBenchInstance(json: unknown): { snapshot: Snapshot; task: BenchTask } {
-  const { name, task, hosts, vms } = parseFields(benchInstanceSchema, json);
+  const { name, task, hosts, vms } = parseInput(benchInstanceSchema, json);
   checkHosts(hosts, task);
   const free: FreeCpus = new Map(hosts.map((host) => [host.id, cpusByCell(host)]));
   const flavors = new Map<string, FlavorInput>();

@@ -1,4 +1,4 @@
-import { attempt, invalid } from '@/lib/model/errors';
+import { attempt, invalid, parseInput } from '@/lib/model/errors';
 import { type Cell, type Host, type HostInput, hostSchema } from '@/lib/model/host';
 import { listNames } from '@/lib/model/words';
 import { reservePages } from './host/cell-pages';
@@ -11,7 +11,6 @@ import {
   settingsOf,
 } from './host/conf-settings';
 import { mergeLayouts } from './host/merge-layouts';
-import { parseFields } from './problems';
 import type { Reading } from './reading';
 
 export interface HostFilesInput {
@@ -60,7 +59,7 @@ function reserveOrKeep(cells: Cell[], conf: MergedConf, hasConf: boolean, notes:
 }
 
 function checkHost(candidate: HostInput, conf: MergedConf, readings: Reading[]): Host {
-  const result = attempt(() => parseFields(hostSchema, candidate));
+  const result = attempt(() => parseInput(hostSchema, candidate));
   if (!result.error) return result.value;
   const { message, field = '' } = result.error;
   if (field === 'name') throw result.error;

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { propertyOf } from '@/lib/model/collections';
 import { attempt, type HeadroomError, invalid } from '@/lib/model/errors';
 
 const MAX_QUOTED_LENGTH = 60;
@@ -29,10 +29,6 @@ function itemLabel(list: string, index: number, item: unknown): string {
   return name ? `${list}[${index}] (${name.slice(0, MAX_QUOTED_LENGTH)})` : `${list}[${index}]`;
 }
 
-export function propertyOf(value: unknown, key: string): unknown {
-  return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
-}
-
 /** Maps the items of a list, naming the item in any refusal. */
 export function mapItems<Item, Result>(
   list: string,
@@ -46,19 +42,4 @@ export function mapItems<Item, Result>(
     const path = field ? `${list}.${index}.${field}` : `${list}.${index}`;
     throw invalid(`${itemLabel(list, index, item)}: ${message}`, path);
   });
-}
-
-/** As `parseInput`, but says in plain words when a field is absent. */
-export function parseFields<Schema extends z.ZodType>(
-  schema: Schema,
-  input: unknown,
-): z.output<Schema> {
-  const result = schema.safeParse(input);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const path = issue?.path.map(String) ?? [];
-  if (path.length === 0) throw invalid(issue?.message ?? 'This is not valid.');
-  const isAbsent = path.reduce(propertyOf, input) === undefined && issue?.code !== 'custom';
-  const field = path.join('.');
-  throw invalid(`${field}: ${isAbsent ? 'This is required.' : issue?.message}`, field);
 }

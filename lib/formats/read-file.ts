@@ -1,3 +1,4 @@
+import { propertyOf } from '@/lib/model/collections';
 import { invalid } from '@/lib/model/errors';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { formatMiB } from '@/lib/model/words';
@@ -5,7 +6,7 @@ import { readBenchInstance } from './bench-instance';
 import { BENCH_FORMAT } from './bench-schema';
 import { MAX_FILE_BYTES, MAX_HOST_FILE_BYTES } from './limits';
 import { isNovaConf, readNovaConf } from './nova-conf/read';
-import { propertyOf, within } from './problems';
+import { within } from './problems';
 import type { Reading } from './reading';
 import { readSnapshot } from './snapshot-file';
 import { decodeText } from './text/decode';

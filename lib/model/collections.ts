@@ -45,6 +45,10 @@ export function ownValue<T>(record: Readonly<Record<string, T>>, key: string): T
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+export function propertyOf(value: unknown, key: string): unknown {
+  return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+}
+
 /** The item at `index`, where the caller knows that there is one. */
 export function itemAt<T>(items: ArrayLike<T>, index: number): T {
   const item = items[index];

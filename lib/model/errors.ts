@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { propertyOf } from './collections';
 
 export type ErrorCode =
   | 'invalid'
@@ -67,7 +68,9 @@ export function parseInput<Schema extends z.ZodType>(
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const field = issue?.path.join('.') || undefined;
-  const reason = issue?.message ?? 'The input is not valid.';
-  throw invalid(field ? `${field}: ${reason}` : reason, field);
+  const path = issue?.path.map(String) ?? [];
+  if (path.length === 0) throw invalid(issue?.message ?? 'This is not valid.');
+  const isAbsent = path.reduce(propertyOf, input) === undefined && issue?.code !== 'custom';
+  const field = path.join('.');
+  throw invalid(`${field}: ${isAbsent ? 'This is required.' : issue?.message}`, field);
 }

@@ -5,13 +5,13 @@ import {
   projectSchema,
   usageSampleSchema,
 } from '@/lib/model/cluster';
-import { byName, canonicalJson } from '@/lib/model/collections';
-import { invalid } from '@/lib/model/errors';
+import { byName, canonicalJson, propertyOf } from '@/lib/model/collections';
+import { invalid, parseInput } from '@/lib/model/errors';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
 import { hostSchema } from '@/lib/model/host';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Vm } from '@/lib/model/vm';
-import { mapItems, parseFields, propertyOf, within } from '../problems';
+import { mapItems, within } from '../problems';
 import { checkSnapshot, missingReference } from './check';
 import {
   SNAPSHOT_FORMAT,
@@ -23,7 +23,7 @@ import {
 
 export function readSnapshot(json: unknown): Snapshot {
   checkFormat(json);
-  const file = parseFields(snapshotFileSchema, json);
+  const file = parseInput(snapshotFileSchema, json);
   const flavors = parseList('flavors', file.flavors, flavorSchema);
   const snapshot: Snapshot = {
     cluster: file.cluster,
@@ -54,13 +54,13 @@ function checkFormat(json: unknown): void {
 }
 
 function parseList<Schema extends z.ZodType>(list: string, items: unknown[], schema: Schema) {
-  return mapItems(list, items, (item) => parseFields(schema, item));
+  return mapItems(list, items, (item) => parseInput(schema, item));
 }
 
 function readVms(entries: unknown[], catalog: Flavor[]): Vm[] {
   const resolveFlavor = flavorResolver(catalog);
   return mapItems('vms', entries, (item) => {
-    const entry = parseFields(vmEntrySchema, item);
+    const entry = parseInput(vmEntrySchema, item);
     return { ...entry, flavor: resolveFlavor(entry.flavor), claim: null };
   });
 }
@@ -75,7 +75,7 @@ function flavorResolver(catalog: Flavor[]): (reference: VmEntry['flavor']) => Fl
       if (!flavor) throw missingReference('flavor', 'flavor', reference);
       return flavor;
     }
-    const flavor = within('flavor', () => parseFields(flavorSchema, reference));
+    const flavor = within('flavor', () => parseInput(flavorSchema, reference));
     const content = canonicalJson(flavor);
     if (!byContent.has(content)) byContent.set(content, flavor);
     return byContent.get(content) ?? flavor;

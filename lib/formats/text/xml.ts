@@ -1,7 +1,8 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { propertyOf } from '@/lib/model/collections';
 import { invalid } from '@/lib/model/errors';
 import { MAX_NESTING } from '../limits';
-import { lineError, propertyOf } from '../problems';
+import { lineError } from '../problems';
 import { lineNumberAt } from './lines';
 
 /** An element as the parser gives it. Read it with the functions below. */
