@@ -10,6 +10,9 @@ export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 const NO_TELEMETRY = { NEXT_TELEMETRY_DISABLED: '1', CHECKPOINT_DISABLE: '1' };
 
+const INSTALL_STAMP = 'node_modules/.headroom-stamp';
+const INSTALL_INPUTS = ['package-lock.json'];
+
 const BUILD_INPUTS = [
   'app',
   'components',
@@ -34,10 +37,15 @@ export function run(command, environment = {}) {
 }
 
 export function ensureInstalled() {
-  unlessDone('node_modules/.headroom-stamp', ['package-lock.json'], () => {
+  unlessDone(INSTALL_STAMP, INSTALL_INPUTS, () => {
     console.log('Installing packages. The first time takes a minute or two…');
     run('npm ci --include=dev --no-audit --no-fund --loglevel=error', { HEADROOM_SKIP_BUILD: '1' });
   });
+}
+
+/** After the user's own `npm install`, so that `npm start` does not install all over again. */
+export function noteInstalled() {
+  unlessDone(INSTALL_STAMP, INSTALL_INPUTS, () => {});
 }
 
 export function ensureBuilt() {
