@@ -44,6 +44,7 @@ export function CoreMap({
   const pointedIds = pointed && ('cpu' in pointed ? pointed.cpu.vmIds : [pointed.vmId]);
   const litVms = vmsOf(pointedIds ?? (markedVmId ? [markedVmId] : []));
   const ranged = new Set(litVms.flatMap((vm) => vm.range));
+  const cellWidthRem = map.cells.some((cell) => cell.cores.length > 16) ? 26 : 20;
   const isSmall = compact || cpus.length > 160;
 
   function renderCpu(cpu: MappedCpu) {
@@ -90,7 +91,10 @@ export function CoreMap({
         onKeyDown={roving.onKeyDown}
         onMouseLeave={() => setPointed(null)}
         onBlur={() => setPointed(null)}
-        className="grid grid-cols-[repeat(auto-fit,minmax(min(100%,20rem),1fr))] gap-2 rounded-xl bg-sunken p-2"
+        className="grid gap-2 rounded-xl bg-sunken p-2"
+        style={{
+          gridTemplateColumns: `repeat(auto-fit, minmax(min(100%, ${cellWidthRem}rem), 1fr))`,
+        }}
       >
         {map.cells.map((cell) => (
           <CellBox key={cell.id} cell={cell} renderCpu={renderCpu} />

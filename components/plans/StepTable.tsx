@@ -55,8 +55,7 @@ export function StepTable({ cluster, steps, vms, operations, outdated, runStep, 
                 </span>
                 <TextLink href={paths.vm(step.vmId)}>{nameOf(step.vmId)}</TextLink>
                 {flavor && (
-                  <span className="text-xs text-muted">
-                    {' '}
+                  <span className="block text-xs text-muted">
                     {flavor.vcpus} vCPU, {formatMiB(flavor.memoryMiB)}
                   </span>
                 )}

@@ -38,7 +38,7 @@ export function Meter({ label, note, ...use }: UseProps & { label: string; note?
     <div className="min-w-0 space-y-1.5">
       <div className="eyebrow">{label}</div>
       <div className="flex items-baseline justify-between gap-2">
-        <span className="text-base font-medium">{describeUse(use)}</span>
+        <span className="font-medium sm:text-base">{describeUse(use)}</span>
         {isBounded && (
           <span className="text-xs text-muted">{Math.round((100 * use.used) / use.capacity)}%</span>
         )}
