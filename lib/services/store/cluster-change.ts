@@ -82,6 +82,7 @@ export class ClusterChange {
     if (names.length === 0) return;
     await this.deleteRows(CATALOG[kind].table, 'name', names);
     const { revision } = this.row;
+    // A host takes its usage samples with it.
     await this.updateRow({ catalogRevision: revision, usageRevision: revision });
     if (kind === 'hosts') await this.bury(kind, names);
   }
