@@ -46,6 +46,13 @@ test('the ratio that is proposed is enough', () => {
   expect(start(cluster([host('a', { cpus: 6, cpuRatio: to })], { vms }), flavor(2))).not.toBeNull();
 });
 
+test("no ratio is proposed that an aggregate's would override", () => {
+  const aggregates = [{ name: 'capped', metadata: { cpu_allocation_ratio: '1' }, hosts: ['a'] }];
+  const state = cluster([host('a', { cpus: 6, cpuRatio: 1 })], { aggregates });
+  fill(state, flavor(2));
+  expect(remedies(state, flavor(2)).map(({ kind }) => kind)).toEqual(['make-room']);
+});
+
 test('a quota is reported once, and takes nothing from the slots', () => {
   const state = cluster([pinnedHost('a')], {
     projects: [{ name: 'default', quota: { vcpus: 3 } }],

@@ -5,7 +5,7 @@ import { NUMA_NODES } from '@/lib/model/guest-cells';
 import type { Explanation, Refusal } from '@/lib/scheduler/explain';
 import { hostStatus } from '@/lib/scheduler/filters/host-status';
 import { findFilter } from '@/lib/scheduler/policy';
-import { RATIO_AMOUNTS, type RatioName } from '@/lib/scheduler/ratios';
+import { effectiveRatio, RATIO_AMOUNTS, type RatioName } from '@/lib/scheduler/ratios';
 import { type Request, requestFor } from '@/lib/scheduler/request';
 import { schedule } from '@/lib/scheduler/schedule';
 import { findDisplacement } from '@/lib/scheduler/spot';
@@ -88,6 +88,9 @@ function raiseRatio(
   const needed = (host.used[amount] + shape[amount]) / (host.total[amount] - host.spec[reserve]);
   // Strictly above, so that rounding in (total − reserved) × ratio cannot fall one short.
   const to = Math.floor(needed * 100 + 1) / 100;
+  // An aggregate's ratio would take over as the limit, so one setting would not be enough.
+  const raised = { spec: { ...host.spec, [ratio]: to }, profile: host.profile };
+  if (effectiveRatio(raised, ratio, state.policy).value < to) return [];
   return [{ kind: 'raise-ratio', host: hostName, ratio, from: host.spec[ratio], to }];
 }
 

@@ -29,7 +29,7 @@ export function aggregateRatio(
  * The host's own ratio is among them, because the cloud admits no more than that.
  */
 export function effectiveRatio(
-  host: HostState,
+  host: Pick<HostState, 'spec' | 'profile'>,
   name: RatioName,
   policy: Policy,
 ): { value: number; aggregate: string | null } {
