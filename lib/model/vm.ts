@@ -31,7 +31,6 @@ const hostAffinitySchema = z.strictObject({
   rule: z.enum(HOST_AFFINITY_RULES),
   hosts: z.array(nameSchema).min(1, 'Name at least one host.'),
 });
-export type HostAffinity = z.output<typeof hostAffinitySchema>;
 
 /** What the owner of a VM chooses, besides its flavor. */
 export const vmOptionsSchema = z.strictObject({

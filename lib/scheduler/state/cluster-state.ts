@@ -109,6 +109,11 @@ export class ClusterState {
     return holds ? vm.placement : null;
   }
 
+  /** Where a VM is, or for one that is still starting, where it is going. Null if it takes no room. */
+  roomOf(vm: Vm): Placement | null {
+    return this.heldPlacement(vm) ?? vm.claim;
+  }
+
   /** Adds a VM, or replaces the one with its id. Checks nothing: clouds report what they like. */
   put(vm: Vm): void {
     this.replace(vm.id, vm);

@@ -77,7 +77,7 @@ function refuseBreaking(state: ClusterState, vm: Vm): void {
 
 /** A VM that holds room takes its use along to a new project, and an address from the pool. */
 function refuseOverLimits(state: ClusterState, vm: Vm): void {
-  const held = state.heldPlacement(vm) ?? vm.claim;
+  const held = state.roomOf(vm);
   if (!held) return;
   const [shortage] = state.trial(() => {
     state.remove(vm.id);

@@ -30,7 +30,7 @@ export default async function FitPage(props: PageProps<'cluster'>) {
   if (!vmId) return <NewVmFit cluster={cluster} state={state} query={query} />;
 
   const vm = await load(() => state.vm(vmId));
-  const held = state.heldPlacement(vm) ?? vm.claim;
+  const held = state.roomOf(vm);
   return (
     <>
       <PageHeader

@@ -27,7 +27,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
     viewPlan(actor, cluster, at.plan),
   );
   const wanted = goal.kind === 'make-room' ? state.vms.get(goal.vmIds[0] ?? '') : undefined;
-  const isWaiting = wanted && !state.heldPlacement(wanted) && !wanted.claim;
+  const isWaiting = wanted && !state.roomOf(wanted);
   const planAgain = isWaiting && (
     <ActionButton action={planAgainAction.bind(null, cluster, wanted.id)}>Plan again</ActionButton>
   );

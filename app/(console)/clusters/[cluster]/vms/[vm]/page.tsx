@@ -32,7 +32,7 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
   const history = await load((actor) => viewVmHistory(actor, cluster, at.vm));
   const vm = await load(() => state.vm(at.vm));
   const busy = history.operations.find((operation) => !operation.finishedAt);
-  const placement = state.heldPlacement(vm) ?? vm.claim;
+  const placement = state.roomOf(vm);
   const map = placement && hostMap(state.host(placement.host));
   const mapped = map?.vms.find(({ id }) => id === vm.id);
   const answer =

@@ -12,7 +12,7 @@ export function GET(
     const { cluster, vm: id } = await params;
     const { state } = await viewCluster(actor, cluster);
     const vm = state.vm(id);
-    const placement = state.heldPlacement(vm) ?? vm.claim;
+    const placement = state.roomOf(vm);
     if (!placement) throw conflict(`${vm.name} is on no host, so it has no domain yet.`);
     return download(
       `${vm.name}.xml`,
