@@ -39,6 +39,7 @@ export function fleetState({ hosts }: Fleet): ClusterState {
       weighers: { ram: 1, cpu: 1, disk: 1, 'io-ops': -1 },
       selector: 'scaled',
       properties: {},
+      goal: 'none',
     },
     novaRelease: NOVA_RELEASE,
   });

@@ -23,7 +23,14 @@ const LEVELS = [
   { below: Infinity, label: 'full', tone: 'var(--color-level-4)' },
 ];
 
-const STATUS_MARKS = { enabled: undefined, disabled: 'D', maintenance: 'M', 'powered-off': 'O' };
+const STATUS_MARKS = {
+  enabled: undefined,
+  disabled: 'D',
+  maintenance: 'M',
+  standby: 'S',
+  'powered-off': 'O',
+  down: 'X',
+};
 
 function describeHost({ name, status, vms, conflict, bars }: FleetHost): string {
   const nodes = bars.map((percent) => (percent === null ? 'none' : `${percent}%`)).join(', ');
@@ -175,7 +182,7 @@ function Legend() {
         <span aria-hidden className="size-3 rounded-xs border border-dashed border-edge" />
         none, or unknown
       </li>
-      <li>D disabled · M maintenance · O powered off · ! pins in conflict</li>
+      <li>D disabled · M maintenance · S standby · O powered off · X down · ! pins in conflict</li>
     </ul>
   );
 }

@@ -97,6 +97,12 @@ export function HostFields({ host }: { host?: Host }) {
             label="Entitlement units per CPU"
             defaultValue={host?.unitsPerCore ?? 1}
           />
+          <NumberField
+            name="idleWatts"
+            label="Idle power (W)"
+            defaultValue={host?.idleWatts}
+            hint="Empty takes the cluster's figure."
+          />
           <SelectField
             name="cgroupVersion"
             label="cgroup version"

@@ -10,6 +10,13 @@ const SELECTORS = [
   { value: 'ranked', label: 'Sum of ranks, as oVirt does' },
 ];
 
+const GOALS = [
+  { value: 'none', label: 'Nothing' },
+  { value: 'defragment', label: 'Defragment: more slots for large VMs' },
+  { value: 'consolidate', label: 'Consolidate: empty hosts, to save power' },
+  { value: 'balance', label: 'Balance: even hosts, and no broken affinity' },
+];
+
 /** Built from the rules themselves, so that a new filter or weigher shows up with no change here. */
 export function PolicyFields({ policy, platform }: { policy: Policy; platform: Platform }) {
   const alwaysOn = FILTERS.filter((filter) => !filter.optional).map((filter) => filter.label);
@@ -56,6 +63,14 @@ export function PolicyFields({ policy, platform }: { policy: Policy; platform: P
             label="Total"
             options={SELECTORS}
             defaultValue={policy.selector}
+          />
+        </FieldGroup>
+        <FieldGroup title="Standing recommendation">
+          <SelectField
+            name="goal"
+            label="Works towards"
+            options={GOALS}
+            defaultValue={policy.goal}
           />
         </FieldGroup>
         <FieldGroup title="Properties">

@@ -1,24 +1,52 @@
+import type { HostStatus } from '@/lib/model/host';
 import type { OperationKind } from '@/lib/model/operation';
 import type { Vm } from '@/lib/model/vm';
 
 export interface Command {
   operationId: string;
   kind: OperationKind;
-  /** For a start or migration, `vm.claim` is where it is to go. */
+  /**
+   * For a start or migration, `vm.claim` is where it is to go. A start creates a VM that has no
+   * `cloudId`, and a migration is cold if the VM cannot move live.
+   */
   vm: Vm;
+  /** When "sending" was recorded, which is before the cloud can have heard of it. */
+  sentAt: Date;
+  /** What `send` returned. Null if it has not, as after a crash. */
+  receipt: string | null;
 }
+
+/** What a cloud says of a VM, read after a command has ended. */
+export type VmReport = Pick<Vm, 'state' | 'placement' | 'cloudId' | 'cloudState'>;
 
 export type Observation =
   | { state: 'running'; progress: number }
-  | { state: 'succeeded' | 'cancelled' }
-  | { state: 'failed'; error: string };
+  /** Without a report, the VM is as the command was to leave it. */
+  | { state: 'succeeded'; report?: VmReport }
+  /** Without a report, the VM is as it was. So it is after a failure. */
+  | { state: 'cancelled'; report?: VmReport }
+  | { state: 'failed'; error: string; report?: VmReport }
+  /** The cloud answers, but what it says settles nothing. */
+  | { state: 'unknown'; error: string };
 
-/** A cloud. Never call one inside a transaction. */
+/**
+ * Acts on a cloud. Never call one inside a transaction.
+ *
+ * A `HeadroomError` means that the cloud refused and did nothing. After any other error, such as
+ * a time-out, it may have acted.
+ */
 export interface Driver {
-  /** Called at most once for an operation. Returning means accepted, not done. */
-  send(command: Command): Promise<void>;
-  /** What became of a command, which may never have arrived. */
+  /** Called at most once for an operation. Returning means accepted, not done. Gives a receipt. */
+  send(command: Command): Promise<string | null>;
+  /** What became of a command, which may never have arrived. Called again until it has ended. */
   observe(command: Command): Promise<Observation>;
-  /** Asks for a migration to stop. `observe` tells whether it did. */
+  /** Asks for a migration to stop, and may be repeated. `observe` tells whether it did. */
   abort(command: Command): Promise<void>;
+  /**
+   * May be repeated. Gives the status now in force, which can differ: a host that someone else
+   * disabled stays theirs, and oVirt has no maintenance for a host that runs VMs.
+   */
+  setHostStatus(host: string, status: RequestedStatus): Promise<HostStatus>;
 }
+
+export type RequestedStatus = Extract<HostStatus, 'enabled' | 'maintenance' | 'standby'>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { amountSchema, labelSchema, metadataSchema, nameSchema, textSchema } from './fields';
+import { planningSchema } from './planning';
 
 export const PLATFORMS = ['openstack', 'ovirt'] as const;
 export type Platform = (typeof PLATFORMS)[number];
@@ -28,9 +29,16 @@ export const clusterSettingsSchema = z.strictObject({
   entitlementLevels: entitlementLevelsSchema.nullable().default(null),
   /** The size of the public IPv4 pool. Null means that addresses are not counted. */
   publicIps: amountSchema.nullable().default(null),
+  /** Only openEuler's Nova with Skylark makes high-priority VMs pre-empt low ones. */
+  priorityEnforced: z.boolean().default(true),
+  /** Nobody has told us the cloud's own scheduler settings. */
+  policyAssumed: z.boolean().default(false),
+  planning: planningSchema.prefault({}),
   simulation: simulationSchema.prefault({}),
 });
 export type ClusterSettings = z.output<typeof clusterSettingsSchema>;
+
+export const POLICY_GOALS = ['none', 'balance', 'defragment', 'consolidate'] as const;
 
 /** The ids and property keys are those that the rules in `lib/scheduler` declare. */
 export const policySchema = z.strictObject({
@@ -41,6 +49,8 @@ export const policySchema = z.strictObject({
   /** `scaled` sums values scaled to 0..1, as Nova does; `ranked` sums ranks, as oVirt does. */
   selector: z.enum(['scaled', 'ranked']).default('scaled'),
   properties: z.record(labelSchema, z.number()).default({}),
+  /** What the standing recommendation works towards. */
+  goal: z.enum(POLICY_GOALS).default('defragment'),
 });
 export type Policy = z.output<typeof policySchema>;
 
@@ -76,6 +86,8 @@ export const projectSchema = z.strictObject({
   name: nameSchema,
   description: textSchema.default(''),
   quota: quotaSchema.prefault({}),
+  /** The cloud's own id, which its tenant isolation names. */
+  cloudId: labelSchema.optional(),
 });
 export type Project = z.output<typeof projectSchema>;
 
@@ -91,6 +103,7 @@ export const groupSchema = z.strictObject({
   policy: z.enum(GROUP_POLICIES),
   /** For anti-affinity: `max_server_per_host`. */
   maxPerHost: amountSchema.min(1).default(1),
+  cloudId: labelSchema.optional(),
 });
 export type Group = z.output<typeof groupSchema>;
 

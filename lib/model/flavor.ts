@@ -13,6 +13,9 @@ export const flavorSchema = z.strictObject({
   diskGiB: amountSchema.default(0),
   ephemeralGiB: amountSchema.default(0),
   extraSpecs: metadataSchema.default({}),
+  /** The projects that may use a private flavor. Absent for a public one. */
+  projects: z.array(nameSchema).optional(),
+  cloudId: labelSchema.optional(),
 });
 export type Flavor = z.output<typeof flavorSchema>;
 export type FlavorInput = z.input<typeof flavorSchema>;

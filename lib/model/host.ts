@@ -21,13 +21,30 @@ export const cellSchema = z.strictObject({
 });
 export type Cell = z.output<typeof cellSchema>;
 
-export const HOST_STATUSES = ['enabled', 'disabled', 'maintenance', 'powered-off'] as const;
+/** `standby` is off to save power, and is woken when a start needs it. `down` does not answer. */
+export const HOST_STATUSES = [
+  'enabled',
+  'disabled',
+  'maintenance',
+  'standby',
+  'powered-off',
+  'down',
+] as const;
 export type HostStatus = (typeof HOST_STATUSES)[number];
+
+export function hasPower(status: HostStatus): boolean {
+  return status !== 'standby' && status !== 'powered-off';
+}
 
 /** Defaults are Nova's. */
 const hostFields = z.strictObject({
   name: nameSchema,
   status: z.enum(HOST_STATUSES).default('enabled'),
+  /**
+   * How much we were told: `all`, the `layout` but not every pin, only the `totals`, or only the
+   * `name`. With the last two, `cells` and the CPU sets are stand-ins.
+   */
+  known: z.enum(['all', 'layout', 'totals', 'name']).default('all'),
   cells: z.array(cellSchema).min(1, 'A host needs at least one NUMA node.').max(1024),
   /** `cpu_dedicated_set` */
   dedicatedSet: cpuSetSchema.default(''),
@@ -49,6 +66,8 @@ const hostFields = z.strictObject({
   /** The speed of one CPU against the reference CPU, for entitlement. */
   unitsPerCore: ratioSchema.default(1),
   cgroupVersion: z.literal([1, 2]).default(2),
+  /** What the host draws when it is empty. Null takes the cluster's figure. */
+  idleWatts: amountSchema.nullable().default(null),
 });
 export type Host = z.output<typeof hostFields>;
 export type HostInput = z.input<typeof hostFields>;

@@ -22,6 +22,7 @@ export interface OperationView {
   error: string | null;
   requestedBy: string;
   createdAt: string;
+  sentAt: string | null;
   finishedAt: string | null;
 }
 

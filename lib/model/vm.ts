@@ -61,6 +61,10 @@ export interface Vm extends VmOptions {
   placement: Placement | null;
   /** The room that we hold for a start or migration in flight. */
   claim: Placement | null;
+  /** A real cloud's own id. Absent until the VM exists there. */
+  cloudId?: string;
+  /** A state of the cloud's in which the VM must be left alone, such as "paused" or "in error". */
+  cloudState?: string;
 }
 
 /** Every dedicated CPU that a placement takes, the emulator thread's included. */

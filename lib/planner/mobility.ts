@@ -20,7 +20,7 @@ export interface Consent {
 /** Why a plan may not move a VM, or null if it may. */
 export function whyFixed(vm: Vm, { leaveAlone, allowCold }: Consent): Blocker['why'] | null {
   if (!vm.movable || leaveAlone.has(vm.id)) return 'do-not-move';
-  if (vm.claim) return 'busy';
+  if (vm.claim || vm.cloudState) return 'busy';
   return allowCold ? null : whyCold(vm);
 }
 

@@ -16,6 +16,7 @@ const NOVA: Policy = {
   weighers: { ram: 1, cpu: 1, disk: 1, 'io-ops': -1, ...SOFT_GROUPS },
   selector: 'scaled',
   properties: {},
+  goal: 'defragment',
 };
 
 /** Nova's defaults, and every filter that does nothing until an aggregate or VM asks for it. */
@@ -34,12 +35,17 @@ export const DEFAULT_POLICY: Policy = {
   weighers: { ...NOVA.weighers, 'preferred-hosts': 20 },
 };
 
-function ovirt(weighers: Policy['weighers'], moreFilters: string[] = []): Policy {
+function ovirt(
+  goal: Policy['goal'],
+  weighers: Policy['weighers'],
+  moreFilters: string[] = [],
+): Policy {
   return {
     filters: [...GROUP_FILTERS, 'host-affinity', 'cpu-overload', ...moreFilters],
     weighers: { 'preferred-hosts': 20, ...SOFT_GROUPS, ...weighers },
     selector: 'ranked',
     properties: {},
+    goal,
   };
 }
 
@@ -65,37 +71,38 @@ export const PRESETS: readonly Preset[] = [
     policy: {
       ...DEFAULT_POLICY,
       weighers: { ...DEFAULT_POLICY.weighers, ram: -1, cpu: -1, disk: 0 },
+      goal: 'consolidate',
     },
   },
   {
     id: 'ovirt-none',
     label: 'oVirt: none',
-    summary: 'The least CPU load and the most free memory win.',
-    policy: ovirt(EVEN),
+    summary: 'The least CPU load and the most free memory win. Nothing is balanced afterwards.',
+    policy: ovirt('none', EVEN),
   },
   {
     id: 'ovirt-evenly-distributed',
     label: 'oVirt: evenly_distributed',
-    summary: 'Places as none does. In oVirt the two differ in balancing afterwards.',
-    policy: ovirt(EVEN),
+    summary: 'Places as none does, and recommends moves that even out the load.',
+    policy: ovirt('balance', EVEN),
   },
   {
     id: 'ovirt-power-saving',
     label: 'oVirt: power_saving',
     summary: 'The busiest host that is not overloaded wins.',
-    policy: ovirt({ 'power-saving-load': 2, 'allocatable-memory': -1 }),
+    policy: ovirt('consolidate', { 'power-saving-load': 2, 'allocatable-memory': -1 }),
   },
   {
     id: 'ovirt-vm-evenly-distributed',
     label: 'oVirt: vm_evenly_distributed',
     summary: 'The host with the fewest VMs wins.',
-    policy: ovirt({ 'num-instances': -2 }),
+    policy: ovirt('balance', { 'num-instances': -2 }),
   },
   {
     id: 'ovirt-cluster-maintenance',
     label: 'oVirt: cluster_maintenance',
     summary: 'Only highly available VMs start.',
-    policy: ovirt(EVEN, ['cluster-maintenance']),
+    policy: ovirt('none', EVEN, ['cluster-maintenance']),
   },
 ];
 

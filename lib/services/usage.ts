@@ -1,4 +1,5 @@
 import { simulateUsage } from '@/lib/drivers/simulated/usage';
+import { hasPower } from '@/lib/model/host';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from './access';
 import { changeCluster } from './store/cluster-change';
@@ -14,7 +15,7 @@ export async function recordSimulatedUsage(): Promise<void> {
   for (const { id } of clusters) {
     await changeCluster(SYSTEM, { id }, async (change) => {
       const now = new Date();
-      const powered = change.state.hosts.filter((host) => host.spec.status !== 'powered-off');
+      const powered = change.state.hosts.filter((host) => hasPower(host.spec.status));
       await change.tx.usageSample.deleteMany({
         where: {
           clusterId: id,

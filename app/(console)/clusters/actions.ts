@@ -4,7 +4,12 @@ import { act } from '@/app/_server/doors';
 import { type FormReader, readForm } from '@/app/_server/form';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { parseEntitlementLevels } from '@/lib/scheduler/entitlement';
-import { createCluster, deleteCluster, updateCluster } from '@/lib/services/inventory/clusters';
+import {
+  createCluster,
+  deleteCluster,
+  updateCluster,
+  viewCluster,
+} from '@/lib/services/inventory/clusters';
 
 function readCluster(form: FormReader) {
   return {
@@ -35,7 +40,11 @@ export async function createClusterAction(data: FormData) {
 export async function updateClusterAction(cluster: string, data: FormData) {
   return act(async (actor) => {
     const form = readForm(data);
-    const { name } = await updateCluster(actor, cluster, readCluster(form), form.revision ?? -1);
+    const entered = readCluster(form);
+    // Other forms hold the rest of the settings.
+    const { settings } = (await viewCluster(actor, cluster)).state;
+    const changed = { ...entered, settings: { ...settings, ...entered.settings } };
+    const { name } = await updateCluster(actor, cluster, changed, form.revision ?? -1);
     return withQuery(clusterPaths(name).settings, { saved: form.revision });
   });
 }

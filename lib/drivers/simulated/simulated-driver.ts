@@ -23,6 +23,7 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
         kind === 'migrate' ? (1000 * vm.flavor.memoryMiB) / simulation.copyMiBPerSecond : 0;
       const fails = vm.claim !== null && simulation.failingHosts.includes(vm.claim.host);
       await record(operationId, fails ? 'failed' : 'succeeded', BASE_MS + copyMs);
+      return null;
     },
 
     async observe(command) {
@@ -45,6 +46,8 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
         data: { outcome: 'cancelled', endsAt: now },
       });
     },
+
+    setHostStatus: async (_host, status) => status,
   };
 }
 

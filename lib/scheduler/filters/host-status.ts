@@ -1,15 +1,17 @@
 import { PLATFORMS } from '@/lib/model/cluster';
+import { hasPower } from '@/lib/model/host';
 import type { Filter } from '../rule';
 
 const WORDS: Record<string, string> = {
   maintenance: 'in maintenance',
+  standby: 'on standby, to save power',
   'powered-off': 'powered off',
 };
 
 export const hostStatus: Filter = {
   id: 'host-status',
   label: 'Host enabled',
-  summary: 'Hosts that are disabled, in maintenance or powered off take no VM.',
+  summary: 'Hosts that are disabled, in maintenance, powered off or down take no VM.',
   kind: 'eligibility',
   enforcedBy: PLATFORMS,
 
@@ -25,8 +27,9 @@ export const hostStatus: Filter = {
     ({ vm }) =>
     (host, refuse) => {
       const needsPower = vm.state === 'running' || vm.claim !== null;
-      if (!needsPower || host.spec.status !== 'powered-off') return Infinity;
-      refuse?.({ resource: 'status', needed: 'enabled', available: 'powered-off', curable: false });
+      const { status } = host.spec;
+      if (!needsPower || hasPower(status)) return Infinity;
+      refuse?.({ resource: 'status', needed: 'enabled', available: status, curable: false });
       return 0;
     },
 

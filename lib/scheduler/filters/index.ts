@@ -10,6 +10,7 @@ import { flavorClass } from './flavor-class';
 import { hostAffinity } from './host-affinity';
 import { instanceLimit, ioOpsLimit } from './host-limits';
 import { hostStatus } from './host-status';
+import { knownHost } from './known-host';
 import { numa } from './numa';
 import { otherHost } from './other-host';
 import { priorityMemory } from './priority-memory';
@@ -51,5 +52,6 @@ export const FILTERS: readonly Filter[] = [
   instanceLimit,
   flavorCap,
   ioOpsLimit,
+  knownHost,
   numa,
 ];

@@ -19,6 +19,8 @@ export const numa: Filter = {
     if (shape.cells.length === 0) return null;
     const demands = cellDemands(shape, state.settings);
     return (host, refuse) => {
+      // The filter "known-host" has the word there.
+      if (!host.hasKnownLayout) return Infinity;
       const room = hostRoom(host, demands);
       if (room === 0 && refuse) reportNumaShortages(host, demands, refuse);
       return room;
@@ -28,6 +30,7 @@ export const numa: Filter = {
   prepareForPlaced({ shape }, state, placement) {
     const demands = cellDemands(shape, state.settings);
     return (host, refuse) => {
+      if (!host.hasKnownLayout || placement.cells.length === 0) return Infinity;
       const shortages = placedShortages(host, demands, placement);
       for (const shortage of shortages) refuse?.(shortage);
       return shortages.length === 0 ? 1 : 0;

@@ -12,13 +12,16 @@ export const tenantIsolation = aggregateFilter({
   enforcedBy: ['openstack'],
   optional: true,
 
-  mismatches({ vm }, { settings }) {
+  mismatches({ vm }, { settings, projects: known }) {
+    // Nova names a project by its id.
+    const cloudId = known.get(vm.project)?.cloudId;
     const counts = (key: string) =>
       settings.novaRelease >= SUFFIXED_KEYS_SINCE ? key.startsWith(KEY) : key === KEY;
     return (profile) => {
       const projects = [...profile.values].flatMap(([key, values]) =>
         counts(key) ? [...values] : [],
       );
+      if (cloudId && projects.includes(cloudId)) return [];
       return setAsideFor(new Set(projects), 'project', vm.project);
     };
   },

@@ -38,6 +38,8 @@ export class ClusterState {
   readonly projects: ReadonlyMap<string, Project>;
   readonly groups: ReadonlyMap<string, Group>;
   readonly catalog: Omit<Snapshot, 'vms' | 'usage'>;
+  /** Whether the layout and pins of every host are known. */
+  readonly isFullyKnown: boolean;
   readonly consumed = noConsumption();
 
   private readonly hostsByName: ReadonlyMap<string, HostState>;
@@ -55,6 +57,7 @@ export class ClusterState {
     this.hosts = catalog.hosts.map(
       (host) => new HostState(host, profileOf(host.name), layoutsOf(host)),
     );
+    this.isFullyKnown = catalog.hosts.every((host) => host.known === 'all');
     this.hostsByName = byName(this.hosts);
     this.flavors = byName(catalog.flavors);
     this.projects = byName(catalog.projects);

@@ -1,6 +1,7 @@
 import type { UsageSample } from '@/lib/model/cluster';
 import { addCount, itemAt, sum } from '@/lib/model/collections';
 import { type Host, memoryMiBOf } from '@/lib/model/host';
+import { hasKnownLayout } from '@/lib/model/partly-known';
 import { SMT_TRAIT } from '@/lib/model/placement-specs';
 import { shapeOf } from '@/lib/model/shape';
 import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
@@ -45,6 +46,8 @@ export function allocatable(total: number, reserved: number, ratio: number): num
 export class HostState {
   readonly name: string;
   readonly cells: CellState[];
+  /** Without it, use is counted for the host as a whole. */
+  readonly hasKnownLayout: boolean;
   readonly traits: ReadonlySet<string>;
   /** What the host really has. No single VM may exceed it, whatever the ratio. */
   readonly total: HostAmounts;
@@ -76,6 +79,7 @@ export class HostState {
     const dedicatedCpus = sum(layouts, (layout) => layout.dedicatedCpus.size);
     const sharedCpus = sum(layouts, (layout) => layout.sharedCpus.length);
     this.name = spec.name;
+    this.hasKnownLayout = hasKnownLayout(spec);
     this.cells = spec.cells.map((cell, index) => new CellState(cell, itemAt(layouts, index)));
     const hasSmt = spec.cells.some((cell) => cell.cores.some((core) => core.length > 1));
     this.traits = new Set(hasSmt ? [...spec.traits, SMT_TRAIT] : spec.traits);
@@ -124,6 +128,7 @@ export class HostState {
     addCount(used.flavors, vm.flavor.name, sign);
     for (const [name, amount] of shape.resources) addCount(used.resources, name, sign * amount);
 
+    if (!this.hasKnownLayout) return;
     placement.cells.forEach((placed, index) => {
       this.cell(placed.cell)?.account(itemAt(shape.cells, index), placed, sign);
     });

@@ -1,10 +1,10 @@
 import type { Observation } from '@/lib/drivers/driver';
-import { simulatedDriver } from '@/lib/drivers/simulated/simulated-driver';
 import type { Operation } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
+import { driverOf } from './driver-of';
 import { finishOperation } from './finish';
 
 const LOOK_AGAIN_MS = 300;
@@ -21,6 +21,7 @@ export async function advanceOperation(operationId: string, attempt: number): Pr
 
   const observation = (await awaitPredecessors(operation)) ?? (await askCloud(operation));
   if (observation?.state === 'running') await lookAgain(operation, observation.progress);
+  else if (observation?.state === 'unknown') await lookAgain(operation, operation.progress);
   else if (observation) {
     await changeCluster(SYSTEM, { id: operation.clusterId }, (change) =>
       finishOperation(change, operation, { attempt }, observation),
@@ -43,22 +44,26 @@ async function awaitPredecessors({ state, waitsFor }: Operation): Promise<Observ
 async function askCloud(operation: Operation): Promise<Observation | undefined> {
   const { db } = runtime();
   const { id, kind } = operation;
-  const { state } = await readCluster({ id: operation.clusterId });
-  const vm = state.vms.get(operation.vmId);
+  const cluster = await readCluster({ id: operation.clusterId });
+  const vm = cluster.state.vms.get(operation.vmId);
   if (!vm) return undefined;
-  const driver = simulatedDriver(db, state.settings.simulation);
-  const command = { operationId: id, kind, vm };
+  const driver = await driverOf(cluster);
+  const sentAt = operation.sentAt ?? new Date();
+  const command = { operationId: id, kind, vm, sentAt, receipt: operation.receipt };
 
   if (operation.state === 'queued') {
     // "Sending" is recorded first. After a crash the next run looks, and never sends again.
     const { count } = await db.operation.updateMany({
       where: { id, state: 'queued' },
-      data: { state: 'sending' },
+      data: { state: 'sending', sentAt },
     });
     // Another run is sending it, and may die doing so: look again rather than rely on it.
     if (count === 0) return { state: 'running', progress: 0 };
-    await driver.send(command);
-    await db.operation.updateMany({ where: { id, state: 'sending' }, data: { state: 'running' } });
+    command.receipt = await driver.send(command);
+    await db.operation.updateMany({
+      where: { id, state: 'sending' },
+      data: { state: 'running', receipt: command.receipt },
+    });
   }
   if (operation.cancelRequested) await driver.abort(command);
   return driver.observe(command);

@@ -5,7 +5,7 @@ import type { Operation, Prisma } from '@/lib/platform/database/generated/client
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { ClusterChange } from '../store/cluster-change';
 
-export type Ending = Exclude<Observation, { state: 'running' }>;
+export type Ending = Exclude<Observation, { state: 'running' | 'unknown' }>;
 
 /**
  * Records how an operation ended and releases its claim, if its row still matches `fence`.
@@ -20,7 +20,12 @@ export async function finishOperation(
   const succeeded = ending.state === 'succeeded';
   const { count } = await change.tx.operation.updateMany({
     where: { ...fence, id: operation.id, finishedAt: null },
-    data: { ...ending, finishedAt: new Date(), ...(succeeded && { progress: 1 }) },
+    data: {
+      state: ending.state,
+      error: 'error' in ending ? ending.error : null,
+      finishedAt: new Date(),
+      ...(succeeded && { progress: 1 }),
+    },
   });
   if (count === 0) return false;
 

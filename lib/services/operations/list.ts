@@ -17,13 +17,14 @@ export async function findOperations(
     where,
     orderBy: { createdAt: 'desc' },
     ...rest,
-    omit: { clusterId: true, attempt: true, waitsFor: true, planId: true },
+    omit: { clusterId: true, attempt: true, waitsFor: true, planId: true, receipt: true },
     include: { cluster: { select: { name: true } } },
   });
   return rows.map((row) => ({
     ...row,
     cluster: row.cluster.name,
     createdAt: row.createdAt.toISOString(),
+    sentAt: row.sentAt?.toISOString() ?? null,
     finishedAt: row.finishedAt?.toISOString() ?? null,
   }));
 }

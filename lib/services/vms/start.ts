@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
 import { itemAt, range } from '@/lib/model/collections';
 import { conflict, parseInput } from '@/lib/model/errors';
+import { hasPower } from '@/lib/model/host';
 import type { Actor } from '@/lib/model/user';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { largestFirst, placeBatch } from '@/lib/scheduler/batch';
@@ -75,7 +76,7 @@ async function startInPlace(
   vm: Vm,
   target: Placement,
 ): Promise<StartResult> {
-  if (change.state.host(target.host).spec.status === 'powered-off') {
+  if (!hasPower(change.state.host(target.host).spec.status)) {
     throw conflict(
       `${vm.name} is on ${target.host}, which is powered off. Enable the host, or migrate the VM.`,
     );

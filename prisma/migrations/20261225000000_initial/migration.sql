@@ -210,6 +210,8 @@ CREATE TABLE "Operation" (
     "planId" TEXT,
     "planStep" INTEGER,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "sentAt" TIMESTAMPTZ,
+    "receipt" TEXT,
     "finishedAt" TIMESTAMPTZ,
 
     CONSTRAINT "Operation_pkey" PRIMARY KEY ("id")

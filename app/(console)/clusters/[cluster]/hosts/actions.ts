@@ -51,6 +51,7 @@ const NUMBERS = [
   'reservedDiskGiB',
   'unitsPerCore',
   'cgroupVersion',
+  'idleWatts',
 ];
 
 export async function saveHostAction(cluster: string, data: FormData) {

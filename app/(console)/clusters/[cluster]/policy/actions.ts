@@ -19,6 +19,7 @@ export async function savePolicyAction(cluster: string, data: FormData) {
         form.all('weighers').map((id) => [id, form.number(`factor.${id}`)]),
       ),
       selector: form.text('selector'),
+      goal: form.text('goal'),
       properties: Object.fromEntries(changedProperties),
     };
     await savePolicy(actor, cluster, policy, {

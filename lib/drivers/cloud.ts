@@ -1,0 +1,62 @@
+import type { Aggregate, ClusterSettings, Policy } from '@/lib/model/cluster';
+import type { Flavor } from '@/lib/model/flavor';
+import type { Snapshot } from '@/lib/model/snapshot';
+import type { Driver } from './driver';
+
+/** What a cloud reported in one read. A VM's `id` is its `cloudId`. */
+export interface CloudPicture extends Omit<Snapshot, 'cluster'> {
+  /** False when `vms` holds only those that changed. The other lists are always whole. */
+  hasAllVms: boolean;
+  /** For a read of changes: the VMs that are gone. */
+  deletedVmIds: string[];
+  /** The operation that created each VM that Headroom made, by the VM's id. */
+  createdBy: Record<string, string>;
+  /** Given to the next read, so that it asks only for what changed. Null if the cloud cannot. */
+  cursor: string | null;
+  /** Only what the cloud tells. */
+  settings: Partial<Pick<ClusterSettings, 'novaRelease'>>;
+  policy: Policy | null;
+  /** What was left out or assumed, a sentence each. */
+  notes: string[];
+}
+
+export interface ReadProgress {
+  /** Such as "Reading servers". */
+  stage: string;
+  done: number;
+  total: number | null;
+}
+
+export interface Choice {
+  id: string;
+  name: string;
+}
+
+export type ConnectionCheck =
+  | {
+      ok: true;
+      /** Such as "Nova 2.93, 6 hosts, signed in as admin". */
+      summary: string;
+      /** What the connection's settings can be set to, as far as the cloud lists them. */
+      choices: { images?: Choice[]; networks?: Choice[]; clusters?: Choice[] };
+    }
+  | { ok: false; problem: 'address' | 'certificate' | 'login' | 'rights'; message: string };
+
+/** Every call may be repeated. */
+export interface CatalogWriter {
+  saveFlavor(flavor: Flavor): Promise<void>;
+  deleteFlavor(flavor: Flavor): Promise<void>;
+  /** Adds and removes only the named hosts, so that it undoes nobody else's change. */
+  changeMembers(aggregate: Aggregate, change: { add: string[]; remove: string[] }): Promise<void>;
+}
+
+/** A real cloud. No message or error of its holds a secret. */
+export interface Cloud extends Driver {
+  check(): Promise<ConnectionCheck>;
+  /** All or nothing: it throws rather than give part of a picture. */
+  read(cursor: string | null, onProgress?: (progress: ReadProgress) => void): Promise<CloudPicture>;
+  /** Null for a cloud that has no flavors or aggregates of its own. */
+  readonly catalog: CatalogWriter | null;
+  /** Ends its network connections. */
+  close(): Promise<void>;
+}

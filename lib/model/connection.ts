@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { labelSchema, textSchema } from './fields';
+
+/* How to reach a real cloud. These hold secrets: they are stored encrypted, and never shown. */
+
+const addressSchema = z.url({ protocol: /^https?$/, error: 'Enter an http or https address.' });
+const secretSchema = textSchema.min(1, 'This is required.');
+
+/** PEM text of a private certificate authority. Null trusts the system's. */
+const caSchema = z
+  .string()
+  .max(1024 ** 2)
+  .includes('-----BEGIN CERTIFICATE-----', 'Paste the certificate in PEM form.')
+  .nullable()
+  .default(null);
+
+/** Keystone takes either. */
+const referenceSchema = z.union([
+  z.strictObject({ id: labelSchema }),
+  z.strictObject({ name: labelSchema }),
+]);
+export type KeystoneReference = z.output<typeof referenceSchema>;
+
+const inDomainSchema = z.union([
+  z.strictObject({ id: labelSchema }),
+  z.strictObject({ name: labelSchema, domain: referenceSchema }),
+]);
+
+const loginSchema = z.discriminatedUnion('method', [
+  z.strictObject({
+    method: z.literal('password'),
+    user: inDomainSchema,
+    password: secretSchema,
+    project: inDomainSchema,
+  }),
+  z.strictObject({
+    method: z.literal('application-credential'),
+    credential: z.union([
+      z.strictObject({ id: labelSchema }),
+      z.strictObject({ name: labelSchema, user: inDomainSchema }),
+    ]),
+    secret: secretSchema,
+  }),
+]);
+
+export const openstackAccessSchema = z.strictObject({
+  platform: z.literal('openstack'),
+  /** Keystone, with or without `/v3`. */
+  url: addressSchema,
+  login: loginSchema,
+  region: labelSchema.nullable().default(null),
+  interface: z.enum(['public', 'internal', 'admin']).default('public'),
+  ca: caSchema,
+  /** The ids that new servers boot with. Without an image none can be created. */
+  image: labelSchema.nullable().default(null),
+  network: labelSchema.nullable().default(null),
+  /** Nova cannot switch a host off or on, so this address is told to. */
+  powerWebhook: addressSchema.nullable().default(null),
+});
+export type OpenstackAccess = z.output<typeof openstackAccessSchema>;
+
+export const ovirtAccessSchema = z.strictObject({
+  platform: z.literal('ovirt'),
+  /** The engine, with or without `/ovirt-engine/api`. */
+  url: addressSchema,
+  username: labelSchema,
+  password: secretSchema,
+  ca: caSchema,
+  /** The name of the engine's cluster. Null will do for an engine that has only one. */
+  cluster: labelSchema.nullable().default(null),
+});
+export type OvirtAccess = z.output<typeof ovirtAccessSchema>;
+
+export const cloudAccessSchema = z.discriminatedUnion('platform', [
+  openstackAccessSchema,
+  ovirtAccessSchema,
+]);
+export type CloudAccess = z.output<typeof cloudAccessSchema>;

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { amountSchema, nameSchema } from './fields';
+
+const timeSchema = z.iso.time({ precision: -1, error: 'Enter a time such as 22:00.' });
+
+const automaticSchema = z.strictObject({
+  enabled: z.boolean().default(false),
+  /** In UTC. The window may span midnight, and equal times mean all day. */
+  from: timeSchema.default('22:00'),
+  until: timeSchema.default('05:00'),
+  /** In the goal's own measure: slots, hosts or points of spread. */
+  minGain: z.number().positive().default(1),
+  /** How long a VM stays put after a migration. */
+  coolDownMinutes: amountSchema.default(24 * 60),
+});
+export type AutomaticMode = z.output<typeof automaticSchema>;
+
+/** How a cluster's standing recommendation is made, and how its plans are carried out. */
+export const planningSchema = z.strictObject({
+  maxMigrations: z.int().min(1).max(10_000).default(20),
+  /** What to defragment for. Null picks the flavor that fragmentation costs the most slots. */
+  flavor: nameSchema.nullable().default(null),
+  /** What consolidating must leave room for. */
+  reserve: z
+    .strictObject({ flavor: nameSchema, count: z.int().min(1).max(10_000) })
+    .nullable()
+    .default(null),
+  /** Migrations at once. A migration counts on both of its hosts. */
+  perHost: z.int().min(1).max(100).default(1),
+  perCluster: z.int().min(1).max(1000).default(4),
+  /** What an empty host draws, unless it has a figure of its own. */
+  idleWatts: amountSchema.default(150),
+  automatic: automaticSchema.prefault({}),
+});
+export type Planning = z.output<typeof planningSchema>;

@@ -1,0 +1,49 @@
+import type { RequestedStatus } from '@/lib/drivers/driver';
+import { conflict } from '@/lib/model/errors';
+import type { HostStatus } from '@/lib/model/host';
+import type { Actor } from '@/lib/model/user';
+import { count } from '@/lib/model/words';
+import { requireAdmin } from '../access';
+import { driverOf } from '../operations/driver-of';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import type { ClusterKey } from '../store/read-cluster';
+import { readCluster } from '../store/read-cluster';
+
+/** Has the cloud change a host's status, and gives the status that is then in force. */
+export async function setHostStatus(
+  actor: Actor,
+  key: ClusterKey,
+  name: string,
+  wanted: RequestedStatus,
+): Promise<HostStatus> {
+  requireAdmin(actor);
+  const cluster = await readCluster(key);
+  const driver = await driverOf(cluster);
+  const before = cluster.state.host(name).spec.status;
+  const record = (status: HostStatus) =>
+    changeCluster(actor, key, (change) => recordStatus(change, name, status));
+
+  // Recorded first, so that nothing is placed on a host that is about to lose power.
+  if (wanted === 'standby') await record('standby');
+  let status = before;
+  try {
+    status = await driver.setHostStatus(name, wanted);
+  } finally {
+    await record(status);
+  }
+  return status;
+}
+
+async function recordStatus(
+  change: ClusterChange,
+  name: string,
+  status: HostStatus,
+): Promise<void> {
+  const { spec, holdings } = change.state.host(name);
+  if (spec.status === status) return;
+  if (status === 'standby' && holdings.size > 0) {
+    throw conflict(`${name} still has ${count(holdings.size, 'VM')}, so it stays on.`);
+  }
+  await change.saveItems('hosts', [{ ...spec, status }]);
+  await change.audit('host.status', `Host ${name} went from ${spec.status} to ${status}`);
+}
