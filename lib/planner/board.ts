@@ -2,6 +2,7 @@ import { itemAt } from '@/lib/model/collections';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
+import { tradedPreferences } from './preferences';
 import { type Charge, giveBack, take, type Vector } from './problem/dimensions';
 import type { Seat } from './problem/kind';
 import type { Guest, Problem, Resident, Site } from './problem/problem';
@@ -24,6 +25,8 @@ export interface Move {
   from: Place;
   to: Place;
   seat: Seat;
+  /** The ids of the weighers whose preference the move goes against. */
+  trades: string[];
 }
 
 /** The room that a guest will start in. */
@@ -73,12 +76,13 @@ export class Board {
     if (!placement) return false;
     const { state } = this.problem;
     const moved = { ...resident, vm: { ...resident.vm, placement }, seat };
+    const trades = tradedPreferences(state, resident.vm, to.site.host);
     state.put(moved.vm);
     this.undoSteps.push(() => {
       state.put(resident.vm);
       this.moves.pop();
     });
-    this.moves.push({ resident, from, to, seat });
+    this.moves.push({ resident, from, to, seat, trades });
     this.update(
       from,
       from.movable.filter((other) => other !== resident),

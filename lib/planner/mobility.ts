@@ -1,3 +1,4 @@
+import { type HostStatus, hasPower } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
 import { shapeOf } from '@/lib/model/shape';
 import type { Vm } from '@/lib/model/vm';
@@ -18,9 +19,16 @@ export interface Consent {
 }
 
 /** Why a plan may not move a VM, or null if it may. */
-export function whyFixed(vm: Vm, { leaveAlone, allowCold }: Consent): Blocker['why'] | null {
+export function whyFixed(
+  vm: Vm,
+  hostStatus: HostStatus,
+  { leaveAlone, allowCold }: Consent,
+): Blocker['why'] | null {
+  // Even a cold migration needs the source to answer.
+  if (hostStatus === 'down' || !hasPower(hostStatus)) return 'host-off';
   if (!vm.movable || leaveAlone.has(vm.id)) return 'do-not-move';
-  if (vm.claim || vm.cloudState) return 'busy';
+  if (vm.claim) return 'busy';
+  if (vm.cloudState) return 'cloud-state';
   return allowCold ? null : whyCold(vm);
 }
 

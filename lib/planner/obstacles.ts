@@ -37,7 +37,8 @@ export function findObstacles(problem: Problem, best: Solution | null): Obstacle
   return {
     blockers: [...groupBy(blockers, ({ vmId }) => vmId).values()].flatMap(([one]) => one ?? []),
     unavailableHosts: sites
-      .filter(({ host, isDrained }) => !isDrained && tests.some((test) => test(host)))
+      .filter(({ host, isDrained }) => !isDrained && !task.avoided.has(host))
+      .filter(({ host }) => tests.some((test) => test(host)))
       .map(({ host }) => host.name),
   };
 }
@@ -68,10 +69,12 @@ function blockersOfSeat(sites: Site[], kind: Kind, named: 'any' | 'fixed'): Bloc
 
 function blockersOfEmptying(sites: Site[]): Blocker[] {
   return nearest(
-    sites.map((site) => ({
-      size: site.fixed.length + site.movable.length,
-      blockers: site.fixed.map((resident) => blockerOf(site, resident)),
-    })),
+    sites
+      .filter(({ host }) => host.spec.status === 'enabled')
+      .map((site) => ({
+        size: site.fixed.length + site.movable.length,
+        blockers: site.fixed.map((resident) => blockerOf(site, resident)),
+      })),
   );
 }
 

@@ -4,7 +4,7 @@ import { placeOn } from '@/lib/scheduler/schedule';
 import { cluster, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
 import { carryOut, checkedPlan, movesOf } from '@/test/planner/planning';
 import type { Goal } from './plan';
-import { describeVerdict } from './words';
+import { describeShortfall, describeVerdict } from './words';
 
 const CONSOLIDATE: Goal = { kind: 'consolidate', maxMigrations: 10 };
 
@@ -19,6 +19,9 @@ describe('mistakes that other planners have made', () => {
     expect(plan).toMatchObject({ verdict: 'optimal', value: 0, steps: [], emptyHosts: [] });
     expect(describeVerdict(CONSOLIDATE, plan)).toBe(
       'Nothing is worth doing: no plan gains any empty host within 10 moves.',
+    );
+    expect(describeShortfall(plan)).toBe(
+      '24 vCPUs are allocated, and the other hosts can hold 16.',
     );
   });
 

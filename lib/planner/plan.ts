@@ -72,8 +72,43 @@ export interface Step {
 export interface Blocker {
   vmId: string;
   host: string;
-  why: 'do-not-move' | 'stopped' | 'passthrough' | 'busy' | 'no-destination';
+  why:
+    | 'do-not-move'
+    | 'stopped'
+    | 'passthrough'
+    | 'busy'
+    | 'cloud-state'
+    | 'host-off'
+    | 'no-destination';
 }
+
+/** The goal's value once the first `moves` steps have run. */
+export interface CurvePoint {
+  moves: number;
+  value: number;
+}
+
+/** The hosts that would stay in use cannot hold what is `allocated` and what is `wanted` besides. */
+export interface RoomShortfall {
+  kind: 'room';
+  resource: 'dedicatedCpus' | 'sharedVcpus' | 'memoryMiB' | 'diskGiB';
+  allocated: number;
+  /** For the VMs to start, or the reserve. */
+  wanted: number;
+  capacity: number;
+  /** The hosts that would be emptied, which `capacity` leaves out. */
+  without: string[];
+}
+
+/** Why consolidating frees nothing, or why a goal is impossible. */
+export type Shortfall =
+  | RoomShortfall
+  /** Each of these many hosts in use has a VM that cannot move. */
+  | { kind: 'fixed-vms'; hosts: number }
+  /** Of the hosts that the others could take over, even this one has more VMs than may move. */
+  | { kind: 'moves'; host: string; vms: number; maxMigrations: number }
+  /** The totals would let this host's VMs leave, but no plan seats them all. */
+  | { kind: 'fit'; host: string; vms: number; maxMigrations: number };
 
 /** Plain data, stored as it is. Each step is valid when it runs. */
 export interface Plan {
@@ -96,8 +131,17 @@ export interface Plan {
   unavailableHosts: string[];
   /** For goals with a move limit: the value before any step. */
   valueBefore?: number;
-  /** For draining and consolidating: the hosts that are free once every step has run. */
+  /**
+   * For goals with a move limit: both ends of the plan, and each point where its value changes.
+   * A point at which the reserve has no room is left out.
+   */
+  curve?: CurvePoint[];
+  /**
+   * For draining: the drained hosts that are free once every step has run. For consolidating: the
+   * enabled hosts that can then be powered off, which the reserve does not need.
+   */
   emptyHosts?: string[];
+  shortfall?: Shortfall;
 }
 
 /** The best plan so far, in the terms of `Plan`. The value is null until there is one. */
@@ -117,6 +161,10 @@ export interface PlanOptions {
   scope?: { aggregate?: string; trait?: string };
   /** The ids of VMs that this plan must not move. */
   leaveAlone?: string[];
+  /** The names of hosts that take no VM in this plan. Their VMs may still leave. */
+  avoidHosts?: string[];
+  /** The steps of an earlier plan. What is still valid of them stands, unless a plan is better. */
+  resumeFrom?: Step[];
   /** Consent to move stopped VMs and VMs with passthrough devices. */
   allowCold?: boolean;
   /** The cloud picks the NUMA node, in the cluster's cell order, and we pick only the host. */

@@ -1,13 +1,16 @@
+import { addCount } from '@/lib/model/collections';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { planBalance } from './balance/balance';
 import { Board } from './board';
 import { Budget } from './budget';
+import { curveOf, withGainFirst } from './curve';
 import { findObstacles } from './obstacles';
-import type { Goal, Plan, PlanOptions, Step } from './plan';
+import type { Goal, Plan, PlanOptions } from './plan';
 import { compile, type Problem } from './problem/problem';
 import { Scoreboard, type Solution } from './scoreboard';
 import { search } from './search';
+import { findShortfall } from './shortfall';
 import { stepsOf } from './steps';
 import { taskOf } from './task';
 
@@ -26,22 +29,29 @@ export async function makePlan(
   const scoreboard = new Scoreboard(board);
   await search(board, scoreboard, budget);
 
-  const { best } = scoreboard;
-  const steps = best ? stepsOf(board, best) : [];
-  const verdict = verdictOf(problem, scoreboard);
   const { prize } = problem.task;
+  const found = scoreboard.best;
+  // A plan that people have seen keeps its order.
+  const mayReorder = found && prize && !scoreboard.isIncumbentBest;
+  const best = mayReorder ? withGainFirst(board, scoreboard, found) : found;
+  const verdict = verdictOf(problem, scoreboard);
   const plan: Plan = {
     verdict,
-    steps,
+    steps: best ? stepsOf(board, best) : [],
     value: prize ? (best?.won ?? 0) : (best?.moves.length ?? 0),
     bound: verdict === 'impossible' ? null : scoreboard.progress().bound,
     ...findObstacles(problem, best),
   };
-  if (prize) plan.valueBefore = scoreboard.wonBefore;
-  if (goal.kind === 'drain' || goal.kind === 'consolidate') {
-    plan.emptyHosts = best ? emptyHostsAfter(problem, best, steps) : [];
+  if (prize) {
+    plan.curve = best ? curveOf(board, scoreboard.tally, best) : [];
+    const [first] = plan.curve;
+    plan.valueBefore = first?.moves === 0 ? first.value : 0;
   }
-  return plan;
+  if (goal.kind === 'drain' || goal.kind === 'consolidate') {
+    plan.emptyHosts = best ? emptyHostsAfter(problem, best) : [];
+  }
+  const shortfall = findShortfall(problem, plan);
+  return shortfall ? { ...plan, shortfall } : plan;
 }
 
 function verdictOf({ sites }: Problem, scoreboard: Scoreboard): Plan['verdict'] {
@@ -50,13 +60,14 @@ function verdictOf({ sites }: Problem, scoreboard: Scoreboard): Plan['verdict'] 
   return scoreboard.isImpossible ? 'impossible' : 'none-found';
 }
 
-function emptyHostsAfter({ state, sites, task }: Problem, best: Solution, steps: Step[]): string[] {
-  const reserved = new Set(best.bookings.map(({ place }) => place.site));
-  return state.trial(() => {
-    for (const { vmId, to } of steps) state.put({ ...state.vm(vmId), placement: to });
-    return sites
-      .filter((site) => (task.prize ? !reserved.has(site) : site.isDrained))
-      .filter(({ host }) => host.holdings.size === 0)
-      .map(({ host }) => host.name);
-  });
+function emptyHostsAfter({ sites, task }: Problem, { moves, bookings }: Solution): string[] {
+  const vmCounts = new Map(sites.map((site) => [site, site.host.holdings.size]));
+  for (const { from, to } of moves) {
+    addCount(vmCounts, from.site, -1);
+    addCount(vmCounts, to.site, 1);
+  }
+  for (const { place } of bookings) addCount(vmCounts, place.site, 1);
+  return sites
+    .filter((site) => (task.prize ? site.canBeFreed : site.isDrained) && !vmCounts.get(site))
+    .map(({ host }) => host.name);
 }

@@ -1,9 +1,7 @@
-import { countSlots } from '@/lib/capacity/slots';
 import { sum } from '@/lib/model/collections';
-import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Board, Booking, Move, Place } from './board';
 import type { PlanProgress } from './plan';
-import type { Problem } from './problem/problem';
+import { isFreed, Tally } from './tally';
 
 /** A plan that the scheduler has allowed move by move. */
 export interface Solution {
@@ -13,6 +11,8 @@ export interface Solution {
   stranded: number;
   /** Slots or empty hosts. 0 for a task without a prize. */
   won: number;
+  /** The preferences that its moves go against. */
+  trades: number;
   burden: number;
 }
 
@@ -27,23 +27,22 @@ const MOVES_PER_STRANDED = 6;
 /** Keeps rounding errors from tightening a bound. */
 const TOLERANCE = 1e-5;
 
-export function freedPlaces({ places, bookings }: Board): Place[] {
+function freedPlaces({ places, bookings }: Board): Place[] {
   const booked = new Set(bookings.map(({ place }) => place));
-  return places.filter((place) => place.site.host.holdings.size === 0 && !booked.has(place));
+  return places.filter((place) => isFreed(place) && !booked.has(place));
 }
 
 /** The best plan and the best bound so far. Every solver reports to it. */
 export class Scoreboard {
   best: Solution | null = null;
-  readonly wonBefore: number;
+  readonly tally: Tally;
   private readonly cuts: Cut[] = [];
   private readonly floors: { won: number; moves: number }[] = [];
-  private readonly slotsOutOfScope: number;
+  private incumbent: Solution | null = null;
   private mostPrizes = Infinity;
 
   constructor(private readonly board: Board) {
-    this.slotsOutOfScope = countSlotsOutOfScope(board.problem);
-    this.wonBefore = this.countWon();
+    this.tally = new Tally(board);
   }
 
   /** Keeps the plan on the board if it is the best so far, and says whether it was. */
@@ -57,13 +56,23 @@ export class Scoreboard {
       bookings: [...bookings],
       stranded: sum(places, ({ site, movable }) => (site.isDrained ? movable.length : 0)),
       won: this.countWon(),
+      trades: sum(moves, ({ trades }) => trades.length),
       burden: sum(moves, ({ resident }) => resident.burden),
     };
-    if (this.best && compareSolutions(solution, this.best) >= 0) return false;
+    if (this.best && !this.isBetter(solution, this.best)) return false;
     if (!this.board.canStart(bookings)) return false;
     this.best = solution;
     this.report();
     return true;
+  }
+
+  /** Lets the best plan stand against any that is only lighter, since people have seen it. */
+  favourBest(): void {
+    this.incumbent = this.best;
+  }
+
+  get isIncumbentBest(): boolean {
+    return this.best !== null && this.best === this.incumbent;
   }
 
   addCut(cut: Cut): void {
@@ -140,27 +149,19 @@ export class Scoreboard {
 
   /** What the plan on the board wins. */
   countWon(): number {
-    const { state, task } = this.board.problem;
-    if (task.prize?.kind === 'slots')
-      return countSlots(state, task.prize.like) - this.slotsOutOfScope;
-    return task.prize ? freedPlaces(this.board).length : 0;
+    const { prize } = this.board.problem.task;
+    if (!prize) return 0;
+    return prize.kind === 'slots' ? this.tally.slots() : freedPlaces(this.board).length;
   }
-}
 
-function countSlotsOutOfScope({ state, task }: Problem): number {
-  if (task.prize?.kind !== 'slots' || task.scope.size === state.hosts.length) return 0;
-  const hosts = state.hosts.map((host) =>
-    task.scope.has(host) ? { ...host.spec, status: 'disabled' as const } : host.spec,
-  );
-  return countSlots(new ClusterState({ ...state.toSnapshot(), hosts }), task.prize.like);
-}
-
-function compareSolutions(a: Solution, b: Solution): number {
-  const costOf = ({ moves, stranded }: Solution) => moves.length + MOVES_PER_STRANDED * stranded;
-  return (
-    Math.sign(a.stranded) - Math.sign(b.stranded) ||
-    b.won - a.won ||
-    costOf(a) - costOf(b) ||
-    a.burden - b.burden
-  );
+  private isBetter(a: Solution, b: Solution): boolean {
+    const costOf = ({ moves, stranded }: Solution) => moves.length + MOVES_PER_STRANDED * stranded;
+    const order =
+      Math.sign(a.stranded) - Math.sign(b.stranded) ||
+      b.won - a.won ||
+      costOf(a) - costOf(b) ||
+      a.trades - b.trades ||
+      (b === this.incumbent ? 0 : a.burden - b.burden);
+    return order < 0;
+  }
 }

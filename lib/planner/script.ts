@@ -1,18 +1,22 @@
-import type { Board, Place } from './board';
+import type { Board } from './board';
 import type { Kind, Seat } from './problem/kind';
-import type { Site } from './problem/problem';
+import { admits, type Site } from './problem/problem';
 import type { Solution } from './scoreboard';
 
-interface Destination {
+export interface Destination {
   vmId: string;
   to: Site;
   /** Null takes the first cells that the scheduler allows. */
   cells: number[] | null;
 }
 
+export interface ScriptedMove extends Destination {
+  from: Site;
+}
+
 /** A plan by name, which any board of the same cluster can try. */
 export interface Script {
-  moves: (Destination & { from: Site })[];
+  moves: ScriptedMove[];
   starts: Destination[];
 }
 
@@ -34,27 +38,28 @@ export function scriptOf({ moves, bookings }: Pick<Solution, 'moves' | 'bookings
 
 /** Plays a script up to the first step that the scheduler refuses, and says whether it got through. */
 export function playScript(board: Board, { moves, starts }: Script): boolean {
-  const hasMoved = moves.every(({ vmId, from, to, cells }) => {
-    const [source, place] = [board.placeOf(from), board.placeOf(to)];
-    const resident = source.movable.find(({ vm }) => vm.id === vmId);
-    if (!resident) return false;
-    return seatsAt(resident.seat.kind, place, cells).some((seat) =>
-      board.move(resident, source, place, seat),
-    );
-  });
   return (
-    hasMoved &&
-    starts.every(({ vmId, to, cells }) => {
-      const guest = board.problem.guests.find(({ vm }) => vm.id === vmId);
-      const place = board.placeOf(to);
-      return (
-        guest &&
-        seatsAt(guest.kind, place, cells).some((seat) => board.book({ guest, place, seat }))
-      );
-    })
+    moves.every((move) => playMove(board, move)) && starts.every((start) => playStart(board, start))
   );
 }
 
-function seatsAt(kind: Kind, { site }: Place, cells: number[] | null): Seat[] {
-  return kind.seatsOn(site.host).filter((seat) => !cells || seat.cells.join() === cells.join());
+export function playMove(board: Board, { vmId, from, to, cells }: ScriptedMove): boolean {
+  const [source, place] = [board.placeOf(from), board.placeOf(to)];
+  const resident = source.movable.find(({ vm }) => vm.id === vmId);
+  if (!resident) return false;
+  const seats = seatsAt(resident.seat.kind, to, cells);
+  return seats.some((seat) => board.move(resident, source, place, seat));
+}
+
+export function playStart(board: Board, { vmId, to, cells }: Destination): boolean {
+  const guest = board.problem.guests.find(({ vm }) => vm.id === vmId);
+  if (!guest) return false;
+  const place = board.placeOf(to);
+  return seatsAt(guest.kind, to, cells).some((seat) => board.book({ guest, place, seat }));
+}
+
+function seatsAt(kind: Kind, site: Site, cells: number[] | null): Seat[] {
+  if (!admits(site, kind)) return [];
+  const seats = kind.seatsOn(site.host);
+  return cells ? seats.filter((seat) => seat.cells.every((cell, at) => cell === cells[at])) : seats;
 }

@@ -6,6 +6,8 @@ import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
 import { polish } from './polish';
+import { bookReserve } from './reserve';
+import { resume } from './resume';
 import type { Scoreboard } from './scoreboard';
 import { addSimpleBounds } from './simple-bounds';
 
@@ -27,6 +29,7 @@ const WORK_ON_POLISH = 30_000;
 export async function search(board: Board, scoreboard: Scoreboard, whole: Budget): Promise<void> {
   // The rest is for the polish and the replay.
   const stages = new Stages(board, scoreboard, whole.portion(0.95));
+  resume(board, scoreboard, whole.portion(0.2));
   stages.findFirstPlan();
   if (stages.isOpen) await stages.optimise();
   stages.retryGreedily();
@@ -53,7 +56,8 @@ class Stages {
   findFirstPlan(): void {
     const { board, scoreboard, budget } = this;
     board.trial(() => {
-      if (!board.problem.task.prize) bookByPolicy(board, budget.portion(0.2));
+      if (board.problem.task.prize) bookReserve(board, scoreboard.tally);
+      else bookByPolicy(board, budget.portion(0.2));
       scoreboard.offer();
     });
     addSimpleBounds(board.problem, scoreboard);
@@ -78,7 +82,8 @@ class Stages {
       this.tryExact();
       patterns.improve(budget, LONG_PATIENCE);
       // Ordering a plan cannot be cut short, so it is begun only with time to spare.
-      if (!firstHalf.isOver()) patterns.economise(budget.portion(0.5, WORK_ON_MEMORY));
+      if (firstHalf.isOver() || scoreboard.isIncumbentBest) return;
+      patterns.economise(budget.portion(0.5, WORK_ON_MEMORY));
     } finally {
       patterns.dispose();
     }

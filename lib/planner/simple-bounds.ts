@@ -63,9 +63,7 @@ function clusterAdmitsGuests({ state, filters, guests }: Problem): boolean {
 
 /** Each VM of an emptied host takes a move. */
 function mostEmptied({ sites, task }: Problem): number {
-  const sizes = sites
-    .filter(({ fixed }) => fixed.length === 0)
-    .map(({ movable }) => movable.length);
+  const sizes = sites.filter(({ canBeFreed }) => canBeFreed).map(({ movable }) => movable.length);
   let moves = 0;
   let emptied = 0;
   for (const size of sizes.sort((a, b) => a - b)) {

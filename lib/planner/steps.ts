@@ -4,7 +4,6 @@ import { runningAt } from '@/lib/scheduler/schedule';
 import type { Board, Place } from './board';
 import { whyCold } from './mobility';
 import type { Step, StepReason } from './plan';
-import { tradedPreferences } from './preferences';
 import type { Seat } from './problem/kind';
 import type { Problem } from './problem/problem';
 import type { Solution } from './scoreboard';
@@ -33,8 +32,7 @@ export function stepsOf(
       const vm = state.vm(move.resident.vm.id);
       const to = replay(vm, move.to, move.seat);
       const action: Action = { kind: 'migrate', vmId: vm.id, from: vm.placement, to };
-      const trades = tradedPreferences(state, vm, move.to.site.host);
-      if (trades.length > 0) action.trades = trades;
+      if (move.trades.length > 0) action.trades = move.trades;
       if (whyCold(vm)) action.cold = true;
       actions.push(action);
       state.put({ ...vm, placement: to });

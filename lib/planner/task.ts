@@ -13,6 +13,8 @@ export interface Task {
   guests: Vm[];
   /** The hosts that must end empty. */
   drained: ReadonlySet<HostState>;
+  /** The hosts that take no VM, though they need not end empty. */
+  avoided: ReadonlySet<HostState>;
   /** What to win the most of. Without a prize, only the number of moves counts. */
   prize: { kind: 'slots'; like: Vm } | { kind: 'empty-hosts' } | null;
   moveLimit: number;
@@ -22,11 +24,22 @@ export interface Task {
 
 export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): Task {
   const scope = new Set(hostsInScope(state, options.scope));
-  const task: Task = { guests: [], drained: new Set(), prize: null, moveLimit: Infinity, scope };
+  // A host to avoid may have been deleted since it failed.
+  const avoided = new Set(options.avoidHosts?.flatMap((name) => state.findHost(name) ?? []));
+  const task: Task = {
+    guests: [],
+    drained: new Set(),
+    avoided,
+    prize: null,
+    moveLimit: Infinity,
+    scope,
+  };
   switch (goal.kind) {
     case 'make-room': {
       const vms = [...new Set(goal.vmIds)].map((id) => state.vm(id));
       const homeless = vms.filter((vm) => !state.heldPlacement(vm) && !vm.claim);
+      const unfit = homeless.find((vm) => vm.cloudState);
+      if (unfit) throw invalid(`${unfit.name} cannot be started while it is ${unfit.cloudState}.`);
       return { ...task, guests: largestFirst(homeless) };
     }
     case 'drain': {

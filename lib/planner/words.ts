@@ -1,6 +1,6 @@
-import { count, formatNumber, listNames } from '@/lib/model/words';
+import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
 import { ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
-import type { BalanceGoal, Blocker, Goal, Plan, Step, StepReason } from './plan';
+import type { BalanceGoal, Blocker, Goal, Plan, RoomShortfall, Step, StepReason } from './plan';
 
 export function describeReason(reason: StepReason, nameOf: (vmId: string) => string): string {
   switch (reason.kind) {
@@ -30,11 +30,46 @@ const BLOCKER_WORDS: Record<Blocker['why'], string> = {
   stopped: 'It is stopped but holds its room, and moves only with consent to cold migration.',
   passthrough: 'It has a passthrough device, and moves only with consent to cold migration.',
   busy: 'It is being started or migrated.',
+  'cloud-state': 'The cloud reports a state in which it must be left alone.',
+  'host-off': 'Its host is down or has no power.',
   'no-destination': 'No other host was found that can take it.',
 };
 
 export function describeBlocker(blocker: Blocker): string {
   return BLOCKER_WORDS[blocker.why];
+}
+
+/** Why consolidating frees nothing, or why the goal is impossible. Null if the plan has no figures for it. */
+export function describeShortfall({ shortfall }: Pick<Plan, 'shortfall'>): string | null {
+  if (!shortfall) return null;
+  switch (shortfall.kind) {
+    case 'room':
+      return describeRoom(shortfall);
+    case 'fixed-vms':
+      return shortfall.hosts === 1
+        ? 'The only host in use has a VM that cannot move.'
+        : `Each of the ${count(shortfall.hosts, 'host')} in use has a VM that cannot move.`;
+    case 'moves':
+      return `Freeing a host takes at least ${count(shortfall.vms, 'move')}, for the VMs of ${shortfall.host}, and the limit is ${formatNumber(shortfall.maxMigrations)}.`;
+    case 'fit':
+      return `The other hosts together have the CPUs and memory for the ${count(shortfall.vms, 'VM')} of ${shortfall.host}, but no plan of up to ${count(shortfall.maxMigrations, 'move')} fits everything in under the rules.`;
+  }
+}
+
+function describeRoom({ resource, allocated, wanted, capacity, without }: RoomShortfall): string {
+  const isSize = resource === 'memoryMiB' || resource === 'diskGiB';
+  const figure = (amount: number) =>
+    isSize ? formatMiB(resource === 'diskGiB' ? amount * 1024 : amount) : formatNumber(amount);
+  const verb = (amount: number) => (isSize || amount === 1 ? 'is' : 'are');
+  const subject = {
+    dedicatedCpus: count(allocated, 'dedicated CPU'),
+    sharedVcpus: count(allocated, 'vCPU'),
+    memoryMiB: `${figure(allocated)} of memory`,
+    diskGiB: `${figure(allocated)} of disk`,
+  }[resource];
+  const more = wanted > 0 ? `, ${figure(wanted)} more ${verb(wanted)} needed` : '';
+  const hosts = without.length > 0 ? 'the other hosts' : 'the hosts';
+  return `${subject} ${verb(allocated)} allocated${more}, and ${hosts} can hold ${figure(capacity)}.`;
 }
 
 export function describeVerdict(goal: Goal, plan: Plan): string {

@@ -1,11 +1,10 @@
 import { countSlots } from '@/lib/capacity/slots';
 import { shapeOf } from '@/lib/model/shape';
-import type { Snapshot } from '@/lib/model/snapshot';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import type { BoundedGoal } from './tiny-clusters';
+import type { Puzzle } from './tiny-clusters';
 
 export interface Optimum {
   value: number;
@@ -14,8 +13,7 @@ export interface Optimum {
 
 /** The true optimum, or null if there is no plan. It asks only the scheduler, about every move. */
 export function bruteForce(
-  snapshot: Snapshot,
-  goal: BoundedGoal,
+  { snapshot, goal, avoidHosts = [] }: Puzzle,
   cloudChooses: boolean,
 ): Optimum | null {
   const state = new ClusterState(snapshot);
@@ -24,7 +22,7 @@ export function bruteForce(
   function placements(vm: Vm): Placement[] {
     const request = requestFor(state, vm);
     return state.hosts
-      .filter((host) => !closed.includes(host.name))
+      .filter((host) => !closed.includes(host.name) && !avoidHosts.includes(host.name))
       .flatMap((host) => {
         const ids = host.cells.map(({ id }) => id);
         const choices = cloudChooses
@@ -66,12 +64,19 @@ export function bruteForce(
         const spare = Array.from({ length: count }, (_, n) =>
           newVm(`spare-${n}`, state.flavor(flavor)),
         );
-        return afterStarting(spare, () => empty().length);
+        return afterStarting(
+          spare,
+          () => empty().filter(({ spec }) => spec.status === 'enabled').length,
+        );
       }
     }
   }
 
-  const start = snapshot.vms.filter((vm) => vm.placement && vm.movable);
+  const answers = (host: string) =>
+    ['enabled', 'disabled', 'maintenance'].includes(state.host(host).spec.status);
+  const start = snapshot.vms.filter(
+    (vm) => vm.placement && answers(vm.placement.host) && vm.movable && !vm.cloudState,
+  );
   const seen = new Set([keyOf(start)]);
   const hasPrize = 'maxMigrations' in goal;
   let best: Optimum | null = null;

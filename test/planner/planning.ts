@@ -65,6 +65,8 @@ function begin(state: ClusterState, { vmId, kind, from, to }: Step, options: Pla
   expect(vm.claim).toBeNull();
   expect(state.heldPlacement(vm)?.host).toBe(from?.host);
   if (kind === 'migrate') expect(vm.movable).toBe(true);
+  expect(vm.cloudState).toBeUndefined();
+  expect(options.avoidHosts ?? []).not.toContain(to.host);
   const cells = to.cells.map(({ cell }) => cell);
   const host = state.host(to.host);
   const chosen = options.cloudChoosesCells ? undefined : cells;
@@ -86,6 +88,9 @@ function expectAchieved(after: ClusterState, goal: Goal, plan: Plan, options: Pl
   expect((plan.emptyHosts ?? []).every(isEmpty)).toBe(true);
   if ('maxMigrations' in goal) expect(migrations).toBeLessThanOrEqual(goal.maxMigrations);
   else expect(plan.value).toBe(migrations);
+  if ('maxMigrations' in goal) {
+    expect(plan.curve?.at(-1)).toEqual({ moves: migrations, value: plan.value });
+  }
 
   if (goal.kind === 'make-room') {
     expect(goal.vmIds.filter((id) => after.vm(id).state !== 'running')).toEqual([]);

@@ -1,4 +1,6 @@
 import { range } from '@/lib/model/collections';
+import { cpuPoolsOf, HOST_STATUSES, hostSchema, memoryMiBOf } from '@/lib/model/host';
+import { layoutFromTotals, withPinsKnown } from '@/lib/model/partly-known';
 import { type Random, seededRandom } from '@/lib/model/random';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Goal } from '@/lib/planner/plan';
@@ -9,6 +11,7 @@ export type BoundedGoal = Exclude<Goal, { kind: 'balance' }>;
 export interface Puzzle {
   snapshot: Snapshot;
   goal: BoundedGoal;
+  avoidHosts?: string[];
 }
 
 const TWO_NODES = { 'hw:numa_nodes': '2' };
@@ -75,6 +78,37 @@ export function tinyPuzzle(kind: BoundedGoal['kind'], seed: number): Puzzle {
     consolidate: { kind: 'consolidate', maxMigrations, reserve },
   };
   return { snapshot: state.toSnapshot(), goal: goals[kind] };
+}
+
+/** A puzzle as a real cloud reports it: hosts that are off or partly known, and VMs in odd states. */
+export function troubledPuzzle(kind: BoundedGoal['kind'], seed: number): Puzzle {
+  const { snapshot, goal } = tinyPuzzle(kind, seed);
+  const random = seededRandom(seed + 1_000_000);
+  const hosts = [...snapshot.hosts, tinyHost('spare', false, random)].map((each) => {
+    if (random.next() < 0.25) return { ...each, status: random.pick(HOST_STATUSES) };
+    if (random.next() < 0.75) return each;
+    const { dedicated, shared } = cpuPoolsOf(each);
+    const standIn = layoutFromTotals({
+      dedicatedCpus: dedicated.length,
+      sharedCpus: shared.length,
+      memoryMiB: memoryMiBOf(each),
+    });
+    return hostSchema.parse({
+      ...each,
+      ...standIn,
+      known: random.pick(['totals', 'totals', 'name']),
+    });
+  });
+  const vms = snapshot.vms.map((each) => {
+    if (!each.placement || random.next() < 0.8) return each;
+    if (random.next() < 0.4) return { ...each, cloudState: 'paused' };
+    return { ...each, placement: { host: each.placement.host, cells: [] } };
+  });
+  return {
+    snapshot: { ...snapshot, hosts: withPinsKnown(hosts, vms), vms },
+    goal,
+    avoidHosts: random.next() < 0.3 ? [random.pick(hosts).name] : [],
+  };
 }
 
 function tinyHost(name: string, isMixed: boolean, random: Random) {

@@ -1,7 +1,8 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board, Move } from '../board';
 import { type Budget, WORK_PER_MOVE } from '../budget';
-import type { BalanceGoal, Plan, StepReason } from '../plan';
+import { turningPoints } from '../curve';
+import type { BalanceGoal, CurvePoint, Plan, StepReason } from '../plan';
 import { playScript, type Script, scriptOf } from '../script';
 import { stepsOf } from '../steps';
 import { descend } from './descent';
@@ -32,8 +33,18 @@ export function planBalance(board: Board, goal: BalanceGoal, budget: Budget): Pl
     return repairers.has(vmId) ? null : { kind: 'evens-out' };
   });
   const value = levels.spread;
+  const curve = curveOfSpread(new Levels(board.places, gaugesFor(measure, hosts)), solution.moves);
   const verdict = value === 0 ? 'optimal' : 'feasible';
-  return { verdict, steps, value, valueBefore, bound: 0, blockers, unavailableHosts: [] };
+  return { verdict, steps, value, valueBefore, curve, bound: 0, blockers, unavailableHosts: [] };
+}
+
+function curveOfSpread(levels: Levels, moves: Move[]): CurvePoint[] {
+  const values = [levels.spread];
+  for (const { resident, from, to } of moves) {
+    levels.move(resident.vm, from, to);
+    values.push(levels.spread);
+  }
+  return turningPoints(values);
 }
 
 /** Sends a VM that moves twice straight to where it ends, or leaves it, where the rules allow. */

@@ -23,7 +23,7 @@ export class Levels {
     const hosts = places.map(({ site }) => site.host);
     this.readings = gauges.flatMap((gauge) => {
       const capacities = hosts.map((host) =>
-        host.spec.status === 'enabled' ? gauge.capacity(host) : 0,
+        host.spec.status === 'enabled' && host.spec.known !== 'name' ? gauge.capacity(host) : 0,
       );
       const used = hosts.map((host, at) => (itemAt(capacities, at) > 0 ? gauge.used(host) : 0));
       const total = sum(capacities, (capacity) => capacity);

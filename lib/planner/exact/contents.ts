@@ -47,7 +47,7 @@ export class Contents {
     // The cloud's choice depends on more of a host than its vector shows.
     const key = this.followsCloud
       ? site.host.name
-      : [site.host.cells.length, room, admitted, site.isDrained, site.fixed.length > 0].join(' ');
+      : [site.host.cells.length, room, admitted, site.isDrained, site.canBeFreed].join(' ');
     const equal = this.equalSites.get(key) ?? site;
     this.equalSites.set(key, equal);
     const seats = site.movable.map(({ seat }) => seat);

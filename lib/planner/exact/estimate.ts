@@ -76,7 +76,7 @@ export class Estimate {
 }
 
 function emptyLadder({ site, seats }: Content): number[] {
-  return site.fixed.length === 0 ? [seats.length] : [];
+  return site.canBeFreed ? [seats.length] : [];
 }
 
 function chargesIn(vector: Vector): Charge[] {

@@ -97,7 +97,7 @@ class ExactSearch {
     if (this.problem.task.prize?.kind !== 'empty-hosts') return true;
     const used = new Set(spots.map(({ position }) => position));
     const empty = state.filter(
-      ({ site, seats }, position) => site.fixed.length + seats.length === 0 && !used.has(position),
+      ({ site, seats }, position) => site.canBeFreed && seats.length === 0 && !used.has(position),
     );
     return empty.length >= won;
   }

@@ -40,7 +40,9 @@ export function bookByPolicy(board: Board, budget: Budget): void {
   state.trial(() => {
     for (const guest of guests) {
       const request = requestFor(state, guest.vm);
-      const [place] = rankHosts(state, request).flatMap((host) => places.get(host) ?? []);
+      const [place] = rankHosts(state, request)
+        .flatMap((host) => places.get(host) ?? [])
+        .filter(({ site }) => admits(site, guest.kind));
       const placement = place && settleOn(state, request, place.site.host);
       if (!placement) return;
       state.put(runningAt(guest.vm, placement));
@@ -82,7 +84,7 @@ function emptyHosts(board: Board, mover: Mover, budget: Budget, depth: number): 
   const booked = new Set(board.bookings.map(({ place }) => place));
   const burdenOn = ({ movable }: Place) => sum(movable, ({ burden }) => burden);
   const candidates = board.places
-    .filter((place) => place.site.fixed.length === 0 && !booked.has(place))
+    .filter((place) => place.site.canBeFreed && !booked.has(place))
     .sort((a, b) => a.movable.length - b.movable.length || burdenOn(a) - burdenOn(b));
   for (const place of candidates) {
     if (budget.isOver()) return;

@@ -31,7 +31,7 @@ export function classifyHosts({ sites, arriving, task }: Problem): HostClass[] {
       free: site.free,
       room: roomOn(site),
       seats: site.movable.map(({ seat }) => seat),
-      canEmpty: task.prize?.kind === 'empty-hosts' && site.fixed.length === 0,
+      canEmpty: task.prize?.kind === 'empty-hosts' && site.canBeFreed,
     }));
     const layout = new Layout(
       arriving.filter((kind) => admits(sample, kind)).flatMap((kind) => kind.seatsOn(sample.host)),

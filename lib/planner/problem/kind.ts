@@ -52,6 +52,8 @@ export class Kind {
   }
 
   seatAt(host: HostState, placement: Placement): Seat {
+    // Without a known layout, use is counted for the host as a whole.
+    if (!host.hasKnownLayout) return this.seat([]);
     const cells = placement.cells.map(({ cell }) => host.cells.findIndex(({ id }) => id === cell));
     return this.seat(this.hasEqualCells ? cells.sort((a, b) => a - b) : cells);
   }

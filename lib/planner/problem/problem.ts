@@ -27,6 +27,8 @@ export interface Site {
   index: number;
   host: HostState;
   isDrained: boolean;
+  /** Whether it counts as an empty host once its movable VMs have left. */
+  canBeFreed: boolean;
   capacity: Vector;
   /** Never less than is really free, even where a cloud reports pins that break the rules. */
   free: Vector;
@@ -76,17 +78,20 @@ export function compile(
     (host) => task.scope.has(host) && !task.drained.has(host),
     (group) => groups === 'all' || guestGroups.has(group),
   );
+  const isNotAvoided = (host: HostState) => !task.avoided.has(host);
   const kindOf = new Map<Vm, Kind>();
   for (const host of task.scope) {
-    for (const { vm } of host.holdings.values()) kindOf.set(vm, kinds.of(vm, filters));
+    for (const { vm } of host.holdings.values())
+      kindOf.set(vm, kinds.of(vm, filters, isNotAvoided));
   }
   const consent = { leaveAlone: new Set(options.leaveAlone), allowCold: !!options.allowCold };
   const staying = new Staying(state, filters, consent, kindOf);
   const lasting = filters.filter((filter) => !filter.passing);
+  // A slot on an avoided host is a slot all the same.
   const target = task.prize?.kind === 'slots' ? kinds.of(task.prize.like, lasting) : null;
   const guests = task.guests.map((vm) => {
-    const allows = staying.isInFrozenGroup(vm) ? groupAllows(state, vm, filters) : undefined;
-    return { vm, kind: kinds.of(vm, filters, allows) };
+    const allows = staying.isInFrozenGroup(vm) ? groupAllows(state, vm, filters) : () => true;
+    return { vm, kind: kinds.of(vm, filters, (host) => isNotAvoided(host) && allows(host)) };
   });
 
   const { dimensions } = kinds;
@@ -95,7 +100,7 @@ export function compile(
     const movable: Resident[] = [];
     const fixed: FixedResident[] = [];
     for (const { vm, placement } of host.holdings.values()) {
-      const kind = kindOf.get(vm) ?? kinds.of(vm, filters);
+      const kind = kindOf.get(vm) ?? kinds.of(vm, filters, isNotAvoided);
       const resident = { vm, seat: kind.seatAt(host, placement), burden: burdenOf(vm) };
       const why = staying.why(vm, kind, index);
       if (why) fixed.push({ ...resident, why });
@@ -103,7 +108,19 @@ export function compile(
     }
     const capacity = dimensions.capacity(host);
     const free = generousFree(capacity, dimensions.free(host), [...movable, ...fixed]);
-    return [{ index, host, isDrained: task.drained.has(host), capacity, free, movable, fixed }];
+    const canBeFreed = host.spec.status === 'enabled' && fixed.length === 0;
+    return [
+      {
+        index,
+        host,
+        isDrained: task.drained.has(host),
+        canBeFreed,
+        capacity,
+        free,
+        movable,
+        fixed,
+      },
+    ];
   });
 
   const movers = [...new Set(sites.flatMap((site) => site.movable.map(({ seat }) => seat.kind)))];

@@ -33,15 +33,20 @@ export class Staying {
 
   /** Null if the VM may leave. */
   why(vm: Vm, { eligible }: Kind, hostIndex: number): Blocker['why'] | null {
-    const why = whyFixed(vm, this.consent);
+    const why = this.whyFixed(vm);
     if (why) return why;
     const first = eligible.indexOf(1);
     const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
     return isStranded || this.isInFrozenGroup(vm) ? 'no-destination' : null;
   }
 
+  private whyFixed(vm: Vm): Blocker['why'] | null {
+    const room = this.state.roomOf(vm);
+    return room && whyFixed(vm, this.state.host(room.host).spec.status, this.consent);
+  }
+
   private groupLetsGo(vm: Vm, { eligible }: Kind): boolean {
-    if (whyFixed(vm, this.consent)) return false;
+    if (this.whyFixed(vm)) return false;
     const { state, filters } = this;
     const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
     return state.hosts.some(
