@@ -34,6 +34,7 @@ export function clusterPaths(cluster: string) {
     projects: `${fleet}/projects`,
     policy: `${fleet}/policy`,
     settings: `${fleet}/settings`,
+    connection: `${fleet}/connection`,
     snapshot: `${fleet}/snapshot`,
     import: withQuery('/import', { cluster }),
   };

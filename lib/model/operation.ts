@@ -19,6 +19,10 @@ export interface OperationView {
   /** From 0 to 1. */
   progress: number;
   cancelRequested: boolean;
+  /** Nothing tells how it went. It keeps its claim until something does, or it is settled. */
+  outcomeUnknown: boolean;
+  settleRequested: boolean;
+  /** Why it failed. Before its end: why there is no news of it. */
   error: string | null;
   requestedBy: string;
   createdAt: string;
@@ -37,6 +41,9 @@ export const IN_PROGRESS: Record<OperationKind, string> = {
 /** Why an action is unavailable, or null if it is available. Buttons and services both ask here. */
 export function whyNot(kind: OperationKind, vm: Vm, busyWith: OperationKind | null): string | null {
   if (busyWith) return `${vm.name} is ${IN_PROGRESS[busyWith]}.`;
+  // Deleting is the one way out of a state such as "in error".
+  if (vm.cloudState && kind !== 'delete')
+    return `${vm.name} is ${vm.cloudState}. See to that in the cloud first.`;
   switch (kind) {
     case 'start':
       return vm.state === 'running' ? `${vm.name} is already running.` : null;

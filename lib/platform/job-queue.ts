@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pool } from 'pg';
 import PgBoss from 'pg-boss';
 import type { Logger } from 'pino';
@@ -7,20 +8,33 @@ export interface JobPayloads {
   'advance-operation': { operationId: string; attempt: number };
   'solve-plan': { planId: string };
   'simulate-usage': Record<string, never>;
+  'sync-cluster': { clusterId: string };
+  'queue-due-syncs': Record<string, never>;
 }
 export type JobName = keyof JobPayloads;
 
-/** A job whose process died runs again once it expires, so expiry is only just above its length. */
+const POLL_MS = 400;
+const STOP_WAIT_MS = 10_000;
+
+/**
+ * A job whose process died runs again once it expires, so expiry is only just above its length.
+ * A process runs up to `batchSize` jobs of a queue at once.
+ */
 const QUEUES: Record<JobName, { expireInSeconds: number; retryLimit: number; batchSize: number }> =
   {
     'advance-operation': { expireInSeconds: 20, retryLimit: 10_000, batchSize: 20 },
     'solve-plan': { expireInSeconds: 90, retryLimit: 3, batchSize: 1 },
     'simulate-usage': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+    // A sync has a lease of its own, and the schedule replaces one that died.
+    'sync-cluster': { expireInSeconds: 3600, retryLimit: 0, batchSize: 4 },
+    'queue-due-syncs': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
   };
 
 /** pg-boss on the application's own pool. Handlers must tolerate running twice. */
 export class JobQueue {
   private readonly boss: PgBoss;
+  private readonly workers: Promise<void>[] = [];
+  private isStopping = false;
 
   constructor(
     pool: Pool,
@@ -41,7 +55,9 @@ export class JobQueue {
   }
 
   async stop(): Promise<void> {
-    await this.boss.stop({ graceful: true, wait: true, timeout: 10_000 });
+    this.isStopping = true;
+    await Promise.race([Promise.all(this.workers), sleep(STOP_WAIT_MS, null, { ref: false })]);
+    await this.boss.stop({ graceful: true, wait: true, timeout: STOP_WAIT_MS });
   }
 
   /** The job exists if, and only if, the transaction commits. */
@@ -69,18 +85,38 @@ export class JobQueue {
     name: Name,
     handle: (payload: JobPayloads[Name]) => Promise<void>,
   ): Promise<void> {
-    const options = { batchSize: QUEUES[name].batchSize, pollingIntervalSeconds: 0.5 };
-    await this.boss.work<JobPayloads[Name]>(name, options, async (jobs) => {
-      for (const job of jobs) {
-        try {
-          await handle(job.data);
-        } catch (error) {
-          // Failing one job by hand keeps the rest of its batch from being retried with it.
-          this.log.error(error, `The job ${name} failed`);
-          await this.boss.fail(name, job.id);
-        }
+    this.workers.push(this.keepWorking(name, handle));
+  }
+
+  /** pg-boss's own workers wait for a whole batch, so one slow job would hold up the rest. */
+  private async keepWorking<Payload>(
+    name: JobName,
+    handle: (payload: Payload) => Promise<void>,
+  ): Promise<void> {
+    const running = new Set<Promise<void>>();
+    while (!this.isStopping) {
+      const batchSize = QUEUES[name].batchSize - running.size;
+      const jobs = batchSize > 0 ? await this.boss.fetch<Payload>(name, { batchSize }) : [];
+      for (const { id, data } of jobs) {
+        const run = this.run(name, id, () => handle(data))
+          .catch((error) => this.log.error(error, `The end of the job ${name} was not recorded`))
+          .finally(() => running.delete(run));
+        running.add(run);
       }
-    });
+      await sleep(POLL_MS);
+    }
+    await Promise.all(running);
+  }
+
+  private async run(name: JobName, id: string, job: () => Promise<void>): Promise<void> {
+    try {
+      await job();
+    } catch (error) {
+      this.log.error(error, `The job ${name} failed`);
+      await this.boss.fail(name, id);
+      return;
+    }
+    await this.boss.complete(name, id);
   }
 
   async everyMinute(name: JobName): Promise<void> {

@@ -18,6 +18,10 @@ const environmentSchema = z.object({
     .optional(),
   HEADROOM_DATA_DIR: z.string().optional(),
   HEADROOM_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('warn'),
+  HEADROOM_SECRET_KEY: z
+    .string()
+    .min(32, 'needs at least 32 characters. `openssl rand -base64 32` makes one.')
+    .optional(),
   XDG_DATA_HOME: z.string().optional(),
   DATABASE_URL: z
     .string()
@@ -34,6 +38,8 @@ export interface Settings {
   dataDir: string;
   /** Undefined selects the embedded database. */
   databaseUrl: string | undefined;
+  /** Encrypts the credentials of clouds. Undefined selects a file in the data directory. */
+  secretKey: string | undefined;
   logLevel: string;
 }
 
@@ -56,6 +62,7 @@ export function readSettings(
       values.HEADROOM_DATA_DIR ?? join(dataHome, demo ? 'headroom-demo' : 'headroom'),
     ),
     databaseUrl: values.DATABASE_URL,
+    secretKey: values.HEADROOM_SECRET_KEY,
     logLevel: values.HEADROOM_LOG_LEVEL,
   };
 }

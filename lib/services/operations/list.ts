@@ -17,7 +17,14 @@ export async function findOperations(
     where,
     orderBy: { createdAt: 'desc' },
     ...rest,
-    omit: { clusterId: true, attempt: true, waitsFor: true, planId: true, receipt: true },
+    omit: {
+      clusterId: true,
+      attempt: true,
+      waitsFor: true,
+      planId: true,
+      receipt: true,
+      heardAt: true,
+    },
     include: { cluster: { select: { name: true } } },
   });
   return rows.map((row) => ({
