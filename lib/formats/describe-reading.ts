@@ -1,7 +1,12 @@
 import { sum } from '@/lib/model/collections';
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import type { Snapshot } from '@/lib/model/snapshot';
-import { DEFAULT_RESERVED_MEMORY_MIB, type NovaConf } from './nova-conf/options';
+import {
+  DEFAULT_RESERVED_MEMORY_MIB,
+  type NovaConf,
+  optionName,
+  SCHEDULER_KEYS,
+} from './nova-conf/options';
 import type { Reading } from './reading';
 import { SNAPSHOT_FORMAT } from './snapshot/schema';
 import type { Topology } from './topology/topology';
@@ -15,6 +20,8 @@ export function describeReading(reading: Reading): object {
       return describeTopology(reading.topology);
     case 'nova-conf':
       return describeNovaConf(reading.conf);
+    case 'domain':
+      return { format: 'virsh-dumpxml', ...reading.domain };
   }
 }
 
@@ -55,6 +62,9 @@ export function describeTopology({ format, cells, withoutCell, offlineCpus }: To
 }
 
 function describeNovaConf({ options, reservedPages }: NovaConf) {
+  const scheduler = [...SCHEDULER_KEYS, 'packsCells' as const]
+    .filter((key) => key in options)
+    .map((key) => [optionName(key), options[key]]);
   const pagesByCell: Record<number, Record<number, number>> = {};
   for (const { cell, sizeKiB, count } of reservedPages) {
     pagesByCell[cell] = { ...pagesByCell[cell], [sizeKiB]: count };
@@ -68,5 +78,6 @@ function describeNovaConf({ options, reservedPages }: NovaConf) {
     reservedHostMemoryMb: options.reservedMemoryMiB ?? DEFAULT_RESERVED_MEMORY_MIB,
     reservedPages: pagesByCell,
     ...(options.priorityMix !== undefined && { priorityMix: options.priorityMix }),
+    ...(scheduler.length > 0 && { scheduler: Object.fromEntries(scheduler) }),
   };
 }

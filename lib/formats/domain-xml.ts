@@ -4,7 +4,7 @@ import type { Domain, DomainCell } from '@/lib/model/domain';
 import { element, group, leaf, writeXml, type XmlNode } from './text/xml-writer';
 
 /** The slices that openEuler's Skylark provides. */
-const PARTITIONS = { high: '/high_prio_machine', low: '/low_prio_machine' } as const;
+export const PARTITIONS = { high: '/high_prio_machine', low: '/low_prio_machine' } as const;
 
 const IMAGE_FOLDER = '/var/lib/libvirt/images';
 const MIB = { unit: 'MiB' };

@@ -1,5 +1,6 @@
 import { attempt, invalid, parseInput } from '@/lib/model/errors';
-import { type Cell, type Host, type HostInput, hostSchema } from '@/lib/model/host';
+import { type Cell, type Host, type HostInput, hostSchema, memoryMiBOf } from '@/lib/model/host';
+import { hasKnownLayout, type Layout } from '@/lib/model/partly-known';
 import { listNames } from '@/lib/model/words';
 import { reservePages } from './host/cell-pages';
 import { completeCells } from './host/complete-cells';
@@ -8,10 +9,14 @@ import {
   type MergedConf,
   mergeConfs,
   placeOfField,
+  type Settings,
   settingsOf,
+  withReportedSettings,
 } from './host/conf-settings';
 import { mergeLayouts } from './host/merge-layouts';
-import type { Reading } from './reading';
+import { checkTotals, firstLayout } from './host/reported-totals';
+import { within } from './problems';
+import { ofKind, type Reading } from './reading';
 
 export interface HostFilesInput {
   name: string;
@@ -19,35 +24,71 @@ export interface HostFilesInput {
   readings: Reading[];
   /** The host's total as the user typed it, for when nothing else gives the memory. */
   memoryMiB: number | null;
+  /** The existing host's totals, ratios and reserves are the cloud's word, and win. */
+  isReported?: boolean;
+  holdsPinnedVms?: boolean;
 }
 
-/** Builds or updates a host from its files. The notes say what was assumed or left out. */
+/**
+ * Builds or updates a host from its files. The notes say what was assumed or left out.
+ * Whether its VMs' pins are known too is for `withPinsKnown` to say.
+ */
 export function applyHostFiles(input: HostFilesInput): { host: Host; notes: string[] } {
   const { name, existing, readings } = input;
   const snapshot = readings.find((reading) => reading.kind === 'snapshot');
   if (snapshot) throw invalid(`${snapshot.file} holds a whole cluster. Import it on its own.`);
 
   const notes: string[] = [];
-  const layout = cellsOf(input, notes);
-  const confs = readings.filter((reading) => reading.kind === 'nova-conf');
+  const confs = ofKind(readings, 'nova-conf');
   const conf = mergeConfs(confs, notes);
-  const settings = settingsOf(conf.options, notes);
-  const cells = reserveOrKeep(layout, conf, confs.length > 0, notes);
-  if (existing && confs.length > 0) notes.push(...keptSettingsNotes(existing, settings));
+  let settings = settingsOf(conf.options, notes);
+  if (existing && input.isReported) settings = withReportedSettings(settings, existing, notes);
 
-  const host = checkHost({ ...existing, ...settings, name, cells }, conf, readings);
-  const hasSets = host.dedicatedSet !== '' || host.sharedSet !== '';
-  if (!hasSets) notes.push('No CPU set is given, so every CPU is shared and none is dedicated.');
+  const layout = layoutOf(input, settings, notes);
+  const cells = hasKnownLayout(layout)
+    ? reserveOrKeep(layout.cells, conf, confs.length > 0, notes)
+    : layout.cells;
+  if (existing && hasKnownLayout(existing) && confs.length > 0) {
+    notes.push(...keptSettingsNotes(existing, settings));
+  }
+  // A host of unknown size has nothing yet to take a reserve from.
+  const isSized = layout.known !== 'name' || memoryMiBOf(layout) > 0;
+  const host = checkHost(
+    { ...existing, ...(isSized && settings), ...layout, name, cells },
+    conf,
+    readings,
+  );
+  if (existing && (input.isReported || !hasKnownLayout(existing))) {
+    within(`${filesOf(readings)}, for ${name}`, () => checkTotals(host, existing));
+  }
+  if (hasKnownLayout(host) && host.dedicatedSet === '' && host.sharedSet === '') {
+    notes.push('No CPU set is given, so every CPU is shared and none is dedicated.');
+  }
   return { host, notes: [...new Set(notes)] };
 }
 
-function cellsOf(input: HostFilesInput, notes: string[]): Cell[] {
-  const topologies = input.readings.filter((reading) => reading.kind === 'topology');
-  if (topologies.length > 0) return completeCells(mergeLayouts(topologies, notes), input, notes);
-  if (input.existing) return input.existing.cells;
+function layoutOf(input: HostFilesInput, settings: Settings, notes: string[]): Layout {
+  const { existing, readings } = input;
+  const topologies = ofKind(readings, 'topology');
+  const cells =
+    topologies.length > 0 ? completeCells(mergeLayouts(topologies, notes), input, notes) : null;
+  if (existing && !hasKnownLayout(existing)) {
+    const hasConf = ofKind(readings, 'nova-conf').length > 0;
+    const files = {
+      cells,
+      sets: hasConf ? { dedicatedSet: '', sharedSet: '', ...settings } : null,
+    };
+    return firstLayout(existing, files, input.holdsPinnedVms ?? false, notes);
+  }
+  const known = cells ?? existing?.cells;
+  if (known) return { known: existing?.known ?? 'all', cells: known };
   throw invalid(
     `${input.name} is a new host, so it needs a layout. Add the output of virsh capabilities, lscpu -p, lscpu -e or numactl -H.`,
   );
+}
+
+function filesOf(readings: Reading[]): string {
+  return listNames(readings.map((reading) => reading.file));
 }
 
 function reserveOrKeep(cells: Cell[], conf: MergedConf, hasConf: boolean, notes: string[]): Cell[] {
@@ -63,6 +104,6 @@ function checkHost(candidate: HostInput, conf: MergedConf, readings: Reading[]):
   if (!result.error) return result.value;
   const { message, field = '' } = result.error;
   if (field === 'name') throw result.error;
-  const place = placeOfField(field, conf) ?? listNames(readings.map((reading) => reading.file));
+  const place = placeOfField(field, conf) ?? filesOf(readings);
   throw invalid(`${place}, for ${candidate.name}: ${message}`, field);
 }

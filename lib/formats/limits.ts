@@ -6,3 +6,12 @@ export const MAX_HOST_FILE_BYTES = 8 * 1024 ** 2;
 
 /** Levels of JSON or XML. A snapshot has 7, and `virsh capabilities` has about as many. */
 export const MAX_NESTING = 32;
+
+/** For all archives and workbooks of one import together, once unpacked. */
+export const MAX_UNPACKED_BYTES = 1024 ** 3;
+
+/** Many copies of one host's files shrink about a hundredfold; a bomb shrinks a thousandfold. */
+export const MAX_COMPRESSION = 300;
+
+/** 10,000 hosts with two files each, and a file for each of 100,000 VMs, are half of this. */
+export const MAX_FILES = 250_000;

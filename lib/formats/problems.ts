@@ -10,6 +10,17 @@ export function within<T>(place: string, work: () => T): T {
   return result.value;
 }
 
+const FOREIGN = 'kind';
+
+/** For a file that is of no kind that we read, as against a damaged one. */
+export function foreignFile(message: string): HeadroomError {
+  return invalid(message, FOREIGN);
+}
+
+export function isForeignFile(error: HeadroomError): boolean {
+  return error.field === FOREIGN;
+}
+
 export function lineError(line: number, problem: string): HeadroomError {
   return invalid(`line ${line}: ${problem}`);
 }

@@ -4,14 +4,16 @@ import type { Snapshot } from '@/lib/model/snapshot';
 import { formatMiB } from '@/lib/model/words';
 import { readBenchInstance } from './bench-instance';
 import { BENCH_FORMAT } from './bench-schema';
+import { readDomain } from './domain/read';
 import { MAX_FILE_BYTES, MAX_HOST_FILE_BYTES } from './limits';
 import { isNovaConf, readNovaConf } from './nova-conf/read';
-import { within } from './problems';
+import { foreignFile, within } from './problems';
 import type { Reading } from './reading';
 import { readSnapshot } from './snapshot-file';
 import { decodeText } from './text/decode';
 import { parseJson } from './text/json';
 import { blankShellLines } from './text/shell-lines';
+import { parseXml } from './text/xml';
 import { readCapabilities } from './topology/capabilities';
 import { readLscpu } from './topology/lscpu';
 import { findLscpuHeader } from './topology/lscpu-table';
@@ -35,10 +37,13 @@ export function readFile(name: string, bytes: Uint8Array): Reading {
     if (/^\s*\{/.test(text)) return { kind: 'snapshot', file: name, snapshot: readJson(text) };
 
     checkSize(bytes, MAX_HOST_FILE_BYTES, 'any file but a snapshot');
+    if (/^\s*</.test(text)) return readXml(name, text);
     const topology = readTopology(text);
     if (topology) return { kind: 'topology', file: name, topology };
     if (isNovaConf(text)) return { kind: 'nova-conf', file: name, conf: readNovaConf(text) };
-    throw invalid(`${unknownKindHint(text)} ${KINDS}`);
+    const hint = nearMissHint(text);
+    if (hint) throw invalid(`${hint} ${KINDS}`);
+    throw foreignFile(`The start of this file is not that of a known kind. ${KINDS}`);
   });
 }
 
@@ -54,17 +59,23 @@ function readJson(text: string): Snapshot {
   return readSnapshot(json);
 }
 
+function readXml(file: string, text: string): Reading {
+  const document = parseXml(text);
+  const domain = readDomain(document);
+  if (domain) return { kind: 'domain', file, domain };
+  return { kind: 'topology', file, topology: readCapabilities(document) };
+}
+
 function readTopology(text: string): Topology | undefined {
-  if (/^\s*</.test(text)) return readCapabilities(text);
   if (isNumactl(text)) return readNumactl(text);
   const header = findLscpuHeader(text);
   return header && readLscpu(text, header);
 }
 
-function unknownKindHint(text: string): string {
+function nearMissHint(text: string): string | undefined {
   if (/^Architecture:/m.test(text)) return 'Plain lscpu does not list the cores: add -p.';
   if (/^\s*\d+,\d*,/.test(text))
     return 'The comment that names the columns of lscpu -p is missing.';
   if (/^\[DEFAULT\]/m.test(text)) return 'This file sets nothing that marks it as a nova.conf.';
-  return 'The start of this file is not that of a known kind.';
+  return undefined;
 }

@@ -1,4 +1,5 @@
 import type { Snapshot } from '@/lib/model/snapshot';
+import type { DomainReport } from './domain/read';
 import type { NovaConf } from './nova-conf/options';
 import type { Topology } from './topology/topology';
 
@@ -6,4 +7,17 @@ import type { Topology } from './topology/topology';
 export type Reading =
   | { kind: 'snapshot'; file: string; snapshot: Snapshot }
   | { kind: 'topology'; file: string; topology: Topology }
-  | { kind: 'nova-conf'; file: string; conf: NovaConf };
+  | { kind: 'nova-conf'; file: string; conf: NovaConf }
+  | { kind: 'domain'; file: string; domain: DomainReport };
+
+export type ReadingOf<Kind extends Reading['kind']> = Extract<Reading, { kind: Kind }>;
+
+export function ofKind<Kind extends Reading['kind']>(readings: Reading[], kind: Kind) {
+  return readings.filter((reading): reading is ReadingOf<Kind> => reading.kind === kind);
+}
+
+export interface InputFile {
+  /** With its folders, which may name the host that it is from. */
+  name: string;
+  bytes: Uint8Array;
+}

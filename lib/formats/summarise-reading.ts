@@ -1,7 +1,8 @@
-import { formatCpuSet } from '@/lib/model/cpu-set';
+import { formatCpuSet, parseCpuSet } from '@/lib/model/cpu-set';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { count, formatMiB, formatNumber, formatPageSize } from '@/lib/model/words';
 import { describeTopology } from './describe-reading';
+import type { DomainReport } from './domain/read';
 import { type NovaConf, OPTION_KEYS, optionName } from './nova-conf/options';
 import type { Reading } from './reading';
 import { TOPOLOGY_COMMANDS, type Topology, type TopologyCell } from './topology/topology';
@@ -15,6 +16,8 @@ export function summariseReading(reading: Reading): string[] {
       return summariseTopology(reading.topology);
     case 'nova-conf':
       return summariseNovaConf(reading.conf);
+    case 'domain':
+      return summariseDomain(reading.domain);
   }
 }
 
@@ -69,4 +72,14 @@ function summariseNovaConf({ options, reservedPages, notes }: NovaConf): string[
     ),
   ];
   return [`nova.conf: ${count(settings.length, 'setting')} about placement`, ...settings, ...notes];
+}
+
+function summariseDomain({ name, uuid, vcpus, vcpuPins, priority }: DomainReport): string[] {
+  const cpus = formatCpuSet(Object.values(vcpuPins).flatMap(parseCpuSet));
+  const facts = [
+    count(vcpus, 'vCPU'),
+    cpus && `on CPUs ${cpus}`,
+    priority && `${priority} priority`,
+  ];
+  return [`virsh dumpxml of ${uuid ?? name}: ${facts.filter(Boolean).join(', ')}`];
 }

@@ -1,3 +1,10 @@
+/** Something that the files cannot tell. */
+export interface Gap {
+  what: string;
+  /** The command whose output would tell it. */
+  command: string;
+}
+
 /** What an import would do, or has done. */
 export interface ImportPreview {
   cluster: string;
@@ -5,6 +12,9 @@ export interface ImportPreview {
   changes: { what: string; added: number; changed: number; removed: number; unchanged: number }[];
   /** What was read from each file. */
   files: { name: string; summary: string[] }[];
+  /** Files of no known kind that came along with the others, as in a folder. */
+  skipped: string[];
+  gaps: Gap[];
   /** What was assumed, left out, or deserves a second look. */
   notes: string[];
   /** Sent back with the import, which is refused if it would now do something else. */

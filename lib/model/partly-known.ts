@@ -1,6 +1,6 @@
 import { range } from './collections';
 import { formatCpuSet } from './cpu-set';
-import type { Host, HostInput } from './host';
+import { cpuPoolsOf, cpusOf, type Host, type HostInput, memoryMiBOf } from './host';
 import { shapeOf } from './shape';
 import type { Vm } from './vm';
 
@@ -10,21 +10,62 @@ export interface HostTotals {
   memoryMiB: number;
 }
 
-type Layout = Pick<HostInput, 'known' | 'cells' | 'dedicatedSet' | 'sharedSet'>;
+export interface HostSize {
+  /** Dedicated and shared together, as Nova's hypervisor list counts them. */
+  cpus: number;
+  memoryMiB: number;
+}
+
+export type Layout = Pick<Host, 'known' | 'cells'> & Pick<HostInput, 'dedicatedSet' | 'sharedSet'>;
 
 /** One stand-in cell that adds up to the totals. Its CPU numbers mean nothing. */
 export function layoutFromTotals({ dedicatedCpus, sharedCpus, memoryMiB }: HostTotals): Layout {
   const cpus = range(0, dedicatedCpus + sharedCpus);
   return {
     known: 'totals',
-    cells: [{ id: 0, cores: cpus.map((cpu) => [cpu]), memoryMiB }],
+    cells: [{ id: 0, cores: cpus.map((cpu) => [cpu]), memoryMiB, pages: [] }],
     dedicatedSet: formatCpuSet(cpus.slice(0, dedicatedCpus)),
     sharedSet: formatCpuSet(cpus.slice(dedicatedCpus)),
   };
 }
 
+/**
+ * For a host whose CPUs are not known to be dedicated or shared, which therefore takes no VM.
+ * Without a size, the stand-in has no memory.
+ */
+export function layoutFromSize({ cpus, memoryMiB }: HostSize = { cpus: 1, memoryMiB: 0 }): Layout {
+  const { cells } = layoutFromTotals({ dedicatedCpus: 0, sharedCpus: cpus, memoryMiB });
+  return { known: 'name', cells, dedicatedSet: '', sharedSet: '' };
+}
+
+/** Null where even the size is unknown. */
+export function sizeOf(host: Host): HostSize | null {
+  const memoryMiB = memoryMiBOf(host);
+  if (host.known === 'name' && (memoryMiB === 0 || cpusOf(host).length === 1)) return null;
+  const { dedicated, shared } = cpuPoolsOf(host);
+  return { cpus: dedicated.length + shared.length, memoryMiB };
+}
+
+/** Null where nobody said how the CPUs divide into dedicated and shared. */
+export function statedTotalsOf(host: Host): HostTotals | null {
+  const size = sizeOf(host);
+  const hasSets = host.dedicatedSet !== '' || host.sharedSet !== '';
+  if (!size || !(hasSets || hasKnownLayout(host))) return null;
+  const dedicatedCpus = cpuPoolsOf(host).dedicated.length;
+  return { dedicatedCpus, sharedCpus: size.cpus - dedicatedCpus, memoryMiB: size.memoryMiB };
+}
+
 export function hasKnownLayout({ known }: Pick<Host, 'known'>): boolean {
   return known === 'all' || known === 'layout';
+}
+
+/** The hosts on which some VM has pinned vCPUs. */
+export function hostsWithPinnedVms(vms: Iterable<Vm>): Set<string> {
+  const names = new Set<string>();
+  for (const { placement, flavor } of vms) {
+    if (placement && shapeOf(flavor).dedicatedCpus > 0) names.add(placement.host);
+  }
+  return names;
 }
 
 /** `hosts`, each with `known` saying whether the nodes of all its NUMA guests are known. */

@@ -1,6 +1,7 @@
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import { invalid } from '@/lib/model/errors';
 import { type Host, memoryMiBOf } from '@/lib/model/host';
+import { hasKnownLayout, sizeOf } from '@/lib/model/partly-known';
 import { formatMiB } from '@/lib/model/words';
 import type { TopologyCell } from '../topology/topology';
 
@@ -21,7 +22,7 @@ export function memoryByCell(
     if (from.memoryMiB !== null) notes.push('The memory that you entered is not needed or used.');
     return known;
   }
-  const totalMiB = from.memoryMiB ?? (from.existing && memoryMiBOf(from.existing));
+  const totalMiB = from.memoryMiB ?? (from.existing && sizeOf(from.existing))?.memoryMiB ?? null;
   if (totalMiB === null) {
     throw invalid(
       'No file says how much memory the host has. Enter it, or add numactl -H.',
@@ -49,7 +50,8 @@ function statedMemory(cells: TopologyCell[], notes: string[]): Map<number, numbe
 
 function keptMemory(cells: TopologyCell[], existing: Host | null, notes: string[]) {
   const idsOf = (list: { id: number }[]) => formatCpuSet(list.map((cell) => cell.id));
-  if (!existing || idsOf(existing.cells) !== idsOf(cells)) return undefined;
+  if (!existing || !hasKnownLayout(existing) || idsOf(existing.cells) !== idsOf(cells))
+    return undefined;
   notes.push(
     `No file gives the memory, so the host keeps its ${formatMiB(memoryMiBOf(existing))}.`,
   );

@@ -1,5 +1,6 @@
 import { sortCpus } from '@/lib/model/cpu-set';
 import type { Cell } from '@/lib/model/host';
+import { hasKnownLayout } from '@/lib/model/partly-known';
 import type { TopologyCell } from '../topology/topology';
 import { findCpuDifference } from './agreement';
 import { type Fallbacks, memoryByCell } from './cell-memory';
@@ -7,9 +8,9 @@ import { pagesOf } from './cell-pages';
 
 /** Fills what the files leave unsaid: from the existing host first, and then by assumption. */
 export function completeCells(stated: TopologyCell[], from: Fallbacks, notes: string[]): Cell[] {
-  const before = from.existing?.cells ?? [];
+  const before = from.existing && hasKnownLayout(from.existing) ? from.existing.cells : [];
   const isSameMachine = !findCpuDifference(stated, before.map(asTopologyCell));
-  if (from.existing && !isSameMachine) {
+  if (before.length > 0 && !isSameMachine) {
     notes.push("The files' NUMA nodes and CPUs differ from the host's, and replace them.");
   }
   const kept = isSameMachine ? before : [];

@@ -1,11 +1,9 @@
 import { type Host, hostSchema } from '@/lib/model/host';
 import { listNames } from '@/lib/model/words';
-import { type NovaOptions, OPTION_KEYS, type OptionKey, optionName } from '../nova-conf/options';
+import { HOST_KEYS, type NovaOptions, type OptionKey, optionName } from '../nova-conf/options';
 import type { PageReserve } from '../nova-conf/values';
-import type { Reading } from '../reading';
+import type { ReadingOf } from '../reading';
 import { disagreement } from './agreement';
-
-type ConfReading = Extract<Reading, { kind: 'nova-conf' }>;
 
 export interface MergedConf {
   options: NovaOptions;
@@ -29,17 +27,17 @@ const FIELD_OPTIONS = {
 } as const satisfies Partial<Record<keyof Host, readonly OptionKey[]>>;
 
 type ConfField = keyof typeof FIELD_OPTIONS;
-type Settings = Partial<Pick<Host, ConfField>>;
+export type Settings = Partial<Pick<Host, ConfField>>;
 
 const CONF_FIELDS = Object.keys(FIELD_OPTIONS) as ConfField[];
 
 /** A host's settings may be spread over the files of a nova.conf.d. */
-export function mergeConfs(readings: ConfReading[], notes: string[]): MergedConf {
+export function mergeConfs(readings: ReadingOf<'nova-conf'>[], notes: string[]): MergedConf {
   const merged: MergedConf = { options: {}, reservedPages: [], places: {} };
   const reserves = new Map<string, { file: string; reserve: PageReserve }>();
   for (const { file, conf } of readings) {
     notes.push(...conf.notes.map((note) => `${file}: ${note}`));
-    for (const key of OPTION_KEYS.filter((candidate) => candidate in conf.options)) {
+    for (const key of HOST_KEYS.filter((candidate) => candidate in conf.options)) {
       const earlier = merged.places[key];
       if (earlier && merged.options[key] !== conf.options[key]) {
         throw disagreement(`${earlier},`, `${file}, line ${conf.lines[key]},`, optionName(key));
@@ -94,6 +92,30 @@ function cpuSetsOf(
   if (vcpuPinSet) notes.push('The legacy vcpu_pin_set is left out, as cpu_dedicated_set is set.');
   if (dedicatedSet === undefined && sharedSet === undefined) return {};
   return { dedicatedSet: dedicatedSet ?? '', sharedSet: sharedSet ?? '' };
+}
+
+/** What Placement reports for a host. It may have been set there, whatever nova.conf says. */
+const PLACEMENT_FIELDS = [
+  'cpuRatio',
+  'ramRatio',
+  'diskRatio',
+  'reservedCpus',
+  'reservedMemoryMiB',
+  'reservedDiskGiB',
+] as const;
+
+/** `settings` with the ratios and reserves that the cloud reported for `host`. */
+export function withReportedSettings(settings: Settings, host: Host, notes: string[]): Settings {
+  const kept = { ...settings };
+  for (const field of PLACEMENT_FIELDS) {
+    if (field in settings && settings[field] !== host[field]) {
+      notes.push(
+        `${optionName(FIELD_OPTIONS[field][0])} is ${settings[field]} in nova.conf, but the cloud reports ${host[field]}, which wins.`,
+      );
+    }
+    kept[field] = host[field];
+  }
+  return kept;
 }
 
 /** Says where the host keeps a value other than the default that Nova would use. */

@@ -1,10 +1,10 @@
 import { groupBy } from '@/lib/model/collections';
 import { formatCpuSet, sortCpus } from '@/lib/model/cpu-set';
-import type { Reading } from '../reading';
+import type { ReadingOf } from '../reading';
 import type { TopologyCell } from '../topology/topology';
 import { disagreement, findDifference } from './agreement';
 
-type TopologyReading = Extract<Reading, { kind: 'topology' }>;
+type TopologyReading = ReadingOf<'topology'>;
 
 /** One layout from several files about a host, each adding what the others do not say. */
 export function mergeLayouts(readings: TopologyReading[], notes: string[]): TopologyCell[] {

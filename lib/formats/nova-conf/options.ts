@@ -1,4 +1,12 @@
-import { amountValue, cpuSetValue, flagValue, type PageReserve, ratioValue } from './values';
+import {
+  amountValue,
+  classListValue,
+  cpuSetValue,
+  flagValue,
+  multiplierValue,
+  type PageReserve,
+  ratioValue,
+} from './values';
 
 export interface Option<Value> {
   /** The first is the usual spelling. */
@@ -11,8 +19,11 @@ function option<Value>(section: string, name: string, parse: Option<Value>['pars
   return { names: [name], sections: [section], parse };
 }
 
-/** The options that hold one value. Where a file repeats one, the last wins. */
-export const OPTIONS = {
+function schedulerOption<Value>(name: string, parse: Option<Value>['parse']) {
+  return option('filter_scheduler', name, parse);
+}
+
+const HOST_OPTIONS = {
   dedicatedSet: option('compute', 'cpu_dedicated_set', cpuSetValue),
   sharedSet: option('compute', 'cpu_shared_set', cpuSetValue),
   vcpuPinSet: option('DEFAULT', 'vcpu_pin_set', cpuSetValue),
@@ -33,8 +44,34 @@ export const OPTIONS = {
     parse: ratioValue,
   },
 };
+
+const SCHEDULER_OPTIONS = {
+  enabledFilters: schedulerOption('enabled_filters', classListValue),
+  weightClasses: schedulerOption('weight_classes', classListValue),
+  ramWeight: schedulerOption('ram_weight_multiplier', multiplierValue),
+  cpuWeight: schedulerOption('cpu_weight_multiplier', multiplierValue),
+  diskWeight: schedulerOption('disk_weight_multiplier', multiplierValue),
+  ioOpsWeight: schedulerOption('io_ops_weight_multiplier', multiplierValue),
+  numInstancesWeight: schedulerOption('num_instances_weight_multiplier', multiplierValue),
+  softAffinityWeight: schedulerOption('soft_affinity_weight_multiplier', multiplierValue),
+  softAntiAffinityWeight: schedulerOption('soft_anti_affinity_weight_multiplier', multiplierValue),
+  maxInstances: schedulerOption('max_instances_per_host', amountValue),
+  maxIoOps: schedulerOption('max_io_ops_per_host', amountValue),
+  hostSubsetSize: schedulerOption('host_subset_size', amountValue),
+  placementTenants: option('scheduler', 'limit_tenants_to_placement_aggregate', flagValue),
+};
+
+/** The options that hold one value. Where a file repeats one, the last wins. */
+export const OPTIONS = {
+  ...HOST_OPTIONS,
+  ...SCHEDULER_OPTIONS,
+  // Both the scheduler and the hosts read this one.
+  packsCells: option('compute', 'packing_host_numa_cells_allocation_strategy', flagValue),
+};
 export type OptionKey = keyof typeof OPTIONS;
 export const OPTION_KEYS = Object.keys(OPTIONS) as OptionKey[];
+export const HOST_KEYS = Object.keys(HOST_OPTIONS) as OptionKey[];
+export const SCHEDULER_KEYS = Object.keys(SCHEDULER_OPTIONS) as OptionKey[];
 
 /** The one option that a file repeats, once for each node and page size. */
 export const RESERVED_PAGES = { names: ['reserved_huge_pages'], sections: ['DEFAULT'] };
@@ -47,6 +84,8 @@ export type NovaOptions = { [Key in OptionKey]?: ReturnType<(typeof OPTIONS)[Key
 export interface NovaConf {
   options: NovaOptions;
   reservedPages: PageReserve[];
+  /** It has a `[filter_scheduler]` section, or one of the scheduler's options. */
+  isAboutScheduler: boolean;
   /** Where each option is set, for messages. */
   lines: Partial<Record<OptionKey, number>>;
   /** Doubts about the file, as sentences for the user. */

@@ -3,8 +3,15 @@ import { invalid } from '@/lib/model/errors';
 import { lineError, within } from '../problems';
 import { lineNumberAt } from '../text/lines';
 import { type IniEntry, readIni } from './ini';
-import { type NovaConf, OPTION_KEYS, OPTIONS, type Option, RESERVED_PAGES } from './options';
-import { cpuSetValue, pageReserveValue } from './values';
+import {
+  type NovaConf,
+  OPTION_KEYS,
+  OPTIONS,
+  type Option,
+  RESERVED_PAGES,
+  SCHEDULER_KEYS,
+} from './options';
+import { classListValue, cpuSetValue, pageReserveValue } from './values';
 
 type Known = Pick<Option<unknown>, 'names' | 'sections'>;
 
@@ -23,7 +30,13 @@ export function isNovaConf(text: string): boolean {
 
 export function readNovaConf(text: string): NovaConf {
   const entries = readIni(text);
-  const conf: NovaConf = { options: {}, reservedPages: [], lines: {}, notes: [] };
+  const conf: NovaConf = {
+    options: {},
+    reservedPages: [],
+    isAboutScheduler: false,
+    lines: {},
+    notes: [],
+  };
   for (const key of OPTION_KEYS) {
     const option: Option<unknown> = OPTIONS[key];
     const entry = entries.findLast((candidate) => sets(candidate, option));
@@ -32,6 +45,8 @@ export function readNovaConf(text: string): NovaConf {
     Object.assign(conf.options, { [key]: parseEntry(entry, option.parse) });
     conf.lines[key] = entry.line;
   }
+  conf.isAboutScheduler =
+    /^[ \t]*\[filter_scheduler\]/im.test(text) || SCHEDULER_KEYS.some((key) => key in conf.options);
   conf.reservedPages = readReservedPages(entries);
   conf.notes = [...entries.flatMap(ignoredOptionNotes), ...endingNotes(text, entries)];
   checkSetsAreApart(conf);
@@ -50,7 +65,8 @@ function isEmpty(entry: IniEntry): boolean {
 function parseEntry<Value>(entry: IniEntry, parse: (text: string) => Value): Value {
   return within(`line ${entry.line}: ${entry.key}`, () => {
     // Both checks keep text that is not this option's own out of the message.
-    if (entry.continuation.some((line) => /[^\d\s,^-]/.test(line))) {
+    const foreign = parse === classListValue ? /[^\w\s,.]/ : /[^\d\s,^-]/;
+    if (entry.continuation.some((line) => foreign.test(line))) {
       throw invalid('The indented line below it becomes part of its value. Remove the indent.');
     }
     if (/[#;]/.test(entry.value)) {

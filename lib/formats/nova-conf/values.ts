@@ -32,6 +32,26 @@ export function ratioValue(text: string): number {
   return ratio;
 }
 
+export function multiplierValue(text: string): number {
+  const multiplier = readDecimal(text);
+  if (multiplier === undefined || !(Math.abs(multiplier) <= 1e9)) {
+    throw invalid(`${quote(text)} is not a number such as 1 or -0.5.`);
+  }
+  return multiplier;
+}
+
+/** Class names without their modules, joined by commas. */
+export function classListValue(text: string): string {
+  const paths = text
+    .split(',')
+    .map((path) => path.trim())
+    .filter(Boolean);
+  if (paths.some((path) => !/^[\w.]+$/.test(path))) {
+    throw invalid('This is not a list of class names with commas between them.');
+  }
+  return paths.map((path) => path.slice(path.lastIndexOf('.') + 1)).join(',');
+}
+
 export function flagValue(text: string): boolean {
   if (/^(true|yes|on|1)$/i.test(text)) return true;
   if (/^(false|no|off|0)$/i.test(text)) return false;

@@ -1,6 +1,7 @@
 import { itemAt } from '@/lib/model/collections';
 import { type HeadroomError, invalid } from '@/lib/model/errors';
 import type { Host } from '@/lib/model/host';
+import { hasKnownLayout } from '@/lib/model/partly-known';
 import { type Shape, shapeOf } from '@/lib/model/shape';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
@@ -73,13 +74,18 @@ function checkVm(vm: Vm, known: Known): void {
   }
   const shape = within(`flavor ${vm.flavor.name}`, () => shapeOf(vm.flavor));
   if (!vm.placement) {
-    if (vm.state === 'stopped') return;
+    if (vm.state === 'stopped' || vm.cloudState) return;
     throw fieldError('placement', 'A running VM needs one. Give it, or set state to "stopped".');
   }
   const host = known.hosts.get(vm.placement.host);
   if (!host) throw missingReference('placement.host', 'host', vm.placement.host);
-  checkMatchesShape(vm.placement, shape);
-  checkExistsOnHost(vm.placement, host);
+  checkPlacement(vm.placement, shape, host);
+}
+
+/** Only a host of which all is known promises the cells of every guest. */
+export function checkPlacement(placement: Placement, shape: Shape, host: Host): void {
+  if (host.known === 'all' || placement.cells.length > 0) checkMatchesShape(placement, shape);
+  if (hasKnownLayout(host)) checkExistsOnHost(placement, host);
 }
 
 function checkMatchesShape({ cells }: Placement, shape: Shape): void {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clusterSchema } from '@/lib/model/cluster';
-import { nameSchema } from '@/lib/model/fields';
+import { labelSchema, nameSchema } from '@/lib/model/fields';
 import { placementSchema, VM_STATES, vmOptionsSchema } from '@/lib/model/vm';
 
 export const SNAPSHOT_FORMAT = 'headroom-snapshot';
@@ -27,5 +27,7 @@ export const vmEntrySchema = vmOptionsSchema.extend({
   flavor: z.union([nameSchema, z.looseObject({})], "Give a flavor's name, or a whole flavor."),
   state: z.enum(VM_STATES).default('running'),
   placement: placementSchema.nullable().default(null),
+  cloudId: labelSchema.optional(),
+  cloudState: labelSchema.optional(),
 });
 export type VmEntry = z.output<typeof vmEntrySchema>;

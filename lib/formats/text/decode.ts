@@ -1,5 +1,6 @@
 import iconv from 'iconv-lite';
 import { invalid } from '@/lib/model/errors';
+import { foreignFile } from '../problems';
 
 const SNIFFED_BYTES = 512;
 
@@ -14,7 +15,7 @@ const BYTE_ORDER_MARKS = [
 export function decodeText(bytes: Uint8Array): string {
   const text = decodeBytes(bytes);
   if (text.includes('\0')) {
-    throw invalid('This is not a text file. If it is an archive, unpack it first.');
+    throw foreignFile('This is not a text file, an xlsx workbook, or a zip or tar archive.');
   }
   // A terminal log that went through two conversions ends its lines with CR CR LF.
   return text.replace(/^\uFEFF+/, '').replace(/\r\r\n|\r\n?/g, '\n');

@@ -3,7 +3,7 @@ import { formatCpuSet, MAX_CPU_ID, parseCpuSet, sortCpus } from '@/lib/model/cpu
 import { invalid } from '@/lib/model/errors';
 import { quote, within } from '../problems';
 import { wholeNumber } from '../text/lines';
-import { attributeOf, elementsAt, parseXml, textOf, type XmlElement } from '../text/xml';
+import { attributeOf, elementsAt, textOf, type XmlElement } from '../text/xml';
 import {
   buildTopology,
   MAX_CELL_ID,
@@ -27,8 +27,8 @@ interface ListedCell extends Omit<TopologyCell, 'cpus' | 'cores'> {
 }
 
 /** Reads `virsh capabilities`. Cores come from `siblings`, since `core_id` repeats and misleads. */
-export function readCapabilities(text: string): Topology {
-  const listedCells = findCells(parseXml(text)).map(readCell);
+export function readCapabilities(document: XmlElement): Topology {
+  const listedCells = findCells(document).map(readCell);
   const cpus = listedCells.flatMap((cell) => cell.listed);
   // Old libvirt gives no CPU its siblings. Newer libvirt leaves them off offline CPUs only.
   const knowsSiblings = cpus.some((cpu) => cpu.siblings);
@@ -48,7 +48,7 @@ function idsOf(cpus: Cpu[]): number[] {
 
 function findCells(document: XmlElement): XmlElement[] {
   if (elementsAt(document, 'capabilities').length === 0) {
-    throw invalid('This XML is not the output of virsh capabilities: it has no <capabilities>.');
+    throw invalid('This XML is not the output of virsh capabilities or virsh dumpxml.');
   }
   const [list, second] = elementsAt(document, 'capabilities', 'host', 'topology', 'cells');
   if (!list) throw invalid('The file has no <topology> under <host>. Use lscpu -p instead.');
@@ -105,7 +105,7 @@ function readPages(cell: XmlElement): Record<number, number> {
   return pages;
 }
 
-function kibPerUnit(element: XmlElement): number {
+export function kibPerUnit(element: XmlElement): number {
   const unit = attributeOf(element, 'unit') ?? 'KiB';
   const factor = ownValue(KIB_PER_UNIT, unit);
   if (!factor) throw invalid(`The unit ${quote(unit)} is not KiB, MiB or GiB.`);

@@ -1,6 +1,8 @@
-import { type Reading, readFile, summariseReading } from '@/lib/formats/read-file';
+import { summariseReading } from '@/lib/formats/read-file';
+import { readFiles } from '@/lib/formats/read-files';
+import type { InputFile } from '@/lib/formats/reading';
 import { clusterSchema } from '@/lib/model/cluster';
-import { invalid, parseInput, stale } from '@/lib/model/errors';
+import { conflict, invalid, parseInput, stale } from '@/lib/model/errors';
 import type { ImportPreview } from '@/lib/model/import-preview';
 import { emptySnapshot } from '@/lib/model/snapshot';
 import type { Actor } from '@/lib/model/user';
@@ -12,14 +14,15 @@ import { inNewCluster } from '../inventory/clusters';
 import { refuseWhileBusy } from '../operations/begin';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
-import { outlineHosts, outlineSnapshot } from './outline';
+import { outlineSnapshot } from './outline';
+import { outlineFiles } from './outline-files';
 import { compareWith, countChanges, fingerprintOf, publish } from './publish';
 
 export interface ImportRequest {
-  files: { name: string; bytes: Uint8Array }[];
+  files: InputFile[];
   /** The cluster to import into. It is created if need be. A snapshot names its own. */
   cluster?: string;
-  /** For host files: the hosts that they describe, such as `cmp-[01-20]`. */
+  /** For host files: the hosts that they describe, such as `cmp-[01-20]` or `@aggregate`. Without it, their paths say. */
   hosts?: string;
   /** For host files that do not state it: each host's memory. */
   memoryMiB?: number;
@@ -28,10 +31,9 @@ export interface ImportRequest {
 /** Says what an import would do, and changes nothing. */
 export async function previewImport(actor: Actor, request: ImportRequest): Promise<ImportPreview> {
   const job = await readRequest(actor, request);
-  const state = job.exists
-    ? (await readCluster({ name: job.cluster.name })).state
-    : new ClusterState(emptySnapshot(job.cluster));
-  return workOut(job, state).preview;
+  if (!job.exists) return workOut(job, new ClusterState(emptySnapshot(job.cluster)), false).preview;
+  const { row, state } = await readCluster({ name: job.cluster.name });
+  return workOut(job, state, row.driver !== 'simulated').preview;
 }
 
 /** Imports all or nothing. With a preview's `fingerprint`, only if it still does what was shown. */
@@ -43,8 +45,9 @@ export async function runImport(
   const job = await readRequest(actor, request);
 
   async function apply(change: ClusterChange): Promise<ImportPreview> {
+    const isConnected = change.row.driver !== 'simulated';
+    const { after, differences, preview } = workOut(job, change.state, isConnected);
     if (job.snapshot) await refuseWhileBusy(change);
-    const { after, differences, preview } = workOut(job, change.state);
     if (fingerprint && fingerprint !== preview.fingerprint)
       throw stale(`Cluster ${job.cluster.name}`);
     await publish(change, after, differences);
@@ -65,10 +68,7 @@ type Job = Awaited<ReturnType<typeof readRequest>>;
 async function readRequest(actor: Actor, request: ImportRequest) {
   requireAdmin(actor);
   if (request.files.length === 0) throw invalid('Choose at least one file.', 'files');
-  // A file's name goes into messages and the audit log.
-  const readings: Reading[] = request.files.map(({ name, bytes }) =>
-    readFile(name.replace(/\p{Cc}/gu, ''), bytes),
-  );
+  const { readings, skipped } = await readFiles(request.files);
   const [first] = readings;
   const snapshot = readings.length === 1 && first?.kind === 'snapshot' ? first.snapshot : undefined;
   const whole = readings.find((reading) => reading.kind === 'snapshot');
@@ -79,24 +79,38 @@ async function readRequest(actor: Actor, request: ImportRequest) {
   if (!name) throw invalid('Name the cluster that these hosts belong to.', 'cluster');
   const cluster = parseInput(clusterSchema, { ...snapshot?.cluster, name });
   const exists = (await runtime().db.cluster.count({ where: { name: cluster.name } })) > 0;
-  return { request, readings, snapshot, cluster, exists };
+  return { request, readings, skipped, snapshot, cluster, exists };
 }
 
-function workOut({ request, readings, snapshot, cluster, exists }: Job, current: ClusterState) {
-  const { after, notes } = snapshot
+function refuseInventory({ readings, cluster }: Job): void {
+  const inventory = readings.find(({ kind }) => kind === 'snapshot');
+  if (!inventory) return;
+  throw conflict(
+    `${cluster.name} takes its hosts and VMs from its cloud, so ${inventory.file} cannot go into it. Import only host files here, or name another cluster.`,
+    'cluster',
+  );
+}
+
+function workOut(job: Job, current: ClusterState, isConnected: boolean) {
+  const { request, readings, skipped, snapshot, cluster, exists } = job;
+  if (isConnected) refuseInventory(job);
+  const { after, notes, gaps } = snapshot
     ? outlineSnapshot(current, snapshot)
-    : outlineHosts(current, readings, {
+    : outlineFiles(current, readings, {
+        isConnected,
         hosts: request.hosts ?? '',
         memoryMiB: request.memoryMiB ?? null,
       });
   const differences = compareWith(current, after);
-  if (differences.settingsChanged)
+  if (snapshot && differences.settingsChanged)
     notes.push("The cluster's settings and policy are replaced by the file's.");
   const preview: ImportPreview = {
     cluster: cluster.name,
     createsCluster: !exists,
     changes: countChanges(differences),
     files: readings.map((reading) => ({ name: reading.file, summary: summariseReading(reading) })),
+    skipped,
+    gaps,
     notes,
     fingerprint: fingerprintOf(differences),
   };

@@ -1,0 +1,77 @@
+import { Gunzip, Unzip, UnzipInflate, unzipSync } from 'fflate';
+import { sum } from '@/lib/model/collections';
+import { invalid, isHeadroomError } from '@/lib/model/errors';
+import type { InputFile } from '../reading';
+import type { UnpackBudget } from './budget';
+import { isTar, readTar } from './tar';
+
+const ZIP_MARK = [0x50, 0x4b, 3, 4];
+const GZIP_MARK = [0x1f, 0x8b];
+
+/** The files in a zip, tar or gzip file, or undefined for any other. Nothing goes to disk. */
+export function unpack({ name, bytes }: InputFile, budget: UnpackBudget): InputFile[] | undefined {
+  const startsWith = (mark: number[]) => mark.every((byte, at) => bytes[at] === byte);
+  try {
+    if (startsWith(ZIP_MARK)) return unzip(bytes, budget);
+    const plain = startsWith(GZIP_MARK) ? gunzip(bytes, budget) : bytes;
+    if (isTar(plain)) return readTar(plain, budget);
+    if (plain === bytes) return undefined;
+    return [{ name: name.replace(/^.*[\\/]|\.gz$/gi, ''), bytes: plain }];
+  } catch (error) {
+    if (isHeadroomError(error)) throw error;
+    throw invalid('The archive is damaged, cut short or protected by a password.');
+  }
+}
+
+function gunzip(bytes: Uint8Array, budget: UnpackBudget): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  const stream = new Gunzip((chunk) => {
+    budget.addBytes(chunk.length);
+    chunks.push(chunk);
+  });
+  budget.feed(bytes, (chunk, isLast) => stream.push(chunk, isLast));
+  return join(chunks);
+}
+
+function unzip(bytes: Uint8Array, budget: UnpackBudget): InputFile[] {
+  // The directory at the end says what a whole archive holds.
+  const sizes = new Map<string, number>();
+  unzipSync(bytes, {
+    filter({ name, originalSize }) {
+      budget.addFile();
+      if (!name.endsWith('/')) sizes.set(name, originalSize);
+      return false;
+    },
+  });
+
+  const contents = new Map<string, Uint8Array[]>();
+  const stream = new Unzip((entry) => {
+    if (!sizes.has(entry.name)) return;
+    const chunks: Uint8Array[] = [];
+    contents.set(entry.name, chunks);
+    entry.ondata = (error, chunk) => {
+      if (error) throw error;
+      budget.addBytes(chunk.length);
+      chunks.push(chunk);
+    };
+    entry.start();
+  });
+  stream.register(UnzipInflate);
+  budget.feed(bytes, (chunk, isLast) => stream.push(chunk, isLast));
+
+  return Array.from(sizes, ([name, size]) => {
+    const content = join(contents.get(name) ?? []);
+    if (content.length !== size) throw invalid(`The archive is damaged at ${name}.`);
+    return { name, bytes: content };
+  });
+}
+
+function join(chunks: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(sum(chunks, (chunk) => chunk.length));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
+}

@@ -1,0 +1,132 @@
+import type { ClusterSettings, Policy } from '@/lib/model/cluster';
+import { groupBy, ownValue } from '@/lib/model/collections';
+import { invalid } from '@/lib/model/errors';
+import { listNames } from '@/lib/model/words';
+import type { ReadingOf } from '../reading';
+import { type NovaOptions, optionName, SCHEDULER_KEYS } from './options';
+
+type ConfFile = ReadingOf<'nova-conf'>;
+
+/** Our filter for each of Nova's that can be switched off. */
+const FILTERS: Record<string, string> = {
+  ServerGroupAffinityFilter: 'affinity',
+  ServerGroupAntiAffinityFilter: 'anti-affinity',
+  AggregateInstanceExtraSpecsFilter: 'aggregate-specs',
+  AggregateMultiTenancyIsolation: 'tenant-isolation',
+  AggregateTypeAffinityFilter: 'type-affinity',
+  NumInstancesFilter: 'instance-limit',
+  AggregateNumInstancesFilter: 'instance-limit',
+  IoOpsFilter: 'io-ops-limit',
+  AggregateIoOpsFilter: 'io-ops-limit',
+};
+
+const ALWAYS_ON = [
+  'ComputeFilter',
+  'AvailabilityZoneFilter',
+  'NUMATopologyFilter',
+  'AllHostsFilter',
+];
+
+const DEFAULT_FILTERS =
+  'ComputeFilter,ComputeCapabilitiesFilter,ImagePropertiesFilter,ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter';
+
+const WEIGHERS = [
+  { id: 'ram', name: 'RAMWeigher', key: 'ramWeight', usual: 1 },
+  { id: 'cpu', name: 'CPUWeigher', key: 'cpuWeight', usual: 1 },
+  { id: 'disk', name: 'DiskWeigher', key: 'diskWeight', usual: 1 },
+  { id: 'io-ops', name: 'IoOpsWeigher', key: 'ioOpsWeight', usual: -1 },
+  { id: 'num-instances', name: 'NumInstancesWeigher', key: 'numInstancesWeight', usual: 0 },
+  {
+    id: 'soft-affinity',
+    name: 'ServerGroupSoftAffinityWeigher',
+    key: 'softAffinityWeight',
+    usual: 1,
+  },
+  {
+    id: 'soft-anti-affinity',
+    name: 'ServerGroupSoftAntiAffinityWeigher',
+    key: 'softAntiAffinityWeight',
+    usual: 1,
+  },
+] as const;
+
+/** `policy` with Nova's rules as the scheduler's files set them. Headroom's own rules stay. */
+export function applySchedulerConfs(policy: Policy, files: ConfFile[], notes: string[]): Policy {
+  const options = mergeOptions(files);
+  const enabled = (options.enabledFilters ?? DEFAULT_FILTERS).split(',');
+  const ownFilters = policy.filters.filter((id) => !Object.values(FILTERS).includes(id));
+  const novaFilters = enabled.flatMap((name) => ownValue(FILTERS, name) ?? []);
+  const {
+    max_instances_per_host: _vms,
+    max_io_ops_per_host: _ops,
+    ...properties
+  } = policy.properties;
+  notes.push(...differenceNotes(enabled, options));
+  return {
+    ...policy,
+    filters: [...new Set([...novaFilters, ...ownFilters])],
+    weighers: weighersOf(policy, options),
+    selector: 'scaled',
+    properties: {
+      ...properties,
+      ...(options.maxInstances !== undefined && { max_instances_per_host: options.maxInstances }),
+      ...(options.maxIoOps !== undefined && { max_io_ops_per_host: options.maxIoOps }),
+    },
+  };
+}
+
+function mergeOptions(files: ConfFile[]): NovaOptions {
+  for (const key of SCHEDULER_KEYS) {
+    const [first, ...others] = files.filter(({ conf }) => key in conf.options);
+    const other = others.find(({ conf }) => conf.options[key] !== first?.conf.options[key]);
+    if (!first || !other) continue;
+    throw invalid(
+      `${first.file} and ${other.file} disagree about ${optionName(key)}. Put the one that the scheduler reads in a folder named scheduler.`,
+    );
+  }
+  return files.reduce((merged, { conf }) => Object.assign(merged, conf.options), {});
+}
+
+function weighersOf(policy: Policy, options: NovaOptions): Policy['weighers'] {
+  const classes = (options.weightClasses ?? 'all_weighers').split(',');
+  const weighers = { ...policy.weighers };
+  for (const { id, name, key, usual } of WEIGHERS) {
+    const isLoaded = classes.includes('all_weighers') || classes.includes(name);
+    const multiplier = isLoaded ? (options[key] ?? usual) : 0;
+    if (multiplier === 0) delete weighers[id];
+    else weighers[id] = multiplier;
+  }
+  return weighers;
+}
+
+function differenceNotes(enabled: string[], options: NovaOptions): string[] {
+  const foreign = enabled.filter((name) => !ownValue(FILTERS, name) && !ALWAYS_ON.includes(name));
+  return [
+    foreign.length > 0 &&
+      `Headroom has no rule for ${listNames(foreign)}, so Nova may refuse a host that it admits.`,
+    !enabled.includes('NUMATopologyFilter') &&
+      'NUMATopologyFilter is off. Headroom checks the NUMA fit all the same, as the host does.',
+    options.placementTenants &&
+      'Headroom has no rule for limit_tenants_to_placement_aggregate, so Nova may refuse a host that it admits.',
+    (options.hostSubsetSize ?? 1) > 1 &&
+      `Nova picks at random among its ${options.hostSubsetSize} best hosts. Headroom picks the best.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+/** Pack or spread, as most of the files that say have it. Undefined if none says. */
+export function cellOrderOf(
+  files: ConfFile[],
+  notes: string[],
+): ClusterSettings['cellOrder'] | undefined {
+  const stating = files.filter(({ conf }) => conf.options.packsCells !== undefined);
+  const orders = groupBy(stating, ({ conf }) => (conf.options.packsCells ? 'pack' : 'spread'));
+  const [most, fewest] = [...orders].sort(([, a], [, b]) => b.length - a.length);
+  if (most && fewest) {
+    const dissenters = listNames(
+      fewest[1].map(({ file }) => file),
+      3,
+    );
+    notes.push(`The cluster is set to ${most[0]} over NUMA nodes, against ${dissenters}.`);
+  }
+  return most?.[0];
+}

@@ -1,0 +1,128 @@
+import { applyDomains } from '@/lib/formats/domain/apply';
+import { applyHostFiles } from '@/lib/formats/host-files';
+import { applySchedulerConfs, cellOrderOf } from '@/lib/formats/nova-conf/scheduler';
+import { within } from '@/lib/formats/problems';
+import { ofKind, type Reading } from '@/lib/formats/reading';
+import { type Routes, routeFiles } from '@/lib/formats/route-files';
+import { checkPlacement } from '@/lib/formats/snapshot/check';
+import type { Cluster } from '@/lib/model/cluster';
+import { byName, groupBy } from '@/lib/model/collections';
+import { invalid } from '@/lib/model/errors';
+import type { Host } from '@/lib/model/host';
+import { hasKnownLayout, hostsWithPinnedVms, withPinsKnown } from '@/lib/model/partly-known';
+import { shapeOf } from '@/lib/model/shape';
+import type { Snapshot } from '@/lib/model/snapshot';
+import { listNames } from '@/lib/model/words';
+import { checkPolicy } from '@/lib/scheduler/policy';
+import { DEFAULT_POLICY } from '@/lib/scheduler/presets';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { replaceByName } from '../inventory/guard';
+import { refuseBreakingHosts } from '../inventory/hosts';
+import { gapsOf } from './gaps';
+import type { Outline } from './outline';
+
+interface Options {
+  hosts: string;
+  memoryMiB: number | null;
+  isConnected: boolean;
+}
+
+/** These files add to a cluster and update it, and leave alone what they do not name. */
+export function outlineFiles(
+  current: ClusterState,
+  readings: Reading[],
+  options: Options,
+): Outline {
+  const notes: string[] = [];
+  const before = current.toSnapshot();
+  const routes = routeFiles(readings, before, options.hosts);
+  if (options.isConnected) dropStrangers(routes, current, notes);
+
+  const changed = buildHosts(before, routes, options, notes);
+  const hosts = replaceByName(before.hosts, changed);
+  const keepsPins = options.isConnected;
+  const vms = applyDomains({ hosts, vms: before.vms }, routes.domains, { keepsPins }, notes);
+  const cluster = withSchedulerSettings(before.cluster, routes, readings, notes);
+  const after = { ...before, cluster, hosts: withPinsKnown(hosts, vms), vms };
+
+  checkPinsExist(after, routes);
+  if (!options.isConnected) {
+    // A first layout only uncovers what is so. A changed one could break a VM.
+    const relaid = changed.filter(({ name }) => current.findHost(name)?.hasKnownLayout);
+    refuseBreakingHosts(current, relaid);
+  }
+  return { after, notes: [...new Set(notes)], gaps: gapsOf(after) };
+}
+
+/** Only the cloud says which hosts a connected cluster has. */
+function dropStrangers(routes: Routes, current: ClusterState, notes: string[]): void {
+  const strangers = [...routes.hosts.keys()].filter((name) => !current.findHost(name));
+  if (strangers.length === 0) return;
+  const problem = `The cloud has no host named ${listNames(strangers)}`;
+  if (strangers.length === routes.hosts.size) throw invalid(`${problem}.`, 'names');
+  notes.push(`${problem}, so those files are left out.`);
+  for (const name of strangers) routes.hosts.delete(name);
+}
+
+function buildHosts(before: Snapshot, routes: Routes, options: Options, notes: string[]): Host[] {
+  const existing = byName(before.hosts);
+  const withPinnedVms = hostsWithPinnedVms(before.vms);
+  const built = Array.from(routes.hosts, ([name, readings]) =>
+    applyHostFiles({
+      name,
+      readings,
+      existing: existing.get(name) ?? null,
+      memoryMiB: options.memoryMiB,
+      isReported: options.isConnected,
+      holdsPinnedVms: withPinnedVms.has(name),
+    }),
+  );
+  const remarks = built.flatMap((each) =>
+    each.notes.map((note) => ({ note, name: each.host.name })),
+  );
+  for (const [note, concerned] of groupBy(remarks, (remark) => remark.note)) {
+    const names = concerned.map(({ name }) => name);
+    notes.push(names.length === built.length ? note : `${listNames(names, 3)}: ${note}`);
+  }
+  return built.map(({ host }) => host);
+}
+
+function checkPinsExist({ hosts, vms }: Snapshot, routes: Routes): void {
+  const laidOut = byName(
+    hosts.filter((host) => routes.hosts.has(host.name) && hasKnownLayout(host)),
+  );
+  for (const { name, placement, flavor } of vms) {
+    const host = placement && laidOut.get(placement.host);
+    if (!host) continue;
+    within(`The files of ${host.name} do not fit its VM ${name}`, () =>
+      checkPlacement(placement, shapeOf(flavor), host),
+    );
+  }
+}
+
+function withSchedulerSettings(
+  cluster: Cluster,
+  routes: Routes,
+  readings: Reading[],
+  notes: string[],
+): Cluster {
+  const confs = ofKind(readings, 'nova-conf');
+  const cellOrder = cellOrderOf(confs, notes) ?? cluster.settings.cellOrder;
+  const settings = { ...cluster.settings, cellOrder };
+  // Many clouds give every node the same file. A host's copy is still better than an assumption.
+  const copies = confs.filter(({ conf }) => settings.policyAssumed && conf.options.enabledFilters);
+  const files = routes.scheduler.length > 0 ? routes.scheduler : copies;
+  if (files.length === 0) return { ...cluster, settings };
+
+  const names = listNames(
+    files.map(({ file }) => file),
+    3,
+  );
+  notes.push(`The policy takes Nova's filters and multipliers from ${names}.`);
+  for (const { file, conf } of routes.scheduler) {
+    notes.push(...conf.notes.map((note) => `${file}: ${note}`));
+  }
+  const policy = applySchedulerConfs(cluster.policy ?? DEFAULT_POLICY, files, notes);
+  within(names, () => checkPolicy(policy));
+  return { ...cluster, policy, settings: { ...settings, policyAssumed: false } };
+}
