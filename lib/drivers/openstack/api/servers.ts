@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { nullOn } from '@/lib/drivers/http/failures';
+import { type Query, route } from '@/lib/drivers/http/replies';
+import { listAll } from './paging';
+import type { Session } from './session';
+
+/** Nova's times are in UTC, though most do not say so. Given in epoch milliseconds. */
+const timeSchema = z
+  .string()
+  .transform((text) => Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`));
+
+const addressSchema = z.object({ 'OS-EXT-IPS:type': z.string().optional() });
+
+const serverSchema = z
+  .object({
+    id: z.string(),
+    name: z.string().nullable(),
+    status: z.string(),
+    tenant_id: z.string(),
+    user_id: z.string(),
+    updated: timeSchema,
+    metadata: z.record(z.string(), z.string()).catch({}),
+    /** An empty string for a server that boots from a volume. */
+    image: z.unknown().optional(),
+    flavor: z.object({
+      original_name: z.string(),
+      vcpus: z.number(),
+      ram: z.number(),
+      disk: z.number(),
+      ephemeral: z.number().catch(0),
+      swap: z.number().catch(0),
+      extra_specs: z.record(z.string(), z.string()),
+    }),
+    addresses: z.record(z.string(), z.array(addressSchema)).catch({}),
+    locked: z.boolean().default(false),
+    fault: z.object({ message: z.string() }).optional(),
+    pinned_availability_zone: z.string().nullish(),
+    'OS-EXT-SRV-ATTR:host': z.string().nullable(),
+    'OS-EXT-STS:vm_state': z.string(),
+    'OS-EXT-STS:task_state': z.string().nullable(),
+    'OS-EXT-STS:power_state': z.number().nullable(),
+  })
+  .transform(
+    ({
+      'OS-EXT-SRV-ATTR:host': host,
+      'OS-EXT-STS:vm_state': vmState,
+      'OS-EXT-STS:task_state': task,
+      'OS-EXT-STS:power_state': powerState,
+      ...rest
+    }) => ({ ...rest, host, vmState, task, powerState }),
+  );
+export type Server = z.output<typeof serverSchema>;
+
+/** Of all projects. With `changes-since`, deleted servers are listed too. */
+export function listServers(session: Session, query: Query, onPage?: (count: number) => void) {
+  return listAll(session, {
+    path: '/servers/detail',
+    key: 'servers',
+    item: serverSchema,
+    query: { all_tenants: 1, ...query },
+    onPage,
+  });
+}
+
+export async function findServer(session: Session, id: string): Promise<Server | null> {
+  const schema = z.object({ server: serverSchema });
+  const reply = await nullOn([404], session.get('compute', route`/servers/${id}`, schema));
+  // Nova shows a deleted server for a moment before it forgets it.
+  return reply && reply.server.status !== 'DELETED' ? reply.server : null;
+}
+
+const migrationSchema = z.object({
+  id: z.number(),
+  status: z.string(),
+  migration_type: z.string().nullable(),
+  source_compute: z.string().nullable(),
+  dest_compute: z.string().nullable(),
+  created_at: timeSchema,
+});
+export type Migration = z.output<typeof migrationSchema>;
+
+const ENDED = ['completed', 'confirmed', 'reverted', 'cancelled', 'error', 'failed', 'done'];
+
+/** A cold migration that is `finished` still awaits its confirmation. */
+export function isUnderWay({ status }: Migration): boolean {
+  return !ENDED.includes(status);
+}
+
+/** Newest first. */
+export async function listMigrations(session: Session, query: Query): Promise<Migration[]> {
+  const listing = { path: '/os-migrations', key: 'migrations', item: migrationSchema, query };
+  const migrations = await listAll(session, listing);
+  return migrations.sort((a, b) => b.created_at - a.created_at || b.id - a.id);
+}
+
+const actionSchema = z.object({
+  action: z.string(),
+  request_id: z.string(),
+  user_id: z.string().nullable(),
+  start_time: timeSchema,
+});
+export type Action = z.output<typeof actionSchema>;
+
+/** What has been asked of a server since a time on Nova's clock, newest first. */
+export async function listActions(session: Session, id: string, since: number): Promise<Action[]> {
+  const actions = listAll(session, {
+    path: route`/servers/${id}/os-instance-actions`,
+    key: 'instanceActions',
+    item: actionSchema,
+    query: { 'changes-since': new Date(since).toISOString() },
+  });
+  return ((await nullOn([404], actions)) ?? []).sort((a, b) => b.start_time - a.start_time);
+}
+
+const eventsSchema = z.object({
+  instanceAction: z.object({
+    events: z
+      .array(z.object({ result: z.string().nullable(), details: z.string().nullish() }))
+      .default([]),
+  }),
+});
+
+/** An event that has not ended has no result. */
+export async function listEvents(session: Session, id: string, { request_id }: Action) {
+  const path = route`/servers/${id}/os-instance-actions/${request_id}`;
+  return (await session.get('compute', path, eventsSchema)).instanceAction.events;
+}

@@ -1,0 +1,58 @@
+import type { Command, Driver, Observation } from '@/lib/drivers/driver';
+import { afterSending, beforeSending } from '@/lib/drivers/http/failures';
+import { checkStillDue } from '@/lib/drivers/patience';
+import { conflict } from '@/lib/model/errors';
+import { findServer } from '../api/servers';
+import type { NovaWrite, Session } from '../api/session';
+import { OPERATION_KEY } from '../marks';
+import { observeCreate, sendCreate } from './create';
+import { abortMigration, migrationRequest, observeMigration } from './migrate';
+import { observePower, powerRequest } from './power';
+
+export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> {
+  /** Null when there is nothing to do. */
+  async function prepare(command: Command): Promise<NovaWrite | null> {
+    const { kind, vm } = command;
+    const server = vm.cloudId ? await findServer(session, vm.cloudId) : null;
+    if (!server && kind === 'delete') return null;
+    if (!server) throw conflict(`${vm.name} does not exist in the cloud.`);
+    if (kind === 'migrate') return migrationRequest(command, server);
+    return powerRequest(session, command, kind, server);
+  }
+
+  async function observe(command: Command): Promise<Observation> {
+    const { kind, vm } = command;
+    if (await isCreate(command)) return observeCreate(session, command);
+    if (!vm.cloudId) {
+      if (kind === 'delete') return { state: 'succeeded' };
+      return { state: 'failed', error: `${vm.name} does not exist in the cloud.` };
+    }
+    if (kind === 'migrate') return observeMigration(session, command, vm.cloudId);
+    return observePower(session, command, kind, vm.cloudId);
+  }
+
+  /** A read may have given the VM its id while it was being created. */
+  async function isCreate({ kind, vm, receipt, operationId }: Command): Promise<boolean> {
+    if (kind !== 'start') return false;
+    if (!vm.cloudId || receipt) return !vm.cloudId || receipt === vm.cloudId;
+    return (await findServer(session, vm.cloudId))?.metadata[OPERATION_KEY] === operationId;
+  }
+
+  return {
+    async send(command) {
+      if (command.kind === 'start' && !command.vm.cloudId) return sendCreate(session, command);
+      const request = await beforeSending(() => prepare(command));
+      if (!request) return null;
+      checkStillDue(command);
+      return (await session.write(request)).header('x-openstack-request-id') ?? null;
+    },
+
+    observe: (command) => afterSending(() => observe(command)),
+
+    async abort(command) {
+      const { cloudId } = command.vm;
+      if (command.kind !== 'migrate' || !cloudId) return;
+      await afterSending(() => abortMigration(session, command, cloudId));
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import type { Command, Observation, VmReport } from '@/lib/drivers/driver';
+import { nullOn } from '@/lib/drivers/http/failures';
+import { route } from '@/lib/drivers/http/replies';
+import { deletedMeanwhile, targetOf, withoutTrace } from '@/lib/drivers/patience';
+import { whyCold } from '@/lib/model/cold';
+import { conflict } from '@/lib/model/errors';
+import {
+  findServer,
+  isUnderWay,
+  listMigrations,
+  type Migration,
+  type Server,
+} from '../api/servers';
+import type { NovaWrite, Session } from '../api/session';
+import { isRunning, reportOn } from '../read/report';
+import { serverAction } from './power';
+import { CLOCK_SLACK_MS, findTrace, reasonFor, stillWorking, type Trace } from './trace';
+
+const LIVE = 'live-migration';
+const COLD = 'migrate';
+
+/** Without `force`, so that Nova's scheduler checks the destination. */
+export function migrationRequest(command: Command, server: Server): NovaWrite {
+  const { vm } = command;
+  const host = targetOf(command);
+  if (server.host !== vm.placement?.host) {
+    throw conflict(`${vm.name} is no longer on ${vm.placement?.host}. Sync, then try again.`);
+  }
+  const coldBecause = whyCold(vm);
+  if (coldBecause === 'stopped' && isRunning(server)) {
+    throw conflict(`${vm.name} has been started, and a cold migration would restart it.`);
+  }
+  return serverAction(
+    server,
+    coldBecause ? { migrate: { host } } : { 'os-migrateLive': { host, block_migration: 'auto' } },
+  );
+}
+
+/** Nova's 202 names no migration, so it is told from others by its kind and its time. */
+async function findMigration(session: Session, serverId: string, { action, successor }: Trace) {
+  const type = action.action === LIVE ? LIVE : 'migration';
+  const migrations = await listMigrations(session, { instance_uuid: serverId });
+  return migrations.find(
+    ({ migration_type, created_at }) =>
+      migration_type === type &&
+      created_at >= action.start_time - CLOCK_SLACK_MS &&
+      created_at < (successor?.start_time ?? Infinity),
+  );
+}
+
+export async function observeMigration(
+  session: Session,
+  command: Command,
+  serverId: string,
+): Promise<Observation> {
+  const { vm } = command;
+  const trace = await findTrace(session, command, serverId, [LIVE, COLD]);
+  const server = await findServer(session, serverId);
+  if (!server) return deletedMeanwhile(command);
+  if (!trace) return withoutTrace(command, await reportOn(session, server, vm.flavor));
+
+  // After the server: Nova releases a server only once its migration has a record.
+  const migration = await findMigration(session, serverId, trace);
+  if (migration?.status === 'finished' && server.vmState === 'resized') {
+    // Nova marks the record `confirming` before it answers, so this is not sent twice.
+    await nullOn([400, 409], session.write(serverAction(server, { confirmResize: null })));
+  }
+  const isHeld = !trace.successor && (server.task !== null || server.vmState === 'resized');
+  if (isHeld || (migration && isUnderWay(migration))) {
+    return stillWorking(session, server, await progressOf(session, serverId, migration));
+  }
+
+  const report = await reportOn(session, server, vm.flavor);
+  if (server.host === vm.claim?.host && server.vmState !== 'error') {
+    return { state: 'succeeded', report };
+  }
+  if (migration?.status === 'cancelled' || migration?.status === 'reverted') {
+    return { state: 'cancelled', report };
+  }
+  const reason = await reasonFor(session, server, trace.action);
+  if (reason === null) return { state: 'running', progress: 0 };
+  return { state: 'failed', error: describeFailure(command, migration, report) + reason, report };
+}
+
+function describeFailure({ vm }: Command, migration: Migration | undefined, report: VmReport) {
+  const state = report.cloudState ? `${report.cloudState}, ` : '';
+  const standing = `${vm.name} is ${state}on ${report.placement?.host ?? 'no host'}.`;
+  if (!migration?.dest_compute)
+    return `Nova refused ${vm.claim?.host} as the destination. ${standing}`;
+  const hasArrived = migration.status === 'completed' || migration.status === 'confirmed';
+  return `${hasArrived ? 'The migration ended, but' : 'The migration failed, and'} ${standing}`;
+}
+
+/** By the status of the record. A live copy fills the span from `running` to its end. */
+const PROGRESS = new Map([
+  ['preparing', 0.02],
+  ['running', 0.05],
+  ['migrating', 0.2],
+  ['post-migrating', 0.6],
+  ['finished', 0.9],
+  ['confirming', 0.95],
+  ['completed', 0.99],
+  ['confirmed', 0.99],
+]);
+const COPY_SPAN = 0.9;
+
+const copySchema = z.object({
+  migration: z.object({
+    memory_total_bytes: z.number().nullable(),
+    memory_remaining_bytes: z.number().nullable(),
+  }),
+});
+
+async function progressOf(session: Session, serverId: string, migration: Migration | undefined) {
+  const reached = PROGRESS.get(migration?.status ?? '') ?? 0;
+  if (migration?.status !== 'running') return reached;
+  const path = route`/servers/${serverId}/migrations/${migration.id}`;
+  const copy = (await nullOn([404], session.get('compute', path, copySchema)))?.migration;
+  if (!copy?.memory_total_bytes) return reached;
+  // Not the bytes processed, which count each page again when the guest rewrites it.
+  const left = (copy.memory_remaining_bytes ?? 0) / copy.memory_total_bytes;
+  return reached + COPY_SPAN * Math.max(0, 1 - left);
+}
+
+/** Does nothing while Nova would refuse: the caller asks again. A cold migration runs its course. */
+export async function abortMigration(session: Session, command: Command, serverId: string) {
+  const trace = await findTrace(session, command, serverId, [LIVE]);
+  const migration = trace && (await findMigration(session, serverId, trace));
+  if (!migration || !['queued', 'preparing', 'running'].includes(migration.status)) return;
+  const path = route`/servers/${serverId}/migrations/${migration.id}`;
+  await nullOn([400, 404, 409], session.write({ method: 'DELETE', path }));
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import type { VmReport } from '@/lib/drivers/driver';
+import { nullOn } from '@/lib/drivers/http/failures';
+import { route } from '@/lib/drivers/http/replies';
+import { itemAt } from '@/lib/model/collections';
+import type { Flavor } from '@/lib/model/flavor';
+import { shapeOf } from '@/lib/model/shape';
+import type { CellPlacement } from '@/lib/model/vm';
+import type { Server } from '../api/servers';
+import type { Session } from '../api/session';
+
+const POWER_RUNNING = 1;
+const POWER_PAUSED = 3;
+
+/** An offloaded server is plainly stopped and on no host: a start brings it back. */
+const PLAIN_STATES = ['active', 'stopped', 'shelved_offloaded'];
+
+const STATE_WORDS = new Map([
+  ['error', 'in error'],
+  ['resized', 'awaiting confirmation of a move or resize'],
+  ['rescued', 'in rescue'],
+  ['soft-delete', 'deleted, but not yet reclaimed'],
+  ['building', 'being built'],
+]);
+
+const topologySchema = z.object({
+  nodes: z.array(
+    z.object({
+      host_node: z.int().min(0).optional(),
+      cpu_pinning: z.record(z.string(), z.int().min(0)).nullish(),
+    }),
+  ),
+  pagesize_kb: z.number().nullish(),
+});
+
+/** Where a server is and in what state, with its pins read from Nova. */
+export async function reportOn(
+  session: Session,
+  server: Server,
+  flavor: Flavor,
+): Promise<VmReport> {
+  const { host } = server;
+  return {
+    state: isRunning(server) ? 'running' : 'stopped',
+    placement: host ? { host, cells: await readCells(session, server, flavor) } : null,
+    cloudId: server.id,
+    cloudState: cloudStateOf(server),
+  };
+}
+
+export function isRunning({ host, vmState, powerState }: Server): boolean {
+  if (!host || vmState === 'stopped') return false;
+  return vmState === 'active' || powerState === POWER_RUNNING || powerState === POWER_PAUSED;
+}
+
+export function cloudStateOf({ vmState, task }: Server): string | undefined {
+  if (!PLAIN_STATES.includes(vmState)) return STATE_WORDS.get(vmState) ?? vmState;
+  if (task === null) return undefined;
+  return task === 'migrating' ? task : `busy (${task.replace(/[_-]/g, ' ')})`;
+}
+
+/** Empty, which stands for "not known", if what Nova shows does not match the flavor. */
+async function readCells(
+  session: Session,
+  { id }: Server,
+  flavor: Flavor,
+): Promise<CellPlacement[]> {
+  const shape = shapeOf(flavor);
+  if (shape.cells.length === 0) return [];
+  const asked = session.get('compute', route`/servers/${id}/topology`, topologySchema);
+  const topology = await nullOn([404], asked);
+  if (topology?.nodes.length !== shape.cells.length) return [];
+
+  const pageSizeKiB = shape.pageRequest === null ? undefined : topology.pagesize_kb;
+  const cells: CellPlacement[] = [];
+  for (const [index, { host_node: cell, cpu_pinning }] of topology.nodes.entries()) {
+    const { pinnedVcpus } = itemAt(shape.cells, index);
+    const pins = pinnedVcpus.flatMap((vcpu) => cpu_pinning?.[vcpu] ?? []);
+    if (cell === undefined || pins.length !== pinnedVcpus.length) return [];
+    cells.push({ cell, pins, ...(pageSizeKiB && { pageSizeKiB }) });
+  }
+  return cells;
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { HostStatus } from '@/lib/model/host';
+import type { Session } from '../api/session';
+import { DISABLED_REASONS } from '../marks';
+
+const serviceSchema = z.object({
+  id: z.string(),
+  host: z.string(),
+  status: z.enum(['enabled', 'disabled']),
+  state: z.string(),
+  disabled_reason: z.string().nullable(),
+});
+export type ComputeService = z.output<typeof serviceSchema>;
+
+/** All that Nova can say of a service whose cell does not answer. */
+const unreachableSchema = z.object({ host: z.string(), status: z.literal('UNKNOWN') });
+
+const listSchema = z.object({ services: z.array(z.union([serviceSchema, unreachableSchema])) });
+
+export async function listServices(session: Session, host?: string): Promise<ComputeService[]> {
+  const query = { binary: 'nova-compute', host };
+  const { services } = await session.get('compute', '/os-services', listSchema, query);
+  return services.map((service) => {
+    if (service.status !== 'UNKNOWN') return service;
+    // Nova leaves such a cell's servers out of its lists without a word.
+    throw new Error(`Nova cannot reach the cell of ${service.host}, so its lists are incomplete.`);
+  });
+}
+
+/** The status for which Headroom disabled a service, or null if it did not. */
+export function ownStatus(service: ComputeService): keyof typeof DISABLED_REASONS | null {
+  if (service.status === 'enabled') return null;
+  if (service.disabled_reason === DISABLED_REASONS.standby) return 'standby';
+  return service.disabled_reason === DISABLED_REASONS.maintenance ? 'maintenance' : null;
+}
+
+export function statusOf(service: ComputeService): HostStatus {
+  return ownStatus(service) ?? (service.state === 'up' ? service.status : 'down');
+}

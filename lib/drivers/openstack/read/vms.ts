@@ -1,0 +1,95 @@
+import { cleanName } from '@/lib/drivers/clean-text';
+import type { Reading } from '@/lib/drivers/reading';
+import { canonicalJson } from '@/lib/model/collections';
+import type { Flavor } from '@/lib/model/flavor';
+import { type Placement, PRIORITIES, type Vm } from '@/lib/model/vm';
+import { isUnderWay, listMigrations, type Server } from '../api/servers';
+import type { Session } from '../api/session';
+import { PRIORITY_KEY, ZONE_KEY } from '../marks';
+import { flavorOfServer } from './flavors';
+import { reportOn } from './report';
+
+/** What a VM refers to. */
+export interface Surroundings {
+  hosts: ReadonlySet<string>;
+  /** Names by id. */
+  projects: Record<string, string>;
+  /** The name of its group, by server id. */
+  groups: Record<string, string>;
+  flavors: Flavor[];
+}
+
+/** Leaves out the servers that we cannot represent, with a note. */
+export async function readVms(
+  reading: Reading<Session>,
+  servers: Server[],
+  around: Surroundings,
+): Promise<Vm[]> {
+  const shared = flavorSharer(around.flavors);
+  const vms = await reading.map('Reading pins', servers, async (server): Promise<Vm[]> => {
+    const name = cleanName(server.name ?? '', server.id);
+    const copy = flavorOfServer(server);
+    if (server.host && !around.hosts.has(server.host)) {
+      reading.note('Servers that are not on a listed host are left out', name);
+      return [];
+    }
+    if (!copy) {
+      reading.note('Servers whose sizes make no sense are left out', name);
+      return [];
+    }
+    if (!copy.isWhole) {
+      reading.note('Some servers have extra specs that cannot be read, and are not moved', name);
+    }
+    const flavor = shared(copy.flavor);
+    const { cloudState, ...report } = await reportOn(reading.session, server, flavor);
+    const zone = server.pinned_availability_zone ?? server.metadata[ZONE_KEY];
+    const addresses = Object.values(server.addresses).flat();
+    const vm: Vm = {
+      id: server.id,
+      name,
+      project: around.projects[server.tenant_id] ?? server.tenant_id,
+      flavor,
+      priority: PRIORITIES.find((each) => each === server.metadata[PRIORITY_KEY]) ?? null,
+      group: around.groups[server.id] ?? null,
+      zone: zone ? cleanName(zone) : null,
+      hostAffinity: null,
+      movable: copy.isWhole,
+      highlyAvailable: false,
+      publicIp: addresses.some((address) => address['OS-EXT-IPS:type'] === 'floating'),
+      ...report,
+      ...(cloudState && { cloudState }),
+      claim: await readClaim(reading.session, server, around),
+    };
+    return [vm];
+  });
+  return vms.flat();
+}
+
+/** Equal copies become one object, which is the catalog's own if they still match it. */
+function flavorSharer(catalog: Flavor[]): (copy: Flavor) => Flavor {
+  const keyOf = ({ cloudId: _id, projects: _projects, ...rest }: Flavor) => canonicalJson(rest);
+  const known = new Map(catalog.map((flavor) => [keyOf(flavor), flavor]));
+  return (copy) => {
+    const key = keyOf(copy);
+    const flavor = known.get(key) ?? copy;
+    known.set(key, flavor);
+    return flavor;
+  };
+}
+
+export function isBusy({ task, vmState }: Server): boolean {
+  return task !== null || vmState === 'resized';
+}
+
+/** The other host of a migration: its destination, or until it is confirmed, its source. */
+async function readClaim(
+  session: Session,
+  server: Server,
+  { hosts }: Surroundings,
+): Promise<Placement | null> {
+  if (!isBusy(server) || !server.host) return null;
+  const [latest] = await listMigrations(session, { instance_uuid: server.id });
+  if (!latest || !isUnderWay(latest)) return null;
+  const host = latest.dest_compute === server.host ? latest.source_compute : latest.dest_compute;
+  return host && host !== server.host && hosts.has(host) ? { host, cells: [] } : null;
+}

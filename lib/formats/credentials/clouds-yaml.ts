@@ -1,0 +1,58 @@
+import { parseDocument } from 'yaml';
+import { propertyOf } from '@/lib/model/collections';
+import { invalid } from '@/lib/model/errors';
+import { lineError } from '../problems';
+import { lineNumberAt } from '../text/lines';
+import type { Settings } from './settings';
+
+const NULLS = /^(|~|null|Null|NULL)$/;
+
+export function isCloudsYaml(text: string): boolean {
+  return /(^|[{,])\s*["']?clouds["']?[ \t]*:/m.test(text);
+}
+
+/** The settings of each cloud in the file, by its name. */
+export function readCloudsYaml(text: string): Map<string, Settings> {
+  const clouds = entriesOf(propertyOf(parseYaml(text), 'clouds'));
+  if (clouds.length === 0) throw invalid('The file lists no cloud under "clouds:".');
+  return new Map(clouds.map(([name, cloud]) => [name, settingsOf(cloud)]));
+}
+
+/** The parser's own messages are not passed on, since they quote the file. */
+function parseYaml(text: string): unknown {
+  // Every value stays text, so that a password such as 007 or 1e3 is kept as it was typed.
+  const document = parseDocument(text, { schema: 'failsafe', merge: true, prettyErrors: false });
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) {
+    const advice =
+      problem.code === 'DUPLICATE_KEY'
+        ? 'a key is given twice.'
+        : 'this is not valid YAML. Indent with spaces, and put quotes around a value with symbols.';
+    throw lineError(lineNumberAt(text, problem.pos[0]), advice);
+  }
+  try {
+    return document.toJS({ maxAliasCount: 1000 });
+  } catch {
+    throw invalid('An alias (*name) cannot be resolved. Put quotes around a value with symbols.');
+  }
+}
+
+function entriesOf(value: unknown): [string, unknown][] {
+  const isMapping = typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isMapping ? Object.entries(value) : [];
+}
+
+function settingsOf(cloud: unknown): Settings {
+  const settings: Settings = new Map();
+  for (const [key, value] of [...entriesOf(cloud), ...entriesOf(propertyOf(cloud, 'auth'))]) {
+    if (typeof value !== 'string' || NULLS.test(value)) continue;
+    settings.set(key.replaceAll('-', '_'), { key, value });
+  }
+  // A cloud may list its regions in place of naming one. As for the CLI, the first is meant.
+  const region = propertyOf(propertyOf(cloud, 'regions'), '0');
+  const value = propertyOf(region, 'name') ?? region;
+  if (typeof value === 'string' && !settings.has('region_name')) {
+    settings.set('region_name', { key: 'regions', value });
+  }
+  return settings;
+}
