@@ -1,8 +1,8 @@
-import { itemAt } from '@/lib/model/collections';
+import { itemAt, sum } from '@/lib/model/collections';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
-import { tradedPreferences } from './preferences';
+import { preparePreferences } from './preferences';
 import { type Charge, giveBack, take, type Vector } from './problem/dimensions';
 import type { Seat } from './problem/kind';
 import type { Guest, Problem, Resident, Site } from './problem/problem';
@@ -27,6 +27,10 @@ export interface Move {
   seat: Seat;
   /** The ids of the weighers whose preference the move goes against. */
   trades: string[];
+}
+
+export function tradesOf(moves: readonly Move[]): number {
+  return sum(moves, ({ trades }) => trades.length);
 }
 
 /** The room that a guest will start in. */
@@ -76,7 +80,7 @@ export class Board {
     if (!placement) return false;
     const { state } = this.problem;
     const moved = { ...resident, vm: { ...resident.vm, placement }, seat };
-    const trades = tradedPreferences(state, resident.vm, to.site.host);
+    const trades = preparePreferences(state, resident.vm)(to.site.host);
     state.put(moved.vm);
     this.undoSteps.push(() => {
       state.put(resident.vm);
@@ -136,6 +140,14 @@ export class Board {
     const result = work();
     this.rewind(mark);
     return result;
+  }
+
+  /** Runs `work`, undoes its changes, and gives the moves that it made. */
+  movesOf(work: () => void): Move[] {
+    return this.trial(() => {
+      work();
+      return [...this.moves];
+    });
   }
 
   private rewind(mark: number): void {

@@ -1,5 +1,4 @@
-import { sum } from '@/lib/model/collections';
-import type { Board } from './board';
+import { type Board, tradesOf } from './board';
 import { orderByGain } from './gain-order';
 import type { CurvePoint } from './plan';
 import type { Scoreboard, Solution } from './scoreboard';
@@ -22,7 +21,7 @@ export function withGainFirst(board: Board, scoreboard: Scoreboard, best: Soluti
     const isAsGood =
       playScript(board, script) &&
       scoreboard.countWon() === best.won &&
-      sum(board.moves, ({ trades }) => trades.length) <= best.trades;
+      tradesOf(board.moves) <= best.trades;
     return isAsGood ? { ...best, moves: [...board.moves] } : best;
   });
 }

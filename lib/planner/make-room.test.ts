@@ -16,6 +16,45 @@ function oneMoveAway(small = {}, smallFlavor = pinned(3)) {
   return state;
 }
 
+describe('a soft preference', () => {
+  const groups = [{ name: 'web', policy: 'soft-anti-affinity' }];
+
+  it('is kept by choosing a looser gap', async () => {
+    const state = cluster(
+      ['a', 'tight', 'loose'].map((name) => pinnedHost(name)),
+      { groups },
+    );
+    start(state, pinned(2), { id: 'web1', on: 'a', group: 'web' });
+    start(state, pinned(6), { id: 'web2', on: 'tight', group: 'web' });
+    const plan = await checkedPlan(state, { kind: 'drain', hosts: ['a'] });
+    expect(movesOf(plan)).toEqual(['web1: a > loose']);
+  });
+
+  it('is kept by moving a heavier VM', async () => {
+    const state = cluster([pinnedHost('a'), pinnedHost('b')], { groups });
+    start(state, pinned(3, 1), { id: 'web1', on: 'a', group: 'web' });
+    start(state, pinned(3, 8), { id: 'other', on: 'a' });
+    start(state, pinned(5), { id: 'web2', on: 'b', group: 'web', movable: false });
+    state.put(vm('new', pinned(5)));
+    const plan = await checkedPlan(state, { kind: 'make-room', vmIds: ['new'] });
+    expect(movesOf(plan)).toEqual(['other: a > b']);
+  });
+
+  it.each(['b', 'c'])('is kept by exchanging destinations, with a member on %s', async (on) => {
+    const state = cluster(
+      ['a', 'b', 'c'].map((name) => pinnedHost(name)),
+      { groups },
+    );
+    start(state, pinned(2), { on: 'a', group: 'web' });
+    start(state, pinned(2), { on: 'a' });
+    for (const name of ['b', 'c']) {
+      start(state, pinned(6), { on: name, group: name === on ? 'web' : null });
+    }
+    const { steps } = await checkedPlan(state, { kind: 'drain', hosts: ['a'] });
+    expect(steps.map(({ trades }) => trades)).toEqual([undefined, undefined]);
+  });
+});
+
 describe('making room', () => {
   it('only starts a VM that fits already', async () => {
     const state = cluster([pinnedHost('a')], { vms: [vm('new', pinned(4))] });

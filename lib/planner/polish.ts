@@ -4,15 +4,21 @@ import { type Budget, WORK_PER_MOVE } from './budget';
 import type { Scoreboard, Solution } from './scoreboard';
 import { playScript, type Script, scriptOf } from './script';
 
+/** Offers a variant of the best plan, and says whether it took its place. */
+export function tryVariant(
+  board: Board,
+  scoreboard: Scoreboard,
+  script: Script,
+  budget: Budget,
+): boolean {
+  if (budget.isOver()) return false;
+  budget.spend(WORK_PER_MOVE * (script.moves.length + script.starts.length) + board.places.length);
+  return board.trial(() => playScript(board, script) && scoreboard.offer());
+}
+
 /** Drops each move that the best plan can do without, and moves a lighter VM where that serves. */
 export function polish(board: Board, scoreboard: Scoreboard, budget: Budget): void {
-  function improves(script: Script): boolean {
-    if (budget.isOver()) return false;
-    budget.spend(
-      WORK_PER_MOVE * (script.moves.length + script.starts.length) + board.places.length,
-    );
-    return board.trial(() => playScript(board, script) && scoreboard.offer());
-  }
+  const improves = (script: Script) => tryVariant(board, scoreboard, script, budget);
 
   function improveMove(best: Solution, index: number): void {
     const script = scriptOf(best);

@@ -6,20 +6,22 @@ import { WEIGHERS } from '@/lib/scheduler/weighers';
 
 const PREFERENCES = WEIGHERS.filter(({ isPreference }) => isPreference);
 
-/** The ids of the policy's preferences that a VM's present host meets better than `to` would. */
-export function tradedPreferences(state: ClusterState, vm: Vm, to: HostState): string[] {
+/** For any host: the ids of the policy's preferences that the VM's present host meets better. */
+export function preparePreferences(state: ClusterState, vm: Vm): (to: HostState) => string[] {
   const request = requestFor(state, vm);
   const preferences = PREFERENCES.filter(
     (weigher) => (state.policy.weighers[weigher.id] ?? 0) > 0 && weigher.prepare(request, state),
   );
-  if (request.sourceHost === null || preferences.length === 0) return [];
+  if (request.sourceHost === null || preferences.length === 0) return () => [];
   const from = state.host(request.sourceHost);
-  return state.trial(() => {
+  const present = state.trial(() => {
     // A VM is no company for itself.
     state.remove(vm.id);
-    return preferences.flatMap((weigher) => {
-      const meritOf = weigher.prepare(request, state);
-      return meritOf && meritOf(to) < meritOf(from) ? weigher.id : [];
-    });
+    return preferences.map((weigher) => weigher.prepare(request, state)?.(from) ?? 0);
   });
+  const merits = preferences.map((weigher) => weigher.prepare(request, state));
+  return (to) =>
+    preferences
+      .filter((_, index) => (merits[index]?.(to) ?? 0) < (present[index] ?? 0))
+      .map(({ id }) => id);
 }

@@ -1,5 +1,5 @@
 import { sum } from '@/lib/model/collections';
-import type { Board, Booking, Move, Place } from './board';
+import { type Board, type Booking, type Move, type Place, tradesOf } from './board';
 import type { PlanProgress } from './plan';
 import { isFreed, Tally } from './tally';
 
@@ -56,7 +56,7 @@ export class Scoreboard {
       bookings: [...bookings],
       stranded: sum(places, ({ site, movable }) => (site.isDrained ? movable.length : 0)),
       won: this.countWon(),
-      trades: sum(moves, ({ trades }) => trades.length),
+      trades: tradesOf(moves),
       burden: sum(moves, ({ resident }) => resident.burden),
     };
     if (this.best && !this.isBetter(solution, this.best)) return false;

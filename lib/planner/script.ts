@@ -1,4 +1,4 @@
-import type { Board } from './board';
+import type { Board, Move } from './board';
 import type { Kind, Seat } from './problem/kind';
 import { admits, type Site } from './problem/problem';
 import type { Solution } from './scoreboard';
@@ -22,18 +22,22 @@ export interface Script {
 
 export function scriptOf({ moves, bookings }: Pick<Solution, 'moves' | 'bookings'>): Script {
   return {
-    moves: moves.map(({ resident, from, to, seat }) => ({
-      vmId: resident.vm.id,
-      from: from.site,
-      to: to.site,
-      cells: seat.cells,
-    })),
+    moves: moves.map(scriptedMove),
     starts: bookings.map(({ guest, place, seat }) => ({
       vmId: guest.vm.id,
       to: place.site,
       cells: seat.cells,
     })),
   };
+}
+
+export function scriptedMove({ resident, from, to, seat }: Move): ScriptedMove {
+  return { vmId: resident.vm.id, from: from.site, to: to.site, cells: seat.cells };
+}
+
+/** Plays moves that were undone. */
+export function playMoves(board: Board, moves: Move[]): boolean {
+  return moves.every((move) => playMove(board, scriptedMove(move)));
 }
 
 /** Plays a script up to the first step that the scheduler refuses, and says whether it got through. */

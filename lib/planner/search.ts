@@ -3,6 +3,7 @@ import type { Board } from './board';
 import type { Budget } from './budget';
 import { searchExactly } from './exact/exact';
 import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
+import { honourPreferences } from './honour';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
 import { polish } from './polish';
@@ -23,6 +24,7 @@ const CHAIN_DEPTH = 2;
 const WORK_ON_FIRST_PLAN = 10_000;
 const WORK_ON_SHORT_PROOF = 1_000_000;
 const WORK_ON_MEMORY = 300_000;
+const WORK_ON_PREFERENCES = 500_000;
 const WORK_ON_POLISH = 30_000;
 
 /** Runs the solvers, cheapest first, until nothing is left to find or the budget is spent. */
@@ -33,6 +35,7 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
   stages.findFirstPlan();
   if (stages.isOpen) await stages.optimise();
   stages.retryGreedily();
+  honourPreferences(board, scoreboard, whole.portion(0.5, WORK_ON_PREFERENCES));
   polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
 }
 

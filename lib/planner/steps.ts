@@ -15,7 +15,7 @@ type Action = Omit<Step, 'reason' | 'waitsFor'>;
 export function stepsOf(
   board: Board,
   { moves, bookings }: Pick<Solution, 'moves' | 'bookings'>,
-  knownReason: (vmId: string) => StepReason | null = () => null,
+  reasonOfMove?: (index: number) => StepReason,
 ): Step[] {
   const { problem } = board;
   const { state, task } = problem;
@@ -45,7 +45,7 @@ export function stepsOf(
     }
     const explained = actions.map((action, index) => ({
       ...action,
-      reason: knownReason(action.vmId) ?? reasonFor(problem, action, actions.slice(index + 1)),
+      reason: reasonOfMove?.(index) ?? reasonFor(problem, action, actions.slice(index + 1)),
     }));
     return withWaits(problem, explained);
   });

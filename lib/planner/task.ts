@@ -66,7 +66,7 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
   }
 }
 
-function hostsInScope(state: ClusterState, scope: PlanOptions['scope'] = {}): HostState[] {
+export function hostsInScope(state: ClusterState, scope: PlanOptions['scope'] = {}): HostState[] {
   const { aggregate, trait } = scope;
   const named = state.catalog.aggregates.find(({ name }) => name === aggregate);
   if (aggregate !== undefined && !named) throw notFound(`Aggregate ${aggregate}`);

@@ -99,11 +99,13 @@ function aimOf(goal: Exclude<Goal, BalanceGoal>): string {
   }
 }
 
-function describeBalance({ steps, value, valueBefore = value }: Plan): string {
+function describeBalance({ steps, value, bound, valueBefore = value }: Plan): string {
   if (steps.length === 0) return 'No move worth making was found.';
-  const change = `from ${formatNumber(valueBefore)} to ${formatNumber(value)} points`;
-  const limit = value === 0 ? '' : ', and a more even plan may exist';
-  return `The spread between hosts goes ${change}${limit}.`;
+  const change = `The spread between hosts goes from ${formatNumber(valueBefore)} to ${formatNumber(value)} points`;
+  if (value === 0) return `${change}.`;
+  if (value === bound) return `${change}, the least within the move limit.`;
+  if (!bound) return `${change}, and a more even plan may exist.`;
+  return `${change}. No plan within the move limit goes below ${formatNumber(bound)}.`;
 }
 
 function describePrize(plan: Plan, prize: string, maxMigrations: number): string {

@@ -1,10 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { generateCluster } from '@/bench/planner-clusters';
-import { runningAt } from '@/lib/scheduler/schedule';
+import { range } from '@/lib/model/collections';
+import { requestFor } from '@/lib/scheduler/request';
+import { placeOn, runningAt } from '@/lib/scheduler/schedule';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findViolations } from '@/lib/scheduler/violations';
 import { cluster, flavor, host, policy, start, vm } from '@/test/builders';
-import { carryOut, checkedPlan, movesOf } from '@/test/planner/planning';
+import { carryOut, checkedPlan, movesOf, STILL_CLOCK } from '@/test/planner/planning';
+import { tinyPuzzle, troubledPuzzle } from '@/test/planner/tiny-clusters';
 import type { BalanceGoal } from '../plan';
+import { makePlan } from '../planner';
 
 const BALANCE: BalanceGoal = { kind: 'balance', maxMigrations: 100 };
 
@@ -19,6 +24,21 @@ function sample(name: string, cpuPercent: number) {
   return { host: name, at: '2025-01-01T00:00:00.000Z', cpuPercent, memoryUsedMiB: 0 };
 }
 
+/** The cluster after each single move between hosts that take part. */
+function afterEachMove(snapshot) {
+  const state = new ClusterState(snapshot);
+  const hosts = state.hosts.filter(
+    ({ spec }) => spec.status === 'enabled' && spec.known !== 'name',
+  );
+  return snapshot.vms.flatMap((each, index) => {
+    if (!each.movable || each.cloudState) return [];
+    if (!hosts.some(({ name }) => name === each.placement?.host)) return [];
+    return hosts
+      .flatMap((to) => placeOn(state, requestFor(state, each), to) ?? [])
+      .map((placement) => ({ ...snapshot, vms: snapshot.vms.with(index, { ...each, placement }) }));
+  });
+}
+
 describe('balancing', () => {
   it('evens out allocation', async () => {
     const plan = await checkedPlan(lopsided(), BALANCE);
@@ -28,7 +48,7 @@ describe('balancing', () => {
 
   it('keeps to the move limit', async () => {
     const plan = await checkedPlan(lopsided(), { ...BALANCE, maxMigrations: 1 });
-    expect(plan).toMatchObject({ verdict: 'feasible', value: 12.5 });
+    expect(plan).toMatchObject({ verdict: 'optimal', value: 12.5, bound: 12.5 });
   });
 
   it('evens out measured load where the policy weighs it', async () => {
@@ -49,6 +69,56 @@ describe('balancing', () => {
     start(state, flavor(8, 1), { on: 'b' });
     const plan = await checkedPlan(state, { ...BALANCE, measure: 'vm-count' });
     expect(plan).toMatchObject({ value: 0, steps: [{ to: { host: 'b' } }] });
+  });
+
+  it('swaps two VMs where no single move helps', async () => {
+    const state = cluster([host('a', { gib: 100 }), host('b', { gib: 100 })]);
+    for (const gib of [30, 30]) start(state, flavor(1, gib), { on: 'a' });
+    for (const gib of [20, 20]) start(state, flavor(1, gib), { on: 'b' });
+    const plan = await checkedPlan(state, BALANCE);
+    expect(plan).toMatchObject({ verdict: 'optimal', value: 0, steps: [{}, {}] });
+  });
+
+  it('offers no move whose gain rounds to nothing', async () => {
+    const state = cluster(range(0, 600).map((n) => host(`h${n}`, { gib: 100 })));
+    for (const n of range(0, 300)) start(state, flavor(1, 90), { on: `h${n}`, movable: false });
+    start(state, flavor(1, 1), { on: 'h0' });
+    expect((await checkedPlan(state, BALANCE)).steps).toEqual([]);
+  });
+
+  it('gives each point of its curve again, and keeps an earlier plan', async () => {
+    const snapshot = generateCluster({ mix: 'full', hosts: 12, fullness: 0.8, seed: 4 });
+    const goal = { ...BALANCE, maxMigrations: 12 };
+    const { steps, curve = [] } = await checkedPlan(snapshot, goal);
+    expect(curve.length).toBeGreaterThan(5);
+    for (const { moves, value } of curve) {
+      const options = { resumeFrom: steps, timeLimitMs: 0 };
+      const plan = await checkedPlan(snapshot, { ...goal, maxMigrations: moves }, options);
+      expect(plan.value).toBeLessThanOrEqual(value);
+    }
+    expect((await checkedPlan(snapshot, goal, { resumeFrom: steps })).steps).toEqual(steps);
+  });
+
+  it.each([tinyPuzzle, troubledPuzzle])('settles, within its bound, on a %o', async (puzzleOf) => {
+    let boundsAboveZero = 0;
+    for (const seed of range(0, Number(process.env.PLANNER_PUZZLES ?? 60))) {
+      const { snapshot, avoidHosts } = puzzleOf('drain', seed);
+      const plan = await checkedPlan(snapshot, BALANCE, { avoidHosts });
+      for (const [index, { vmId, from }] of plan.steps.entries()) {
+        const later = plan.steps.slice(index).filter((step) => step.vmId === vmId);
+        expect(later.map(({ to }) => to.host)).not.toContain(from.host);
+      }
+      const again = await checkedPlan(carryOut(snapshot, plan), BALANCE, { avoidHosts });
+      expect.soft(again, `seed ${seed}`).toMatchObject({ steps: [], valueBefore: plan.value });
+
+      const { bound } = await checkedPlan(snapshot, { ...BALANCE, maxMigrations: 1 });
+      if (bound > 0) boundsAboveZero++;
+      for (const moved of afterEachMove(snapshot)) {
+        const { value } = await makePlan(moved, { ...BALANCE, maxMigrations: 0 }, STILL_CLOCK);
+        expect(value, `seed ${seed}`).toBeGreaterThanOrEqual(bound);
+      }
+    }
+    expect(boundsAboveZero).toBeGreaterThan(20);
   });
 
   it('gives up no preference', async () => {

@@ -1,46 +1,52 @@
 import { itemAt, sum } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
-import type { Place } from '../board';
+import type { Move, Place } from '../board';
 import type { Gauge } from './gauges';
 
-interface Reading {
+/** One gauge on every host, by the host's position on the board. */
+export interface Reading {
   gauge: Gauge;
-  /** By the host's position on the board. */
+  /** 0 for a host that takes no part. */
   capacities: number[];
-  used: number[];
-  meanCapacity: number;
-  meanLevel: number;
+  /** How much more than its fair share each host holds. */
+  excesses: number[];
+  /** A host's strain is its weight times the square of its excess. */
+  weights: number[];
 }
 
 /**
- * How full each enabled host is. A host's strain is the square of its distance from the mean,
+ * How far each enabled host is from the mean level. Its strain is the square of that distance,
  * weighed by its size, so that a move from a fuller host to an emptier one lowers the total.
  */
 export class Levels {
-  private readonly readings: Reading[];
+  private constructor(
+    readonly readings: Reading[],
+    private readonly hostCount: number,
+  ) {}
 
-  constructor(places: readonly Place[], gauges: Gauge[]) {
+  static of(places: readonly Place[], gauges: Gauge[]): Levels {
     const hosts = places.map(({ site }) => site.host);
-    this.readings = gauges.flatMap((gauge) => {
-      const capacities = hosts.map((host) =>
-        host.spec.status === 'enabled' && host.spec.known !== 'name' ? gauge.capacity(host) : 0,
-      );
-      const used = hosts.map((host, at) => (itemAt(capacities, at) > 0 ? gauge.used(host) : 0));
+    // The size of a host that is known only by name is a stand-in.
+    const members = new Set(
+      hosts.filter(({ spec }) => spec.status === 'enabled' && spec.known !== 'name'),
+    );
+    const readings = gauges.flatMap((gauge) => {
+      const capacities = hosts.map((host) => (members.has(host) ? gauge.capacity(host) : 0));
       const total = sum(capacities, (capacity) => capacity);
       if (total === 0) return [];
-      const meanCapacity = total / capacities.filter((capacity) => capacity > 0).length;
-      const meanLevel = sum(used, (amount) => amount) / total;
-      return { gauge, capacities, used, meanCapacity, meanLevel };
+      const weights = capacities.map((capacity) => capacity && members.size / (capacity * total));
+      return centred({ gauge, capacities, weights, excesses: hosts.map(gauge.used) });
     });
+    return new Levels(readings, members.size);
   }
 
   /** The standard deviation of the hosts' levels, in percentage points to one decimal. */
   get spread(): number {
-    const variances = this.readings.map((reading) => {
-      const members = [...reading.capacities.keys()].filter((at) => takesPart(reading, at));
-      return sum(members, (at) => strainOf(reading, at, 0)) / members.length;
-    });
-    const variance = sum(variances, (each) => each) / Math.max(1, variances.length);
+    return this.spreadAt(sum(this.readings, strainOf));
+  }
+
+  spreadAt(strain: number): number {
+    const variance = Math.max(0, strain) / Math.max(1, this.hostCount * this.readings.length);
     return Math.round(1000 * Math.sqrt(variance)) / 10;
   }
 
@@ -48,32 +54,55 @@ export class Levels {
     return this.readings.map(({ gauge }) => gauge.amount(vm));
   }
 
-  /** How much the strain falls if a host gains (+1) or loses (-1) a VM. -Infinity if it takes no part. */
-  relief({ position }: Place, amounts: number[], sign: 1 | -1): number {
+  /** How much the strain falls if a host gains and loses these amounts. -Infinity if it takes no part. */
+  relief({ position }: Place, gained: number[] | null, lost: number[] | null): number {
     let relief = 0;
-    for (const [index, reading] of this.readings.entries()) {
-      const change = sign * itemAt(amounts, index);
+    for (let index = 0; index < this.readings.length; index++) {
+      const change = (gained?.[index] ?? 0) - (lost?.[index] ?? 0);
       if (change === 0) continue;
-      if (!takesPart(reading, position)) return -Infinity;
-      relief += strainOf(reading, position, 0) - strainOf(reading, position, change);
+      const { weights, excesses } = itemAt(this.readings, index);
+      const weight = weights[position];
+      if (!weight) return -Infinity;
+      relief -= weight * change * (2 * (excesses[position] ?? 0) + change);
     }
     return relief;
   }
 
-  move(vm: Vm, from: Place, to: Place): void {
-    for (const { gauge, used } of this.readings) {
-      used[from.position] = itemAt(used, from.position) - gauge.amount(vm);
-      used[to.position] = itemAt(used, to.position) + gauge.amount(vm);
-    }
+  isAboveMean({ position }: Place): boolean {
+    return this.readings.some(({ excesses }) => itemAt(excesses, position) > 0);
+  }
+
+  /** Whether the move is between hosts that take part. */
+  covers({ resident, from, to }: Move): boolean {
+    const amounts = this.amountsOf(resident.vm);
+    return this.relief(from, null, amounts) + this.relief(to, amounts, null) > -Infinity;
+  }
+
+  after(moves: readonly Move[]): Levels {
+    const readings = this.readings.map((reading) => {
+      const excesses = [...reading.excesses];
+      for (const { resident, from, to } of moves) {
+        const amount = reading.gauge.amount(resident.vm);
+        excesses[from.position] = itemAt(excesses, from.position) - amount;
+        excesses[to.position] = itemAt(excesses, to.position) + amount;
+      }
+      // A repair may bring a VM from a host that takes no part, which shifts the mean.
+      return centred({ ...reading, excesses });
+    });
+    return new Levels(readings, this.hostCount);
   }
 }
 
-function takesPart({ capacities }: Reading, position: number): boolean {
-  return itemAt(capacities, position) > 0;
+export function strainOf({ excesses, weights }: Reading): number {
+  return excesses.reduce((strain, excess, at) => strain + (weights[at] ?? 0) * excess ** 2, 0);
 }
 
-function strainOf(reading: Reading, position: number, change: number): number {
-  const capacity = itemAt(reading.capacities, position);
-  const level = (itemAt(reading.used, position) + change) / capacity;
-  return (capacity / reading.meanCapacity) * (level - reading.meanLevel) ** 2;
+function centred(reading: Reading): Reading {
+  const { capacities, excesses } = reading;
+  const held = excesses.reduce((total, excess, at) => (capacities[at] ? total + excess : total), 0);
+  const level = held / sum(capacities, (capacity) => capacity);
+  return {
+    ...reading,
+    excesses: capacities.map((capacity, at) => capacity && (excesses[at] ?? 0) - level * capacity),
+  };
 }
