@@ -30,8 +30,14 @@ test('export, inspect, explain, plan and import work beside a running server', a
 
   const plan = (...args) => server.command('plan', path, '--goal', ...args);
   expect(await plan('make-room', '--flavor', 'c2.24')).toMatch(
-    /1\. Migrate .*Start \(new\) on cmp-/s,
+    /Step +VM +Action.*1 .* migrate +cmp-.*\(new\) +start +cmp-/s,
   );
+  expect(await plan('make-room', '--flavor', 'c2.24', '--script')).toMatch(
+    /^#!\/bin\/sh\n.*\nlive 1 \S+ cmp-\d+ cmp-\d+\n/s,
+  );
+  const balanced = JSON.parse(await plan('balance', '--max-moves', '3', '--json'));
+  expect(balanced.curve.at(-1)).toEqual({ moves: balanced.steps.length, value: balanced.value });
+  await expect(plan('balance', '--reserve', '1')).rejects.toThrow('takes no --reserve');
   await expect(plan('drain')).rejects.toThrow('needs --hosts');
 
   expect(await server.command('import', path, '--cluster', 'copy')).toContain(

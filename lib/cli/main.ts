@@ -87,7 +87,10 @@ program
       .makeOptionMandatory(),
   )
   .option('--vm <ids...>', 'make-room: the VMs to start (default: all that are on no host)')
-  .option('--flavor <name>', 'make-room: start a new VM of it; defragment: open slots for it')
+  .option(
+    '--flavor <name>',
+    'the flavor of a new VM to start, of the slots to open, or of the reserve',
+  )
   .option('--hosts <names>', 'drain: the hosts to empty, such as cmp-[01-04]')
   .option(
     '--max-moves <count>',
@@ -95,17 +98,37 @@ program
     toNumber,
     50,
   )
+  .option('--reserve <count>', 'consolidate: keep room for this many VMs of --flavor', toNumber)
+  .addOption(
+    new Option('--measure <measure>', "balance: what to even out (default: the policy's)").choices([
+      'allocation',
+      'cpu-load',
+      'vm-count',
+    ]),
+  )
   .option('--aggregate <name>', 'use only the hosts of this aggregate')
   .option('--trait <name>', 'use only the hosts with this trait')
+  .option('--leave-alone <ids...>', 'VMs that must not move, by id or name')
+  .option('--avoid <names>', 'hosts that must take no VM')
   .option('--allow-cold', 'also move stopped VMs and VMs with passthrough devices')
   .option('--cloud-chooses', 'rely only on the NUMA node that Nova would choose')
   .option('--seconds <limit>', 'the time limit', toNumber, 5)
+  .option('--seed <number>', 'the seed of the search', toNumber, 1)
+  .option('--work-limit <units>', 'end the search by work done, to repeat a run exactly', toNumber)
   .option(...JSON_OPTION)
+  .addOption(
+    new Option('--script', 'print a shell script of openstack commands; implies --cloud-chooses')
+      .conflicts('json')
+      .implies({ cloudChooses: true }),
+  )
   .addHelpText(
     'after',
     examples(
       'plan cloud.json --goal make-room --flavor c2.24',
-      'plan cloud.json --goal drain --hosts cmp-01',
+      'plan cloud.json --goal drain --hosts cmp-01 --script > drain.sh',
+      'plan cloud.json --goal defragment --flavor c2.16 --max-moves 10 --leave-alone db-1',
+      'plan cloud.json --goal consolidate --reserve 4 --flavor c2.16',
+      'plan cloud.json --goal balance --measure vm-count --json',
     ),
   )
   .action(async (file, options) => (await import('./plan')).planCommand(file, options));

@@ -1,18 +1,13 @@
 import { expandHostNames } from '@/lib/formats/host-names';
 import { invalid } from '@/lib/model/errors';
-import type { Placement } from '@/lib/model/vm';
-import { count, formatNumber, listNames } from '@/lib/model/words';
-import type { Goal, Plan } from '@/lib/planner/plan';
+import type { BalanceMeasure, Goal, PlanOptions } from '@/lib/planner/plan';
 import { makePlan } from '@/lib/planner/planner';
-import {
-  describeBlocker,
-  describeReason,
-  describeTrades,
-  describeVerdict,
-} from '@/lib/planner/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { printJson } from './io';
 import { draftVm, findVm, loadState } from './offline';
+import { progressLine } from './plan-progress';
+import { scriptFor } from './plan-script';
+import { reportOf } from './plan-text';
 
 interface PlanCommandOptions {
   goal: Goal['kind'];
@@ -20,41 +15,69 @@ interface PlanCommandOptions {
   flavor?: string;
   hosts?: string;
   maxMoves: number;
+  reserve?: number;
+  measure?: BalanceMeasure;
   aggregate?: string;
   trait?: string;
+  leaveAlone?: string[];
+  avoid?: string;
   allowCold?: boolean;
   cloudChooses?: boolean;
   seconds: number;
+  seed: number;
+  workLimit?: number;
   json?: boolean;
+  script?: boolean;
 }
 
-const MEASURES: Partial<Record<Goal['kind'], string>> = {
-  defragment: 'Slots',
-  consolidate: 'Empty hosts',
-  balance: 'Spread',
-};
+/** An option that the goal would ignore is refused: whoever gave it expects another plan. */
+const GOALS_BY_OPTION: [keyof PlanCommandOptions, Goal['kind'][]][] = [
+  ['vm', ['make-room']],
+  ['flavor', ['make-room', 'defragment', 'consolidate']],
+  ['hosts', ['drain']],
+  ['reserve', ['consolidate']],
+  ['measure', ['balance']],
+];
 
 export async function planCommand(path: string, options: PlanCommandOptions): Promise<void> {
-  const { aggregate, trait, allowCold, seconds } = options;
-  if (!(seconds > 0 && seconds < Infinity)) throw invalid('--seconds must be above 0.');
   const state = loadState(path);
+  if (options.script && state.settings.platform !== 'openstack') {
+    throw invalid(`--script writes openstack commands, and ${path} is not an OpenStack cluster.`);
+  }
   const goal = goalOf(state, options);
+  const progress = progressLine(goal, process.stderr);
   const plan = await makePlan(state.toSnapshot(), goal, {
+    ...planOptionsOf(state, options),
+    onProgress: progress.show,
+  }).finally(progress.clear);
+
+  if (options.json) printJson({ goal, ...plan });
+  else console.log(options.script ? scriptFor(state, goal, plan) : reportOf(state, goal, plan));
+}
+
+function planOptionsOf(state: ClusterState, options: PlanCommandOptions): PlanOptions {
+  const { aggregate, trait, allowCold, seconds, workLimit, avoid } = options;
+  if (!(seconds > 0 && seconds < Infinity)) throw invalid('--seconds must be above 0.');
+  return {
     timeLimitMs: seconds * 1000,
-    seed: 1,
+    seed: wholeNumber(options.seed, '--seed'),
+    workLimit: workLimit && wholeNumber(workLimit, '--work-limit'),
     now: () => performance.now(),
     scope: { aggregate, trait },
+    leaveAlone: options.leaveAlone?.map((idOrName) => findVm(state, idOrName).id),
+    avoidHosts: avoid ? expandHostNames(avoid).map((name) => state.host(name).name) : [],
     allowCold,
     cloudChoosesCells: options.cloudChooses,
-  });
-  if (options.json) printJson({ goal, ...plan });
-  else printPlan(state, goal, plan);
+  };
 }
 
 function goalOf(state: ClusterState, options: PlanCommandOptions): Goal {
-  const { goal: kind, maxMoves: maxMigrations, flavor, hosts } = options;
-  if (!Number.isInteger(maxMigrations) || maxMigrations < 0)
-    throw invalid('--max-moves must be a whole number.');
+  const { goal: kind, flavor, hosts, reserve, measure } = options;
+  for (const [option, goals] of GOALS_BY_OPTION) {
+    if (options[option] === undefined || goals.includes(kind)) continue;
+    throw invalid(`The goal ${kind} takes no --${option}.`);
+  }
+  const maxMigrations = wholeNumber(options.maxMoves, '--max-moves');
   switch (kind) {
     case 'make-room':
       return { kind, vmIds: vmsToStart(state, options) };
@@ -64,9 +87,19 @@ function goalOf(state: ClusterState, options: PlanCommandOptions): Goal {
     case 'defragment':
       if (!flavor) throw invalid('The goal defragment needs --flavor.');
       return { kind, flavor, maxMigrations };
-    default:
-      return { kind, maxMigrations };
+    case 'consolidate':
+      if (reserve === undefined && !flavor) return { kind, maxMigrations };
+      if (reserve === undefined || !flavor)
+        throw invalid('A reserve needs both --reserve and --flavor.');
+      return { kind, maxMigrations, reserve: { flavor, count: wholeNumber(reserve, '--reserve') } };
+    case 'balance':
+      return { kind, maxMigrations, measure };
   }
+}
+
+function wholeNumber(value: number, option: string): number {
+  if (Number.isSafeInteger(value) && value >= 0) return value;
+  throw invalid(`${option} must be a whole number.`);
 }
 
 /** A new VM is added to `state`, on no host. */
@@ -78,41 +111,10 @@ function vmsToStart(state: ClusterState, { vm: named = [], flavor }: PlanCommand
     vms.push(added);
   }
   const wanted =
-    vms.length > 0 ? vms : [...state.vms.values()].filter((vm) => !state.heldPlacement(vm));
+    vms.length > 0
+      ? vms
+      : [...state.vms.values()].filter((vm) => !state.heldPlacement(vm) && !vm.cloudState);
   if (wanted.length === 0)
     throw invalid('Every VM has a host. Give --flavor to make room for a new one.');
   return wanted.map((vm) => vm.id);
-}
-
-function describePlace({ host, cells }: Placement): string {
-  return cells.length === 0 ? host : `${host} node ${cells.map(({ cell }) => cell).join('+')}`;
-}
-
-function printPlan(state: ClusterState, goal: Goal, plan: Plan): void {
-  const nameOf = (id: string) => state.vm(id).name;
-  const moves = plan.steps.filter((step) => step.kind === 'migrate');
-  const gain =
-    plan.valueBefore === undefined
-      ? ''
-      : ` ${MEASURES[goal.kind]}: ${formatNumber(plan.valueBefore)} before, ${formatNumber(plan.value)} after.`;
-  console.log(`${count(moves.length, 'migration')}.${gain} ${describeVerdict(goal, plan)}`);
-
-  for (const [index, step] of plan.steps.entries()) {
-    const { vmId, from, to, cold, waitsFor } = step;
-    const action = from
-      ? `Migrate ${nameOf(vmId)}${cold ? ' cold' : ''} from ${describePlace(from)} to ${describePlace(to)}.`
-      : `Start ${nameOf(vmId)} on ${describePlace(to)}.`;
-    const waits =
-      waitsFor.length > 0 && `After ${listNames(waitsFor.map((earlier) => String(earlier + 1)))}.`;
-    const sentences = [action, describeReason(step.reason, nameOf), describeTrades(step), waits];
-    console.log(`${String(index + 1).padStart(4)}. ${sentences.filter(Boolean).join(' ')}`);
-  }
-  for (const blocker of plan.blockers) {
-    console.log(
-      `In the way: ${nameOf(blocker.vmId)} on ${blocker.host}. ${describeBlocker(blocker)}`,
-    );
-  }
-  if (plan.unavailableHosts.length > 0) {
-    console.log(`There is room on hosts that take no VMs: ${listNames(plan.unavailableHosts)}.`);
-  }
 }

@@ -1,0 +1,85 @@
+import { quote } from 'shell-quote';
+import { invalid } from '@/lib/model/errors';
+import type { Goal, Plan, Step } from '@/lib/planner/plan';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { notesOf, summaryOf } from './plan-text';
+
+/** No name appears in a comment or inside other text: each is one quoted argument. */
+const PREAMBLE = String.raw`#!/bin/sh
+# Written by "headroom plan". It needs the openstack client, signed in as an administrator.
+# The steps run one at a time, and the script stops as soon as a VM is not where the plan has it.
+set -eu
+
+# Nova's scheduler checks a named host from 2.30, and a cold migration can name one from 2.56.
+export OS_COMPUTE_API_VERSION=2.56
+
+say() { printf '%s\n' "$1"; }
+
+stop() {
+  say "Stopped at step $step: $1" >&2
+  exit 1
+}
+
+read_field() {
+  found=$(openstack server show -f value -c "$1" "$vm") || stop "$vm could not be read."
+}
+
+expect_host() {
+  read_field OS-EXT-SRV-ATTR:host
+  [ "$found" = "$1" ] || stop "$vm is on $found, not on $1. Plan again from a new snapshot."
+}
+
+begin() {
+  step=$1 vm=$2 from=$3 to=$4
+  say "Step $step: $vm from $from to $to"
+  expect_host "$from"
+}
+
+# live STEP VM FROM TO
+live() {
+  begin "$@"
+  openstack server migrate --live-migration --host "$to" --wait "$vm" || stop "the migration failed."
+  expect_host "$to"
+}
+
+# cold STEP VM FROM TO
+cold() {
+  begin "$@"
+  openstack server migrate --host "$to" --wait "$vm" || stop "the migration failed."
+  expect_host "$to"
+  # The source is held until the migration is confirmed, which a cloud may do by itself.
+  read_field status
+  if [ "$found" = VERIFY_RESIZE ]; then
+    openstack server migration confirm "$vm" || stop "the migration could not be confirmed."
+    read_field status
+  fi
+  polls=0
+  while [ "$found" = VERIFY_RESIZE ] && [ $((polls += 1)) -le 150 ]; do
+    sleep 2
+    read_field status
+  done
+  case $found in ACTIVE | SHUTOFF) ;; *) stop "$vm is in the state $found." ;; esac
+}
+`;
+
+/** A POSIX script that carries a plan out. It ends with status 1 if the plan falls short of its goal. */
+export function scriptFor(state: ClusterState, goal: Goal, plan: Plan): string {
+  const reachesGoal = plan.verdict === 'optimal' || plan.verdict === 'feasible';
+  return [
+    PREAMBLE,
+    quote(['say', summaryOf(state, goal, plan)]),
+    ...plan.steps.map((step, index) => commandFor(state, step, String(index + 1))),
+    ...notesOf(state, plan).map((note) => quote(['say', note])),
+    ...(reachesGoal ? [] : ['exit 1']),
+  ].join('\n');
+}
+
+function commandFor(state: ClusterState, { vmId, from, to, cold }: Step, number: string): string {
+  const vm = state.vm(vmId);
+  if (!from) return quote(['say', `Step ${number} is yours: start ${vm.name} on ${to.host}.`]);
+  const id = vm.cloudId ?? vm.id;
+  const optionLike = [id, to.host].find((name) => name.startsWith('-'));
+  if (optionLike)
+    throw invalid(`No script is written: openstack would read ${optionLike} as an option.`);
+  return quote([cold ? 'cold' : 'live', number, id, from.host, to.host]);
+}

@@ -1,0 +1,97 @@
+import { sum } from '@/lib/model/collections';
+import type { Placement } from '@/lib/model/vm';
+import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
+import type { Goal, Plan, Step } from '@/lib/planner/plan';
+import {
+  describeBlocker,
+  describeReason,
+  describeShortfall,
+  describeTrades,
+  describeVerdict,
+} from '@/lib/planner/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+
+export const MEASURES: Record<Goal['kind'], string> = {
+  'make-room': 'Migrations',
+  drain: 'Migrations',
+  defragment: 'Slots',
+  consolidate: 'Empty hosts',
+  balance: 'Spread',
+};
+
+const HEADINGS = ['Step', 'VM', 'Action', 'From', 'To', 'Memory', 'After', 'Why'];
+const NUMERIC = new Set(['Step', 'Memory']);
+
+/** The answer, a table of the steps, and what stands in the way. */
+export function reportOf(state: ClusterState, goal: Goal, plan: Plan): string {
+  const rows = plan.steps.map((step, index) => rowOf(state, step, index));
+  const paragraphs = [[summaryOf(state, goal, plan)], aligned(rows), notesOf(state, plan)];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+export function summaryOf(state: ClusterState, goal: Goal, plan: Plan): string {
+  const { steps, value, valueBefore } = plan;
+  const moves = steps.filter((step) => step.kind === 'migrate');
+  const memoryMiB = sum(moves, ({ vmId }) => state.vm(vmId).flavor.memoryMiB);
+  const sentences = [
+    moves.length > 0 &&
+      `${count(moves.length, 'migration')}, with ${formatMiB(memoryMiB)} of memory.`,
+    // The verdict on a balance states its own gain.
+    valueBefore !== undefined &&
+      goal.kind !== 'balance' &&
+      `${MEASURES[goal.kind]}: ${formatNumber(valueBefore)} before, ${formatNumber(value)} after.`,
+    describeVerdict(goal, plan),
+    describeShortfall(plan),
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+export function notesOf(state: ClusterState, plan: Plan): string[] {
+  const { blockers, unavailableHosts, emptyHosts = [] } = plan;
+  const notes = blockers.map(
+    (blocker) =>
+      `In the way: ${state.vm(blocker.vmId).name} on ${blocker.host}. ${describeBlocker(blocker)}`,
+  );
+  if (unavailableHosts.length > 0) {
+    notes.push(`There is room on hosts that take no VMs: ${listNames(unavailableHosts)}.`);
+  }
+  if (emptyHosts.length > 0) notes.push(`Empty afterwards: ${listNames(emptyHosts, Infinity)}.`);
+  return notes;
+}
+
+function rowOf(state: ClusterState, step: Step, index: number): string[] {
+  const vm = state.vm(step.vmId);
+  const reason = describeReason(step.reason, (id) => state.vm(id).name);
+  return [
+    String(index + 1),
+    vm.name,
+    step.cold ? 'migrate cold' : step.kind,
+    step.from ? describePlace(step.from) : '',
+    describePlace(step.to),
+    formatMiB(vm.flavor.memoryMiB),
+    step.waitsFor.map((earlier) => earlier + 1).join(','),
+    `${reason} ${describeTrades(step) ?? ''}`,
+  ];
+}
+
+function describePlace({ host, cells }: Placement): string {
+  return cells.length === 0 ? host : `${host} node ${cells.map(({ cell }) => cell).join('+')}`;
+}
+
+function aligned(rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const table = [HEADINGS, ...rows];
+  const pads = HEADINGS.map((heading, column) => {
+    const width = Math.max(...table.map((row) => row[column]?.length ?? 0));
+    return (cell = '') => (NUMERIC.has(heading) ? cell.padStart(width) : cell.padEnd(width));
+  });
+  return table.map((row) =>
+    pads
+      .map((pad, column) => pad(row[column]))
+      .join('  ')
+      .trimEnd(),
+  );
+}
