@@ -6,6 +6,7 @@ import type { PlanOptions } from '@/lib/planner/plan';
 import { makePlan } from '@/lib/planner/planner';
 import { generatedInstances, largestInstances } from './planner-generated';
 import { greedyValue } from './planner-greedy';
+import { measureHandover } from './planner-handover';
 import { benchPlanOf, type Instance, instanceOf, withCellOrder } from './planner-instances';
 import { askPeer, geometricMean } from './planner-peer';
 
@@ -18,6 +19,7 @@ interface Flags {
   largest?: boolean;
   greedy?: boolean;
   peer?: string;
+  handover?: boolean;
 }
 
 const HEADINGS = ['verdict', 'before', 'greedy', 'value', 'bound', 'moves', 'reached', 'seconds'];
@@ -80,6 +82,10 @@ async function planInstance(
 
 async function run(folder: string | undefined, flags: Flags): Promise<void> {
   const generated = flags.largest ? largestInstances : generatedInstances;
+  if (flags.handover) {
+    const [largest] = largestInstances();
+    return largest && measureHandover(largest.snapshot);
+  }
   if (flags.out) mkdirSync(flags.out, { recursive: true });
   await loadHighs();
   printRow('instance', flags.peer ? [...HEADINGS, ...PEER_HEADINGS] : HEADINGS);
@@ -108,5 +114,6 @@ await new Command('bench:planner')
   .option('--largest', 'generate a cluster of 10,000 hosts instead')
   .option('--greedy', 'also show what direct moves alone achieve')
   .option('--peer <command>', 'also run this planner, which prints {value, seconds}, on each file')
+  .option('--handover', 'only measure handing the largest cluster to a worker thread')
   .action(run)
   .parseAsync();
