@@ -1,10 +1,10 @@
 import type { Command, Driver, Observation } from '@/lib/drivers/driver';
 import { afterSending, beforeSending } from '@/lib/drivers/http/failures';
+import { OPERATION_KEY } from '@/lib/drivers/marks';
 import { checkStillDue } from '@/lib/drivers/patience';
 import { conflict } from '@/lib/model/errors';
 import { findServer } from '../api/servers';
 import type { NovaWrite, Session } from '../api/session';
-import { OPERATION_KEY } from '../marks';
 import { observeCreate, sendCreate } from './create';
 import { abortMigration, migrationRequest, observeMigration } from './migrate';
 import { observePower, powerRequest } from './power';

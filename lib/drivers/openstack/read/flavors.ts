@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { cleanMetadata, cleanName, withUniqueNames } from '@/lib/drivers/clean-text';
 import { nullOn } from '@/lib/drivers/http/failures';
 import { route } from '@/lib/drivers/http/replies';
+import { CLASS_SPEC } from '@/lib/drivers/marks';
 import { attempt, parseInput } from '@/lib/model/errors';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
 import { shapeOf } from '@/lib/model/shape';
 import { listAll } from '../api/paging';
 import type { Server } from '../api/servers';
 import type { Session } from '../api/session';
-import { CLASS_SPEC } from '../marks';
 
 const novaFlavorSchema = z
   .object({

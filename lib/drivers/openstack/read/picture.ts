@@ -1,4 +1,5 @@
 import type { CloudPicture } from '@/lib/drivers/cloud';
+import { OPERATION_KEY } from '@/lib/drivers/marks';
 import type { Reading } from '@/lib/drivers/reading';
 import type { Aggregate } from '@/lib/model/cluster';
 import { canonicalJson } from '@/lib/model/collections';
@@ -6,7 +7,6 @@ import type { Flavor } from '@/lib/model/flavor';
 import { releasesOffering, SHOWS_REQUESTED_ZONE } from '../api/microversions';
 import { findServer, listServers, type Server } from '../api/servers';
 import type { Session } from '../api/session';
-import { OPERATION_KEY } from '../marks';
 import { type Cursor, parseCursor, regrouped } from './cursor';
 import { listAccess, listFlavors, readFlavor } from './flavors';
 import { groupFrom, listGroups } from './groups';

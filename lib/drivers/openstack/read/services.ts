@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { statusMarkedBy } from '@/lib/drivers/marks';
 import type { HostStatus } from '@/lib/model/host';
 import type { Session } from '../api/session';
-import { DISABLED_REASONS } from '../marks';
 
 const serviceSchema = z.object({
   id: z.string(),
@@ -28,10 +28,8 @@ export async function listServices(session: Session, host?: string): Promise<Com
 }
 
 /** The status for which Headroom disabled a service, or null if it did not. */
-export function ownStatus(service: ComputeService): keyof typeof DISABLED_REASONS | null {
-  if (service.status === 'enabled') return null;
-  if (service.disabled_reason === DISABLED_REASONS.standby) return 'standby';
-  return service.disabled_reason === DISABLED_REASONS.maintenance ? 'maintenance' : null;
+export function ownStatus({ status, disabled_reason }: ComputeService) {
+  return status === 'enabled' ? null : statusMarkedBy(disabled_reason);
 }
 
 export function statusOf(service: ComputeService): HostStatus {

@@ -1,11 +1,11 @@
 import { cleanName } from '@/lib/drivers/clean-text';
+import { PRIORITY_KEY, ZONE_KEY } from '@/lib/drivers/marks';
 import type { Reading } from '@/lib/drivers/reading';
 import { canonicalJson } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
 import { type Placement, PRIORITIES, type Vm } from '@/lib/model/vm';
 import { isUnderWay, listMigrations, type Server } from '../api/servers';
 import type { Session } from '../api/session';
-import { PRIORITY_KEY, ZONE_KEY } from '../marks';
 import { flavorOfServer } from './flavors';
 import { reportOn } from './report';
 

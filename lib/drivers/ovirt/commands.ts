@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import { conflict } from '@/lib/model/errors';
+import type { HostStatus } from '@/lib/model/host';
+import { cleanName, printable } from '../clean-text';
+import type { Command, Driver, Observation, RequestedStatus, VmReport } from '../driver';
+import { afterSending, beforeSending, nullOn } from '../http/failures';
+import { route } from '../http/replies';
+import { DISABLED_REASONS } from '../marks';
+import { checkStillDue, deletedMeanwhile, targetOf, withoutTrace } from '../patience';
+import type { Engine } from './engine';
+import { readHardware, statusOf } from './hosts';
+import { listHosts } from './picture';
+import {
+  type EngineHost,
+  type EngineVm,
+  eventSchema,
+  hostSchema,
+  jobSchema,
+  listOf,
+  statisticsSchema,
+  vmSchema,
+} from './schemas';
+import { cellsOf, isExclusive, reportOn } from './vms';
+
+/** The code of the event that a successful `cancelmigration` leaves. */
+const MIGRATION_CANCELLED = 161;
+
+const ON_THE_WAY = [
+  'wait_for_launch',
+  'powering_up',
+  'restoring_state',
+  'powering_down',
+  'migrating',
+];
+const OUT_OF_SIGHT = ['unknown', 'not_responding'];
+
+/** The engine files all that a command causes under the operation's id, its correlation id. */
+export function engineDriver(engine: Engine): Driver {
+  return {
+    async send(command) {
+      const { path, body } = await beforeSending(() => prepare(engine, command));
+      checkStillDue(command);
+      await engine.act(path, body, command.operationId);
+      return command.operationId;
+    },
+    observe: (command) => afterSending(() => observe(engine, command)),
+    abort: (command) => afterSending(() => abort(engine, command)),
+    setHostStatus: (host, status) => setHostStatus(engine, host, status),
+  };
+}
+
+async function findHost(engine: Engine, name: string): Promise<EngineHost> {
+  const host = (await listHosts(engine, await engine.cluster())).find((each) => each.name === name);
+  if (!host) throw conflict(`The engine has no host named ${name} in this cluster.`);
+  return host;
+}
+
+async function findVm(engine: Engine, { vm }: Command): Promise<EngineVm | null> {
+  return vm.cloudId ? nullOn([404], engine.get(route`/vms/${vm.cloudId}`, vmSchema)) : null;
+}
+
+/** Without `force`, so that the engine's scheduler checks the host. */
+async function prepare(engine: Engine, command: Command): Promise<{ path: string; body: object }> {
+  const { kind, vm } = command;
+  if (!vm.cloudId || kind === 'delete') {
+    throw conflict("Headroom neither creates nor deletes VMs on oVirt. Use the engine's portal.");
+  }
+  const path = route`/vms/${vm.cloudId}`;
+  // A VM that is down holds no room, so evicting it is stopping it.
+  if (kind === 'stop' || kind === 'evict') return { path: `${path}/shutdown`, body: {} };
+  const host = { id: (await findHost(engine, targetOf(command))).id };
+  if (kind === 'migrate') return { path: `${path}/migrate`, body: { host } };
+  return { path: `${path}/start`, body: { vm: { placement_policy: { hosts: { host: [host] } } } } };
+}
+
+async function readTrace(engine: Engine, { operationId }: Command) {
+  const query = { search: `correlation_id=${operationId}` };
+  const jobs = await engine.get('/jobs', listOf('job', jobSchema), query);
+  const found = await engine.get('/events', listOf('event', eventSchema), query);
+  const events = found.filter((event) => event.correlation_id === operationId);
+  return {
+    exists: jobs.length + events.length > 0,
+    isRunning: jobs.some((job) => job.status === 'started'),
+    wasCancelled: events.some((event) => event.code === MIGRATION_CANCELLED),
+    error: events.find((event) => event.severity === 'error')?.description,
+  };
+}
+
+async function observe(engine: Engine, command: Command): Promise<Observation> {
+  const { kind, vm } = command;
+  if (!vm.cloudId || kind === 'delete') return withoutTrace(command);
+  // The trace first: a VM read before the command arrived would look like a failure.
+  const trace = await readTrace(engine, command);
+  const found = await findVm(engine, command);
+  if (!found) return deletedMeanwhile(command);
+  const report = await readReport(engine, found);
+
+  const isDone =
+    kind === 'stop' || kind === 'evict'
+      ? found.status === 'down'
+      : found.status === 'up' && (kind === 'start' || report.placement?.host === vm.claim?.host);
+  if (isDone) return { state: 'succeeded', report };
+  if (!trace.exists) return withoutTrace(command, report);
+  if (OUT_OF_SIGHT.includes(found.status)) {
+    return { state: 'unknown', error: `The engine has lost touch with ${vm.name}.` };
+  }
+  if (trace.isRunning || ON_THE_WAY.includes(found.status)) {
+    return { state: 'running', progress: await progressOf(engine, found) };
+  }
+  // The cancellation may have been logged after the trace was read.
+  const { wasCancelled, error } = await readTrace(engine, command);
+  if (wasCancelled && found.status === 'up') return { state: 'cancelled', report };
+  const where = report.placement ? ` on ${report.placement.host}` : '';
+  const standing = `${vm.name} is ${report.cloudState ?? report.state}${where}`;
+  const failure = `The engine took the command to ${kind}, but ${standing}. ${error ?? ''}`;
+  return { state: 'failed', error: printable(failure), report };
+}
+
+async function readReport(engine: Engine, vm: EngineVm): Promise<VmReport> {
+  if (!vm.host) return reportOn(vm, undefined, []);
+  const { id } = vm.host;
+  const { name } = await engine.get(route`/hosts/${id}`, z.object({ name: z.string() }));
+  const cells = isExclusive(vm) ? cellsOf(vm, await readHardware(engine, id)) : [];
+  return reportOn(vm, cleanName(name, id), cells);
+}
+
+async function progressOf(engine: Engine, { id, status }: EngineVm): Promise<number> {
+  if (status !== 'migrating') return 0.5;
+  const figures = await engine.get(route`/vms/${id}/statistics`, statisticsSchema);
+  return Math.min(0.99, (figures.get('migration.progress') ?? 0) / 100);
+}
+
+async function abort(engine: Engine, command: Command): Promise<void> {
+  if (command.kind !== 'migrate') return;
+  // The engine cancels whichever migration the VM is in, which must be ours.
+  const trace = await readTrace(engine, command);
+  const vm = await findVm(engine, command);
+  if (!trace.isRunning || trace.wasCancelled || vm?.status !== 'migrating') return;
+  const path = route`/vms/${vm.id}/cancelmigration`;
+  await nullOn([400, 409], engine.act(path, {}, command.operationId));
+}
+
+async function setHostStatus(
+  engine: Engine,
+  name: string,
+  wanted: RequestedStatus,
+): Promise<HostStatus> {
+  const host = await findHost(engine, name);
+  const current = statusOf(host);
+  const path = route`/hosts/${host.id}`;
+  if (wanted === 'enabled') {
+    if (current !== 'maintenance' && current !== 'standby') return current;
+    await engine.act(`${path}/activate`, {});
+  } else {
+    // The engine would move the VMs away itself, to hosts of its own choice.
+    if (current !== 'enabled' || host.summary?.total) return current;
+    await engine.act(`${path}/deactivate`, { reason: DISABLED_REASONS[wanted] });
+  }
+  return statusOf(await afterSending(() => engine.get(path, hostSchema)));
+}

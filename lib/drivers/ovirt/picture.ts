@@ -1,0 +1,167 @@
+import { projectSchema } from '@/lib/model/cluster';
+import { byName, compareNames, groupBy, sum } from '@/lib/model/collections';
+import type { Host } from '@/lib/model/host';
+import type { Vm } from '@/lib/model/vm';
+import { newVm } from '@/lib/scheduler/request';
+import { cleanName, withUniqueNames } from '../clean-text';
+import type { CloudPicture } from '../cloud';
+import type { Reading } from '../reading';
+import { hostOfUnknownSize } from '../stand-in-host';
+import {
+  type AffinitySet,
+  chooseGroups,
+  type Grouping,
+  type HostRule,
+  mergeHostRules,
+  readAffinity,
+} from './affinity';
+import type { Engine } from './engine';
+import { type Hardware, hostFrom, readHardware, readUsage, statusOf } from './hosts';
+import { policyOf } from './policy';
+import {
+  type EngineCluster,
+  type EngineHost,
+  type EngineVm,
+  hostSchema,
+  vmSchema,
+} from './schemas';
+import {
+  cellsOf,
+  exclusiveUnits,
+  flavorFor,
+  isExclusive,
+  memoryMiBOfVm,
+  reportOn,
+  tieOf,
+} from './vms';
+
+/** oVirt has no projects. */
+const PROJECT = 'default';
+
+type KnownHost = EngineHost & { hardware: Hardware };
+
+interface Surroundings extends Grouping {
+  /** By id. */
+  hosts: Map<string, KnownHost>;
+  /** The rules that bind a VM to hosts, by the VM's id. */
+  hostRules: Map<string, { set: AffinitySet }[]>;
+}
+
+export async function listHosts(engine: Engine, cluster: EngineCluster): Promise<EngineHost[]> {
+  const hosts = withUniqueNames(await engine.listIn(cluster, 'host', hostSchema));
+  return hosts.sort((a, b) => compareNames(a.name, b.name));
+}
+
+export async function readPicture(reading: Reading<Engine>): Promise<CloudPicture> {
+  const engine = reading.session;
+  reading.progress('Signing in');
+  const cluster = await engine.cluster();
+  // One straight after the other, since a host's reserve is worked out from both.
+  const listedHosts = await listHosts(engine, cluster);
+  const listedVms = await engine.listIn(cluster, 'vm', vmSchema);
+  const hosts = await reading.map('Reading hosts', listedHosts, async (host) => ({
+    ...host,
+    hardware: await readHardware(engine, host.id),
+    usage: await readUsage(engine, host),
+  }));
+
+  const sets = await readAffinity(reading, cluster);
+  const memberships = sets.flatMap((set) => set.vms.map((vm) => ({ vm, set })));
+  const around: Surroundings = {
+    ...chooseGroups(reading, sets),
+    hosts: new Map(hosts.map((host) => [host.id, host])),
+    hostRules: groupBy(memberships, ({ vm }) => vm),
+  };
+  const read = await reading.map('Reading VMs', listedVms, (vm) => readVm(reading, vm, around));
+  const flavors = byName(read.flatMap((vm) => vm?.flavor ?? []));
+  const vms = read.flatMap((vm) =>
+    vm ? { ...vm, flavor: flavors.get(vm.flavor.name) ?? vm.flavor } : [],
+  );
+
+  const residents = groupBy(listedVms, (vm) => (vm.status === 'down' ? undefined : vm.host?.id));
+  return {
+    hosts: hosts.map((host) => describeHost(reading, cluster, host, residents.get(host.id) ?? [])),
+    aggregates: [],
+    flavors: [...flavors.values()].sort((a, b) => compareNames(a.name, b.name)),
+    projects: [projectSchema.parse({ name: PROJECT })],
+    groups: around.groups,
+    vms,
+    usage: hosts.flatMap((host) => host.usage ?? []),
+    hasAllVms: true,
+    deletedVmIds: [],
+    createdBy: {},
+    cursor: null,
+    settings: {},
+    policy: policyOf(reading, cluster),
+    notes: reading.notes(),
+  };
+}
+
+function describeHost(
+  reading: Reading<Engine>,
+  cluster: EngineCluster,
+  source: KnownHost,
+  vms: EngineVm[],
+): Host {
+  const { name, hardware } = source;
+  const host = hostFrom(source, hardware, {
+    ramRatio: (cluster.memory_policy?.over_commit?.percent || 100) / 100,
+    committedMiB: sum(vms, memoryMiBOfVm),
+    pinnedCpus: vms.flatMap((vm) => cellsOf(vm, hardware)).flatMap((cell) => cell.pins),
+    withheldCpus: vms.flatMap((vm) => exclusiveUnits(vm, hardware)).map((unit) => unit.cpu_id),
+  });
+  if (!host)
+    reading.note('The engine gives no usable size for some hosts, so they take no VM', name);
+  else if (hardware.units.length === 0 && (source.cpu?.topology?.threads ?? 1) > 1) {
+    reading.note('The engine does not show which CPUs share a core on some hosts', name);
+  }
+  return host ?? hostOfUnknownSize(name, statusOf(source));
+}
+
+async function readVm(
+  reading: Reading<Engine>,
+  source: EngineVm,
+  around: Surroundings,
+): Promise<Vm | undefined> {
+  const name = cleanName(source.name, source.id);
+  const host = around.hosts.get(source.host?.id ?? '');
+  const cells = host ? cellsOf(source, host.hardware) : [];
+  const flavor = flavorFor(source, host ? cells.length > 0 : isExclusive(source));
+  if (!flavor || (source.host && !host)) {
+    reading.note('VMs with no usable size, or on a host of another cluster, are left out', name);
+    return undefined;
+  }
+
+  const rules = hostRulesOf(source, around);
+  const hostAffinity = mergeHostRules(rules);
+  const hasNoHost = hostAffinity?.hosts.length === 0;
+  const tie = hasNoHost ? 'rules that leave them no host' : await tieOf(reading.session, source);
+  if (tie) reading.note(`Headroom does not move VMs with ${tie}`, name);
+  if (new Set(rules.map((rule) => rule.enforcing)).size > 1) {
+    reading.note('Preferred hosts are ignored for VMs that also have a hard rule for hosts', name);
+  }
+  const mayMigrate = source.placement_policy.affinity === 'migratable';
+  const { cloudState, ...report } = reportOn(source, host?.name, cells);
+  const vm = newVm(source.id, flavor, {
+    name,
+    project: PROJECT,
+    group: around.groupOf.get(source.id) ?? null,
+    hostAffinity: hasNoHost ? null : hostAffinity,
+    movable: mayMigrate && !tie && !around.fixed.has(source.id),
+    highlyAvailable: source.high_availability?.enabled ?? false,
+    publicIp: false,
+  });
+  return { ...vm, ...report, ...(cloudState && { cloudState }) };
+}
+
+function hostRulesOf({ id, placement_policy: own }: EngineVm, around: Surroundings): HostRule[] {
+  const named = (ids: string[]) => ids.flatMap((host) => around.hosts.get(host)?.name ?? []);
+  const rules: HostRule[] = (around.hostRules.get(id) ?? []).flatMap(({ set }) =>
+    set.toHosts ? { ...set.toHosts, hosts: named(set.hosts) } : [],
+  );
+  if (own.hosts.length === 0) return rules;
+  return [
+    ...rules,
+    { positive: true, enforcing: own.affinity === 'pinned', hosts: named(own.hosts) },
+  ];
+}
