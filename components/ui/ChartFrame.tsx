@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import { TableFrame, TableHead } from './layout';
+
+/** One entry of a legend. Dashes tell lines apart where colour does not. */
+export interface ChartKey {
+  label: string;
+  colour: string;
+  dashes?: string;
+}
+
+export const TICK = { fill: 'var(--color-muted)', fontSize: 12 };
+
+export const TOOLTIP_STYLE = {
+  background: 'var(--color-surface)',
+  borderColor: 'var(--color-line)',
+  borderRadius: 6,
+};
+
+const AXIS = { tick: TICK, stroke: 'var(--color-edge)' };
+
+export function xAxisLook(value: string) {
+  return { ...AXIS, label: { value, position: 'insideBottom', offset: -10, ...TICK } } as const;
+}
+
+export function yAxisLook(value: string) {
+  const style = { textAnchor: 'middle' } as const;
+  return {
+    ...AXIS,
+    label: { value, angle: -90, position: 'insideLeft', offset: 12, style, ...TICK },
+  } as const;
+}
+
+/** What every chart has: a legend, and its numbers as a table. */
+export function ChartFrame(props: {
+  title: string;
+  keys: ChartKey[];
+  caption?: ReactNode;
+  table: { headers: string[]; rows: string[][] };
+  children: ReactNode;
+}) {
+  const { title, keys, caption, table, children } = props;
+  return (
+    <figure className="min-w-0 space-y-2">
+      <div className="h-64 rounded-lg border bg-surface p-3">{children}</div>
+      <ul aria-label="Legend" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
+        {keys.map(({ label, colour, dashes }) => (
+          <li key={label} className="flex items-center gap-1.5">
+            <svg aria-hidden width="22" height="4">
+              <line
+                y1="2"
+                x2="22"
+                y2="2"
+                stroke={colour}
+                strokeWidth="3"
+                strokeDasharray={dashes}
+              />
+            </svg>
+            {label}
+          </li>
+        ))}
+      </ul>
+      <details>
+        <summary className="cursor-pointer py-1 text-xs text-muted">The chart as a table</summary>
+        <TableFrame label={title}>
+          <TableHead headers={table.headers} />
+          <tbody>
+            {table.rows.map((row, index) => (
+              <tr key={index}>
+                {row.map((cell, column) => (
+                  <td key={column}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </TableFrame>
+      </details>
+      {caption && <figcaption className="text-xs text-muted">{caption}</figcaption>}
+    </figure>
+  );
+}
