@@ -28,6 +28,8 @@ export function clusterPaths(cluster: string) {
     decision: item('decisions'),
     plans: `${fleet}/plans`,
     plan: item('plans'),
+    newPlan: `${fleet}/plans/new`,
+    planSettings: `${fleet}/plans/settings`,
     flavors: `${fleet}/flavors`,
     aggregates: `${fleet}/aggregates`,
     groups: `${fleet}/groups`,

@@ -44,6 +44,8 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
     <ButtonLink href={withQuery(paths.host(host), { edit: '' })}>Edit {host}</ButtonLink>
   );
   switch (remedy.kind) {
+    case 'wake-host':
+      return <Submit intent="start">Power on and start</Submit>;
     case 'make-room':
       return <Submit intent="make-room">Make room</Submit>;
     case 'displace-spot':

@@ -10,7 +10,7 @@ const SELECTORS = [
   { value: 'ranked', label: 'Sum of ranks, as oVirt does' },
 ];
 
-const GOALS = [
+export const POLICY_GOAL_CHOICES = [
   { value: 'none', label: 'Nothing' },
   { value: 'defragment', label: 'Defragment: more slots for large VMs' },
   { value: 'consolidate', label: 'Consolidate: empty hosts, to save power' },
@@ -69,7 +69,7 @@ export function PolicyFields({ policy, platform }: { policy: Policy; platform: P
           <SelectField
             name="goal"
             label="Works towards"
-            options={GOALS}
+            options={POLICY_GOAL_CHOICES}
             defaultValue={policy.goal}
           />
         </FieldGroup>

@@ -1,35 +1,44 @@
 'use client';
 
+import { useQuery } from '@tanstack/react-query';
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { type HostMap, hostMap } from '@/lib/capacity/host-map';
-
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Step } from '@/lib/planner/plan';
+import { applyStep, hostsOf } from '@/lib/planner/run/steps';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { CoreMap } from '../core-map/CoreMap';
 import { Legend } from '../core-map/Legend';
 import { Button } from '../ui/Button';
+import { fetchJson } from '../ui/fetch-json';
 import { taggedVms } from './tags';
 
 const STEP_MS = 1400;
 /** Past this many hosts, only those of the current step are drawn. */
 const MOST_HOSTS = 4;
 
-function hostsOf(step: Step): string[] {
-  return step.from ? [step.from.host, step.to.host] : [step.to.host];
-}
-
 function mapsAfter(state: ClusterState, steps: Step[], hosts: string[]): HostMap[] {
   return state.trial(() => {
-    for (const { vmId, to } of steps)
-      state.put({ ...state.vm(vmId), state: 'running', placement: to });
+    for (const step of steps) applyStep(state, step);
     return hosts.map((host) => hostMap(state.host(host)));
   });
 }
 
 /** The hosts before the plan, beside the same hosts after any number of its steps. */
-export function PlanPlayer({ scene, steps }: { scene: Snapshot; steps: Step[] }) {
+export function PlanPlayer({ sceneUrl, steps }: { sceneUrl: string; steps: Step[] }) {
+  const { data: scene, isError } = useQuery({
+    queryKey: [sceneUrl],
+    queryFn: () => fetchJson<Snapshot>(sceneUrl),
+    staleTime: Infinity,
+  });
+  if (scene) return <Player scene={scene} steps={steps} />;
+  return (
+    <p className="text-muted">{isError ? 'The maps could not be loaded.' : 'Loading the maps…'}</p>
+  );
+}
+
+function Player({ scene, steps }: { scene: Snapshot; steps: Step[] }) {
   const state = useMemo(() => new ClusterState(scene), [scene]);
   const [done, setDone] = useState(steps.length);
   const [playing, setPlaying] = useState(false);

@@ -1,51 +1,69 @@
-import { type OperationView, whyNotCancel } from '@/lib/model/operation';
-import type { Placement, Vm } from '@/lib/model/vm';
+import type { ReactNode } from 'react';
+import type { OperationView } from '@/lib/model/operation';
+import { PAGE_SIZE } from '@/lib/model/paging';
+import type { Placement } from '@/lib/model/vm';
 import { formatMiB } from '@/lib/model/words';
 import type { Step } from '@/lib/planner/plan';
-import { whyStepWaits } from '@/lib/planner/progress';
+import type { Review } from '@/lib/planner/review/review';
+import type { Obstacle } from '@/lib/planner/run/recheck';
+import { nameSteps, type StepStatus } from '@/lib/planner/run/steps';
 import { describeReason, describeTrades } from '@/lib/planner/words';
 import { tagAt } from '../core-map/cpu-look';
 import { LiveStatus } from '../operations/LiveStatus';
-import type { CancelAction } from '../operations/TaskDrawer';
 import { clusterPaths } from '../paths';
-import { ActionButton } from '../ui/ActionButton';
-import type { ActionResult } from '../ui/action-result';
 import { TextLink } from '../ui/Button';
-import { TableFrame, TableHead } from '../ui/layout';
+import { Badge, TableFrame, TableHead } from '../ui/layout';
 import { taggedVms } from './tags';
 
 interface Props {
+  label: string;
   cluster: string;
   steps: Step[];
-  vms: ReadonlyMap<string, Vm>;
+  /** From 1. */
+  page: number;
+  vms: Review['vms'];
+  statuses: StepStatus[];
   operations: (OperationView | null)[];
-  /** Why no further step may be sent. */
-  outdated: string | null;
-  runStep(index: number): Promise<ActionResult>;
-  cancel: CancelAction;
+  obstacle?: Obstacle;
+  /** Nothing more of the plan will be sent. */
+  isCancelled: boolean;
+  actionsFor(step: Step, index: number): ReactNode;
 }
 
-export function StepTable({ cluster, steps, vms, operations, outdated, runStep, cancel }: Props) {
+export function StepTable(props: Props) {
+  const { label, cluster, steps, page, vms, operations, obstacle, actionsFor } = props;
   const paths = clusterPaths(cluster);
   const tagged = taggedVms(steps);
-  const nameOf = (id: string) => vms.get(id)?.name ?? id;
+  const nameOf = (id: string) => vms[id]?.name ?? id;
+  const first = (page - 1) * PAGE_SIZE;
   const place = ({ host, cells }: Placement) => (
     <span className="whitespace-nowrap">
       <TextLink href={paths.host(host)}>{host}</TextLink>
       {cells.length > 0 && (
-        <span className="text-xs text-muted"> node {cells.map(({ cell }) => cell).join('+')}</span>
+        <span className="block text-xs text-muted">
+          node {cells.map(({ cell }) => cell).join('+')}
+        </span>
       )}
     </span>
   );
 
+  function statusOf(step: Step, index: number): ReactNode {
+    if (obstacle?.index === index) return <Badge tone="bad">No longer possible</Badge>;
+    const operation = operations[index];
+    if (operation) return <LiveStatus operation={operation} />;
+    const pending = step.waitsFor.filter((earlier) => props.statuses[earlier] !== 'done');
+    const waits = pending.length === 0 ? 'Ready' : `Waits for ${nameSteps(pending)}`;
+    const isStopped = props.isCancelled || props.statuses[index] === 'stopped';
+    return <span className="text-xs text-muted">{isStopped ? 'Not sent' : waits}</span>;
+  }
+
   return (
-    <TableFrame label="Steps" endsWithActions>
+    <TableFrame label={label} endsWithActions>
       <TableHead headers={['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action']} />
       <tbody>
-        {steps.map((step, index) => {
-          const flavor = vms.get(step.vmId)?.flavor;
-          const operation = operations[index];
-          const waits = outdated ? 'Out of date.' : whyStepWaits(step, index, operations);
+        {steps.slice(first, first + PAGE_SIZE).map((step, offset) => {
+          const index = first + offset;
+          const vm = vms[step.vmId];
           return (
             <tr key={index}>
               <td className="text-muted">{index + 1}</td>
@@ -54,43 +72,21 @@ export function StepTable({ cluster, steps, vms, operations, outdated, runStep, 
                   {tagAt(tagged.indexOf(step.vmId))}
                 </span>
                 <TextLink href={paths.vm(step.vmId)}>{nameOf(step.vmId)}</TextLink>
-                {flavor && (
+                {vm && (
                   <span className="block text-xs text-muted">
-                    {flavor.vcpus} vCPU, {formatMiB(flavor.memoryMiB)}
+                    {vm.vcpus} vCPU, {formatMiB(vm.memoryMiB)}
                   </span>
                 )}
               </td>
               <td>{step.from ? place(step.from) : <span className="text-muted">no host</span>}</td>
               <td>{place(step.to)}</td>
               <td className="min-w-40">
-                {describeReason(step.reason, nameOf)} {describeTrades(step)}
+                {step.cold && <Badge tone="warn">Cold</Badge>} {describeReason(step.reason, nameOf)}{' '}
+                {describeTrades(step)}
               </td>
-              <td className="w-40">
-                {operation ? (
-                  <LiveStatus operation={operation} />
-                ) : (
-                  <span className="text-xs text-muted">{waits ?? 'Ready'}</span>
-                )}
-              </td>
+              <td className="w-40">{statusOf(step, index)}</td>
               <td>
-                {operation && !operation.finishedAt ? (
-                  <ActionButton
-                    size="small"
-                    action={cancel.bind(null, cluster, operation.id)}
-                    unavailable={whyNotCancel(operation)}
-                  >
-                    Cancel
-                  </ActionButton>
-                ) : (
-                  <ActionButton
-                    size="small"
-                    tone="primary"
-                    action={runStep.bind(null, index)}
-                    unavailable={waits}
-                  >
-                    {step.kind === 'start' ? 'Start' : 'Migrate'}
-                  </ActionButton>
-                )}
+                <div className="flex gap-1.5 max-md:flex-col">{actionsFor(step, index)}</div>
               </td>
             </tr>
           );

@@ -13,7 +13,7 @@ interface Props extends ButtonLook {
   /** Why it cannot be done now. */
   unavailable?: string | null;
   /** Asks first. The title names the object, and the text the consequence. */
-  confirm?: { title: string; text: string };
+  confirm?: { title: string; text: string; closeLabel?: string };
   children: ReactNode;
 }
 
@@ -40,7 +40,7 @@ export function ActionButton({ action, unavailable, confirm, tone, size, childre
         <Alert
           title={confirm.title}
           text={confirm.text}
-          closeLabel="Keep it"
+          closeLabel={confirm.closeLabel ?? 'Keep it'}
           onClose={() => setAsking(false)}
         >
           <AlertDialog.Action asChild>

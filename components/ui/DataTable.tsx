@@ -138,11 +138,11 @@ function HeaderCell<Row>({
   );
 }
 
-function Pager({
+export function Pager({
   page: { page, total },
   href,
 }: {
-  page: Page<unknown>;
+  page: Pick<Page<unknown>, 'page' | 'total'>;
   href(page: number): string;
 }) {
   if (total <= PAGE_SIZE) return null;

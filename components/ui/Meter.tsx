@@ -49,6 +49,25 @@ export function Meter({ label, note, ...use }: UseProps & { label: string; note?
   );
 }
 
+/** A figure that is no share of anything, for a row of meters. */
+export function Figure({
+  label,
+  note,
+  children,
+}: {
+  label: string;
+  note?: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <div className="min-w-0 space-y-1">
+      <div className="eyebrow">{label}</div>
+      <div className="font-medium sm:text-base">{children}</div>
+      {note && <div className="text-xs text-muted">{note}</div>}
+    </div>
+  );
+}
+
 export function MeterRow({ children }: { children: ReactNode }) {
   return (
     <div className="grid grid-cols-[repeat(auto-fit,minmax(10rem,1fr))] gap-x-8 gap-y-4 border-y py-4">

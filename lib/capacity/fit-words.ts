@@ -32,6 +32,8 @@ export function describeOutlook({ flavor, slots, passed, hostCount, refusals }: 
 
 export function describeRemedy(remedy: Remedy): string {
   switch (remedy.kind) {
+    case 'wake-host':
+      return `It fits on ${remedy.host}, which is on standby. A start powers that host on first.`;
     case 'make-room':
       return `Move other VMs. It would fit on ${count(remedy.curableHosts, 'host')} if some of their VMs left.`;
     case 'displace-spot': {

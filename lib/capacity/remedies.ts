@@ -9,10 +9,12 @@ import { effectiveRatio, RATIO_AMOUNTS, type RatioName } from '@/lib/scheduler/r
 import { type Request, requestFor } from '@/lib/scheduler/request';
 import { schedule } from '@/lib/scheduler/schedule';
 import { findDisplacement } from '@/lib/scheduler/spot';
+import { placeOnStandby } from '@/lib/scheduler/standby';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 
 /** A way to make a refused VM fit. */
 export type Remedy =
+  | { kind: 'wake-host'; host: string }
   | { kind: 'make-room'; curableHosts: number }
   | { kind: 'displace-spot'; host: string; victims: { id: string; name: string }[] }
   | { kind: 'enable-host'; hosts: string[] }
@@ -36,12 +38,18 @@ export function findRemedies(
     return [...Array.from(rules, (rule): Remedy => ({ kind: 'raise-limit', rule })), ...spot];
   }
   return [
+    ...wakeHost(state, request),
     ...makeRoom(refusals),
     ...spot,
     ...changeOneSetting(state, request, refusals),
     ...addDedicatedSet(state, request),
     ...splitOverTwoNodes(state, request),
   ];
+}
+
+function wakeHost(state: ClusterState, request: Request): Remedy[] {
+  const placement = placeOnStandby(state, request);
+  return placement ? [{ kind: 'wake-host', host: placement.host }] : [];
 }
 
 function makeRoom(refusals: Refusal[]): Remedy[] {
@@ -64,7 +72,10 @@ function changeOneSetting(state: ClusterState, request: Request, refusals: Refus
   );
   return Array.from(groupBy(byOneRule, ruleOf)).flatMap(([rule, alike]): Remedy[] => {
     const hosts = alike.flatMap((refusal) => refusal.hosts);
-    if (rule === hostStatus.id) return [{ kind: 'enable-host', hosts }];
+    if (rule === hostStatus.id) {
+      const closed = hosts.filter((host) => state.host(host).spec.status !== 'standby');
+      return closed.length === 0 ? [] : [{ kind: 'enable-host', hosts: closed }];
+    }
     if (findFilter(rule)?.optional)
       return [{ kind: 'switch-off-filter', rule, hostCount: hosts.length }];
     const nearest = itemAt(alike, 0);

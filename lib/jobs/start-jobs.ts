@@ -1,5 +1,8 @@
 import { runtime } from '@/lib/platform/runtime';
 import { advanceOperation } from '@/lib/services/operations/advance';
+import { advancePlans } from '@/lib/services/plans/advance';
+import { runAutomatically } from '@/lib/services/plans/automatic';
+import { refreshRecommendation, scheduleRecommendations } from '@/lib/services/plans/recommend';
 import { solvePlan } from '@/lib/services/plans/solve';
 import { recordSimulatedUsage } from '@/lib/services/usage';
 
@@ -10,6 +13,13 @@ export async function startJobs(): Promise<void> {
     advanceOperation(operationId, attempt),
   );
   await jobs.work('solve-plan', ({ planId }) => solvePlan(planId));
+  await jobs.work('advance-plans', ({ clusterId }) => advancePlans(clusterId));
+  await jobs.work('recommend', async ({ clusterId }) => {
+    await refreshRecommendation(clusterId);
+    await runAutomatically(clusterId);
+  });
+  await jobs.work('schedule-recommendations', scheduleRecommendations);
+  await jobs.everyMinute('schedule-recommendations');
   await jobs.work('simulate-usage', recordSimulatedUsage);
   await jobs.everyMinute('simulate-usage');
 }

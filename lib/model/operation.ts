@@ -12,6 +12,7 @@ export interface OperationView {
   cluster: string;
   vmId: string;
   vmName: string;
+  memoryMiB: number;
   kind: OperationKind;
   state: OperationState;
   sourceHost: string | null;

@@ -33,3 +33,8 @@ export const planningSchema = z.strictObject({
   automatic: automaticSchema.prefault({}),
 });
 export type Planning = z.output<typeof planningSchema>;
+
+export function isInWindow({ from, until }: AutomaticMode, now: Date): boolean {
+  const time = now.toISOString().slice(11, 16);
+  return from < until ? time >= from && time < until : time >= from || time < until;
+}

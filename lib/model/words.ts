@@ -27,3 +27,10 @@ export function listNames(names: readonly string[], limit = 8): string {
   if (names.length <= limit) return conjunction.format(names);
   return `${names.slice(0, limit).join(', ')} and ${formatNumber(names.length - limit)} more`;
 }
+
+/** "45 s", "12 min" or "1 h 5 min". */
+export function formatDuration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}

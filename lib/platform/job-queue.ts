@@ -7,6 +7,9 @@ import type { Transaction } from './database/client';
 export interface JobPayloads {
   'advance-operation': { operationId: string; attempt: number };
   'solve-plan': { planId: string };
+  'advance-plans': { clusterId: string };
+  recommend: { clusterId: string };
+  'schedule-recommendations': Record<string, never>;
   'simulate-usage': Record<string, never>;
   'sync-cluster': { clusterId: string };
   'queue-due-syncs': Record<string, never>;
@@ -16,19 +19,27 @@ export type JobName = keyof JobPayloads;
 const POLL_MS = 400;
 const STOP_WAIT_MS = 10_000;
 
-/**
- * A job whose process died runs again once it expires, so expiry is only just above its length.
- * A process runs up to `batchSize` jobs of a queue at once.
- */
-const QUEUES: Record<JobName, { expireInSeconds: number; retryLimit: number; batchSize: number }> =
-  {
-    'advance-operation': { expireInSeconds: 20, retryLimit: 10_000, batchSize: 20 },
-    'solve-plan': { expireInSeconds: 90, retryLimit: 3, batchSize: 1 },
-    'simulate-usage': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
-    // A sync has a lease of its own, and the schedule replaces one that died.
-    'sync-cluster': { expireInSeconds: 3600, retryLimit: 0, batchSize: 4 },
-    'queue-due-syncs': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
-  };
+interface Queue {
+  /** A job whose process died runs again once it expires, so this is only just above its length. */
+  expireInSeconds: number;
+  retryLimit: number;
+  /** How many jobs of the queue a process runs at once. */
+  batchSize: number;
+  /** A job is dropped if its like is still waiting, so that slow work cannot pile up. */
+  dropsRepeats?: boolean;
+}
+
+const QUEUES: Record<JobName, Queue> = {
+  'advance-operation': { expireInSeconds: 20, retryLimit: 10_000, batchSize: 20 },
+  'solve-plan': { expireInSeconds: 120, retryLimit: 3, batchSize: 2 },
+  'advance-plans': { expireInSeconds: 30, retryLimit: 10_000, batchSize: 4 },
+  recommend: { expireInSeconds: 120, retryLimit: 0, batchSize: 1, dropsRepeats: true },
+  'schedule-recommendations': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+  'simulate-usage': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+  // A sync has a lease of its own, and the schedule replaces one that died.
+  'sync-cluster': { expireInSeconds: 3600, retryLimit: 0, batchSize: 4 },
+  'queue-due-syncs': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+};
 
 /** pg-boss on the application's own pool. Handlers must tolerate running twice. */
 export class JobQueue {
@@ -51,7 +62,9 @@ export class JobQueue {
 
   async start(): Promise<void> {
     await this.boss.start();
-    for (const name of Object.keys(QUEUES)) await this.boss.createQueue(name);
+    for (const [name, { dropsRepeats }] of Object.entries(QUEUES)) {
+      await this.boss.createQueue(name, { name, policy: dropsRepeats ? 'short' : 'standard' });
+    }
   }
 
   async stop(): Promise<void> {
@@ -67,8 +80,9 @@ export class JobQueue {
     payload: JobPayloads[Name],
     delayMs = 0,
   ): Promise<void> {
-    const { expireInSeconds, retryLimit } = QUEUES[name];
+    const { expireInSeconds, retryLimit, dropsRepeats } = QUEUES[name];
     await this.boss.send(name, payload, {
+      singletonKey: dropsRepeats ? JSON.stringify([payload, delayMs]) : undefined,
       expireInSeconds,
       retryLimit,
       retryDelay: 2,

@@ -4,6 +4,8 @@ import type { Actor } from '@/lib/model/user';
 /** Headroom itself, at work on something that a person asked for or scheduled. */
 export const SYSTEM: Actor = { id: 'system', name: 'Headroom', email: 'system', role: 'admin' };
 
+export const AUTOMATIC_MODE: Actor = { ...SYSTEM, email: 'automatic mode' };
+
 /** Whoever can open the database from a shell can do anything to it anyway. */
 export const COMMAND_LINE: Actor = {
   id: 'cli',

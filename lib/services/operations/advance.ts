@@ -6,6 +6,7 @@ import { changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
 import { driverOf } from './driver-of';
 import { finishOperation } from './finish';
+import { awaitPower } from './wake-host';
 
 const LOOK_AGAIN_MS = 300;
 
@@ -19,7 +20,10 @@ export async function advanceOperation(operationId: string, attempt: number): Pr
   });
   if (!operation) return;
 
-  const observation = (await awaitPredecessors(operation)) ?? (await askCloud(operation));
+  const observation =
+    (await awaitPredecessors(operation)) ??
+    (await awaitPower(operation)) ??
+    (await askCloud(operation));
   if (observation?.state === 'running') await lookAgain(operation, observation.progress);
   else if (observation?.state === 'unknown') await lookAgain(operation, operation.progress);
   else if (observation) {

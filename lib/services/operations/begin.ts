@@ -57,6 +57,7 @@ export async function beginOperation(
       id,
       clusterId: row.id,
       vmId: vm.id,
+      memoryMiB: vm.flavor.memoryMiB,
       waitsFor,
       requestedBy: actor.email,
       ...facts,

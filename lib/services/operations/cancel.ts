@@ -1,7 +1,8 @@
 import { conflict, notFound } from '@/lib/model/errors';
 import { describeOperation, whyNotCancel } from '@/lib/model/operation';
 import type { Actor } from '@/lib/model/user';
-import { changeCluster } from '../store/cluster-change';
+import type { Operation } from '@/lib/platform/database/generated/client';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { finishOperation } from './finish';
 
 /** An operation that was not yet sent ends at once. Any other keeps its claim until the cloud answers. */
@@ -11,19 +12,22 @@ export function cancelOperation(actor: Actor, cluster: string, id: string): Prom
       where: { id, clusterId: change.row.id },
     });
     if (!operation) throw notFound('That operation');
-
-    const wasQueued = await finishOperation(
-      change,
-      operation,
-      { state: 'queued' },
-      { state: 'cancelled' },
-    );
-    if (!wasQueued) {
-      // Read again, since a job may have sent it in the meantime.
-      const reason = whyNotCancel(await change.tx.operation.findUniqueOrThrow({ where: { id } }));
-      if (reason) throw conflict(reason);
-      await change.tx.operation.update({ where: { id }, data: { cancelRequested: true } });
-    }
+    const reason = await requestCancel(change, operation);
+    if (reason) throw conflict(reason);
     await change.audit('operation.cancel', `Cancel: ${describeOperation(operation)}`);
   });
+}
+
+/** Gives the reason, if it is too late. */
+export async function requestCancel(
+  change: ClusterChange,
+  operation: Operation,
+): Promise<string | null> {
+  const where = { id: operation.id };
+  if (await finishOperation(change, operation, { state: 'queued' }, { state: 'cancelled' }))
+    return null;
+  // Read again, since a job may have sent it in the meantime.
+  const reason = whyNotCancel(await change.tx.operation.findUniqueOrThrow({ where }));
+  if (!reason) await change.tx.operation.update({ where, data: { cancelRequested: true } });
+  return reason;
 }

@@ -1,7 +1,9 @@
 import type { Observation } from '@/lib/drivers/driver';
 import type { OperationKind } from '@/lib/model/operation';
 import type { Vm } from '@/lib/model/vm';
+import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Operation, Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { ClusterChange } from '../store/cluster-change';
 
@@ -34,7 +36,15 @@ export async function finishOperation(
   const after = succeeded ? afterSuccess(change.state, vm, operation.kind) : vm;
   if (after) await change.saveVms([{ ...after, claim: null }]);
   else await change.deleteVms([vm.id]);
+  await tellPlans(change);
   return true;
+}
+
+/** Any operation that ends may free a slot that a plan waits for. */
+async function tellPlans({ tx, row }: ClusterChange): Promise<void> {
+  const clusterId = row.id;
+  const plans = await tx.plan.count({ where: { clusterId, run: { in: IN_PROGRESS } } });
+  if (plans > 0) await runtime().jobs.enqueue(tx, 'advance-plans', { clusterId });
 }
 
 function afterSuccess(state: ClusterState, vm: Vm, kind: OperationKind): Vm | null {

@@ -1,29 +1,49 @@
 import { canonicalJson } from '@/lib/model/collections';
+import { notFound } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
-import type { Goal } from '@/lib/planner/plan';
-import { runtime } from '@/lib/platform/runtime';
+import { planRequestSchema } from '@/lib/planner/review/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { changeCluster } from '../store/cluster-change';
 import { storeNewVm } from '../vms/lifecycle';
 import { resolveSubject, type Subject } from '../vms/subject';
-import { asJson } from './solve';
+import { queuePlan } from './create';
+import { refreshSoon } from './recommend';
 
-/** Asks for a plan that lets a VM start, and gives its id. A new VM is created, stopped. */
-export function makeRoom(actor: Actor, cluster: string, subject: Subject): Promise<string> {
-  return changeCluster(actor, { name: cluster }, async (change) => {
+/**
+ * Optimize start: asks for a plan that lets a VM start, and gives its id. The standing
+ * recommendation then keeps one until the VM has room. A new VM is created, stopped.
+ */
+export async function makeRoom(actor: Actor, cluster: string, subject: Subject): Promise<string> {
+  const vmId = await changeCluster(actor, { name: cluster }, async (change) => {
     const asked = await resolveSubject(change, subject);
     const vm = change.state.vms.get(asked.id) ?? findTwin(change.state, asked) ?? asked;
     if (vm === asked) await storeNewVm(change, vm);
-
-    const goal: Goal = { kind: 'make-room', vmIds: [vm.id] };
-    const title = `Make room for ${vm.name} (${vm.flavor.name})`;
-    const { id } = await change.tx.plan.create({
-      data: { clusterId: change.row.id, title, goal: asJson(goal), requestedBy: actor.email },
+    await change.tx.startRequest.createMany({
+      data: {
+        clusterId: change.row.id,
+        vmId: vm.id,
+        revision: change.row.revision,
+        requestedBy: actor.email,
+      },
+      skipDuplicates: true,
     });
-    await change.audit('plan.create', title);
-    await runtime().jobs.enqueue(change.tx, 'solve-plan', { planId: id });
-    return id;
+    await refreshSoon(change);
+    return vm.id;
+  });
+  // A change does not see its own writes, and the plan needs to see the VM.
+  const request = planRequestSchema.parse({ goal: { kind: 'make-room', vmIds: [vmId] } });
+  return changeCluster(actor, { name: cluster }, (change) => queuePlan(change, request));
+}
+
+/** Withdraws an Optimize start. The VM stays, stopped. */
+export function withdrawStart(actor: Actor, cluster: string, vmId: string): Promise<void> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const { tx, row, state } = change;
+    const { count } = await tx.startRequest.deleteMany({ where: { clusterId: row.id, vmId } });
+    if (count === 0) throw notFound('That request');
+    await change.audit('plan.withdraw', `Withdrew the request to start ${state.vm(vmId).name}`);
+    await refreshSoon(change);
   });
 }
 

@@ -1,10 +1,20 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Snapshot } from '@/lib/model/snapshot';
-import type { Goal } from '@/lib/planner/plan';
-import { makePlan } from '@/lib/planner/planner';
+import { planAndReview } from '@/lib/planner/review/reviewed-plan';
+import { recommend } from '@/lib/planner/review/standing';
+import type { WorkerInput, WorkerMessage } from './in-worker';
 
-const TIME_LIMIT_MS = 5000;
+const { snapshot, job, stopFlag } = workerData as WorkerInput;
+const now = () => performance.now();
+const post = (message: WorkerMessage<unknown>) => parentPort?.postMessage(message);
 
-const { snapshot, goal } = workerData as { snapshot: Snapshot; goal: Goal };
-const options = { timeLimitMs: TIME_LIMIT_MS, seed: 1, now: () => performance.now() };
-parentPort?.postMessage(await makePlan(snapshot, goal, options));
+const answer =
+  job.kind === 'standing'
+    ? await recommend(snapshot, job.brief, now)
+    : await planAndReview(snapshot, job.request, {
+        now,
+        resumeFrom: job.resumeFrom,
+        onProgress: (progress) => post({ progress }),
+        // The search never yields, so no message could reach it.
+        isCancelled: () => Atomics.load(stopFlag, 0) === 1,
+      });
+post({ answer });

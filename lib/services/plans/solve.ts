@@ -1,59 +1,63 @@
-import { once } from 'node:events';
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import type { Snapshot } from '@/lib/model/snapshot';
-import type { Goal, Plan } from '@/lib/planner/plan';
-import type { Prisma } from '@/lib/platform/database/generated/client';
+import { setInterval } from 'node:timers/promises';
+import type { PlanProgress } from '@/lib/planner/plan';
 import { runtime } from '@/lib/platform/runtime';
-import { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { excerpt } from '@/lib/scheduler/state/excerpt';
 import { readCluster } from '../store/read-cluster';
+import { describeFailure, inWorker } from './in-worker';
+import { asJson, findPlans, toColumns } from './stored';
 
-/** Far past the planner's own limit, and short of the job's expiry. */
-const GIVE_UP_MS = 75_000;
+const REPORT_EVERY_MS = 400;
 
 /** Runs the planner for a plan that has no answer yet. The first answer stands. */
 export async function solvePlan(id: string): Promise<void> {
-  const { db, log } = runtime();
-  const plan = await db.plan.findFirst({ where: { id, solvedAt: null } });
+  const { db } = runtime();
+  const [plan] = await findPlans(db, { id, solvedAt: null });
   if (!plan) return;
+  const [earlier] = plan.resumesId ? await findPlans(db, { id: plan.resumesId }) : [];
   const snapshot = (await readCluster({ id: plan.clusterId })).state.toSnapshot();
 
-  let answer: Prisma.PlanUpdateManyMutationInput;
-  try {
-    const result = await inWorker(snapshot, plan.goal as unknown as Goal);
-    answer = { result: asJson(result), scene: asJson(sceneOf(snapshot, result)) };
-  } catch (error) {
-    log.error(error, 'The planner failed');
-    answer = { error: `The planner stopped: ${error instanceof Error ? error.message : error}` };
+  const watch = watchSearch(id);
+  const job = {
+    kind: 'request',
+    request: plan.request,
+    resumeFrom: earlier?.result?.steps,
+  } as const;
+  const data = await inWorker(snapshot, job, watch).then(toColumns, (error) => ({
+    error: describeFailure(error),
+    solvedAt: new Date(),
+  }));
+  await watch.end();
+  await db.plan.updateMany({ where: { id, solvedAt: null }, data });
+}
+
+/** Whoever follows a search may be on another process, so progress and Stop go through its row. */
+function watchSearch(id: string) {
+  const { db, log } = runtime();
+  const stop = new AbortController();
+  const ended = new AbortController();
+  let progress: PlanProgress = { value: null, bound: null };
+
+  async function report(): Promise<void> {
+    for await (const _ of setInterval(REPORT_EVERY_MS, null, { signal: ended.signal })) {
+      const [row] = await db.plan.updateManyAndReturn({
+        where: { id },
+        data: { progress: asJson(progress) },
+        select: { stopRequested: true },
+      });
+      if (!row || row.stopRequested) stop.abort();
+    }
   }
-  await db.plan.updateMany({
-    where: { id, solvedAt: null },
-    data: { ...answer, solvedAt: new Date() },
+  const reporting = report().catch((error) => {
+    if (!ended.signal.aborted) log.warn(error, "A search's progress could not be recorded");
   });
-}
 
-export function asJson(value: object): Prisma.InputJsonValue {
-  return value as Prisma.InputJsonValue;
-}
-
-async function inWorker(snapshot: Snapshot, goal: Goal): Promise<Plan> {
-  const worker = new Worker(join(runtime().root, 'dist', 'planner-worker.js'), {
-    workerData: { snapshot, goal },
-  });
-  try {
-    const [plan] = await once(worker, 'message', { signal: AbortSignal.timeout(GIVE_UP_MS) });
-    return plan;
-  } finally {
-    await worker.terminate();
-  }
-}
-
-/** Enough of the cluster to name every VM of the plan and to play its steps. */
-function sceneOf(snapshot: Snapshot, { steps, blockers }: Plan): Snapshot {
-  const state = new ClusterState(snapshot);
-  const hosts = steps.flatMap(({ from, to }) => (from ? [from.host, to.host] : to.host));
-  const scene = excerpt(state, [...hosts, ...blockers.map((blocker) => blocker.host)]);
-  const starting = steps.filter((step) => step.kind === 'start').map((step) => state.vm(step.vmId));
-  return { ...scene, vms: [...scene.vms, ...starting] };
+  return {
+    stop: stop.signal,
+    onProgress(latest: PlanProgress): void {
+      progress = latest;
+    },
+    end(): Promise<void> {
+      ended.abort();
+      return reporting;
+    },
+  };
 }

@@ -2,63 +2,151 @@ import { notFound } from '@/lib/model/errors';
 import type { OperationView } from '@/lib/model/operation';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Actor } from '@/lib/model/user';
-import type { Goal, Plan, Step } from '@/lib/planner/plan';
+import type { StandingKind } from '@/lib/planner/review/standing';
+import { estimateSeconds } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
 import { requireAdmin } from '../access';
 import { findOperations } from '../operations/list';
+import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { findHindrance, type Hindrance } from './hindrance';
+import { type Pace, paceOf } from './recent';
+import { planById, waitingStarts } from './recommend';
+import { findPlans, isSolved, readPlan, type SolvedPlan, type StoredPlan } from './stored';
 
-export interface PlanSummary {
-  id: string;
-  title: string;
+export type { StoredPlan };
+
+const MOST_LISTED = 200;
+
+/** A plan, held against the cluster as it is now. */
+export interface CheckedPlan extends SolvedPlan {
+  /** By step. */
+  operations: (OperationView | null)[];
+  hindrance: Hindrance | null;
+  /** How long Run all would take from the start. */
+  seconds: number;
+  pace: Pace;
+}
+
+export interface WaitingStart {
+  vmId: string;
+  vmName: string;
+  flavor: string;
   requestedBy: string;
   createdAt: Date;
+}
+
+export interface StandingView {
+  /** Null until the cluster has been looked at. */
+  checkedAt: Date | null;
+  /** Someone has asked for something since, so a newer answer is on its way. */
+  isBehind: boolean;
   error: string | null;
-  /** Null while the planner is at work, or if it failed. */
-  result: Plan | null;
-  stepsDone: number;
+  plans: Record<StandingKind, CheckedPlan | null>;
+  waiting: WaitingStart[];
 }
 
-export interface PlanView extends Omit<PlanSummary, 'stepsDone'> {
-  goal: Goal;
-  scene: Snapshot | null;
-  /** The latest operation of each step. */
-  operations: (OperationView | null)[];
-}
-
-export async function listPlans(actor: Actor, cluster: string): Promise<PlanSummary[]> {
+export async function listPlans(actor: Actor, cluster: string): Promise<StoredPlan[]> {
   requireAdmin(actor);
-  const rows = await runtime().db.plan.findMany({
-    where: { cluster: { name: cluster } },
-    omit: { scene: true },
-    include: { _count: { select: { operations: { where: { state: 'succeeded' } } } } },
-    orderBy: { createdAt: 'desc' },
+  return findPlans(runtime().db, { cluster: { name: cluster }, listed: true }, MOST_LISTED);
+}
+
+export async function viewPlan(
+  actor: Actor,
+  name: string,
+  id: string,
+): Promise<StoredPlan | CheckedPlan> {
+  requireAdmin(actor);
+  const { row } = await readCluster({ name });
+  return (await checkPlan(row.id, id)) ?? readPlan(runtime().db, row.id, id);
+}
+
+export function isChecked(plan: StoredPlan | CheckedPlan): plan is CheckedPlan {
+  return 'hindrance' in plan;
+}
+
+/** Null for a plan that has no answer. */
+async function checkPlan(
+  clusterId: string,
+  id: string | null | undefined,
+): Promise<CheckedPlan | null> {
+  const { db } = runtime();
+  const { plan, cluster } = await readTogether(clusterId, id);
+  if (!plan || !isSolved(plan)) return null;
+  const { steps } = plan.result;
+  const isOver = plan.run === 'done' || plan.run === 'cancelled';
+  const hindrance = isOver ? null : await findHindrance(db, cluster, plan);
+  const byStep = new Map(
+    (await findOperations({ planId: plan.id })).map((each) => [each.planStep, each]),
+  );
+  const pace = await paceOf(db, cluster);
+  const seconds = estimateSeconds(steps, cluster.state.settings.planning, ({ kind, vmId }) => {
+    const copiedMiB = kind === 'migrate' ? (plan.review.vms[vmId]?.memoryMiB ?? 0) : 0;
+    return pace.fixedSeconds + copiedMiB / pace.mibPerSecond;
   });
-  return rows.map((row) => ({
-    ...row,
-    result: row.result as Plan | null,
-    stepsDone: row._count.operations,
-  }));
-}
-
-export async function viewPlan(actor: Actor, cluster: string, id: string): Promise<PlanView> {
-  requireAdmin(actor);
-  const row = await runtime().db.plan.findFirst({ where: { id, cluster: { name: cluster } } });
-  if (!row) throw notFound('That plan');
-  const result = row.result as Plan | null;
   return {
-    ...row,
-    goal: row.goal as unknown as Goal,
-    result,
-    scene: row.scene as Snapshot | null,
-    operations: latestByStep(result?.steps ?? [], await findOperations({ planId: id })),
+    ...plan,
+    operations: steps.map((_, index) => byStep.get(index) ?? null),
+    hindrance,
+    seconds,
+    pace,
   };
 }
 
-export function latestByStep<Operation extends { planStep: number | null }>(
-  steps: Step[],
-  newestFirst: Operation[],
-): (Operation | null)[] {
-  return steps.map(
-    (_, index) => newestFirst.find((operation) => operation.planStep === index) ?? null,
-  );
+const MOST_READS = 5;
+
+/** A step that ends between the two reads would look like someone else's doing. */
+async function readTogether(
+  clusterId: string,
+  id: string | null | undefined,
+): Promise<{ plan: StoredPlan | undefined; cluster: LoadedCluster }> {
+  let before = await readCluster({ id: clusterId });
+  for (let reads = 1; ; reads++) {
+    const plan = await planById(runtime().db, id);
+    const cluster = await readCluster({ id: clusterId });
+    if (cluster.row.revision === before.row.revision || reads === MOST_READS) {
+      return { plan: plan?.clusterId === clusterId ? plan : undefined, cluster };
+    }
+    before = cluster;
+  }
+}
+
+export async function viewScene(actor: Actor, cluster: string, id: string): Promise<Snapshot> {
+  requireAdmin(actor);
+  const row = await runtime().db.plan.findFirst({
+    where: { id, cluster: { name: cluster } },
+    select: { scene: true },
+  });
+  if (!row?.scene) throw notFound('That plan');
+  return row.scene as unknown as Snapshot;
+}
+
+export async function viewStanding(actor: Actor, name: string): Promise<StandingView> {
+  requireAdmin(actor);
+  const { db, jobs } = runtime();
+  const cluster = await readCluster({ name });
+  const { row, state } = cluster;
+  const last = await db.recommendation.findUnique({ where: { clusterId: row.id } });
+  if (last?.revision !== row.revision) await jobs.enqueue(db, 'recommend', { clusterId: row.id });
+
+  const waiting = (await waitingStarts(cluster)).map((request) => {
+    const vm = state.vm(request.vmId);
+    return { ...request, vmName: vm.name, flavor: vm.flavor.name };
+  });
+  const starts = await checkPlan(row.id, last?.startsPlanId);
+  const goal = await checkPlan(row.id, last?.goalPlanId);
+  const isWaiting = (id: string) => waiting.some(({ vmId }) => vmId === id);
+  const wanted = starts?.request.goal.kind === 'make-room' ? starts.request.goal.vmIds : [];
+  const isForWaiting = wanted.every(isWaiting);
+  const isForSettings = last !== null && last.revision >= row.settingsRevision;
+  return {
+    checkedAt: isForSettings ? last.checkedAt : null,
+    isBehind:
+      !isForSettings || !isForWaiting || waiting.some(({ revision }) => revision > last.revision),
+    error: isForSettings ? last.error : null,
+    plans: {
+      starts: isForSettings && isForWaiting && starts?.run === 'new' ? starts : null,
+      goal: isForSettings && goal?.run === 'new' ? goal : null,
+    },
+    waiting,
+  };
 }

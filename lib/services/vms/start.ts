@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
-import { itemAt, range } from '@/lib/model/collections';
+import { range } from '@/lib/model/collections';
 import { conflict, parseInput } from '@/lib/model/errors';
 import { hasPower } from '@/lib/model/host';
 import type { Actor } from '@/lib/model/user';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { largestFirst, placeBatch } from '@/lib/scheduler/batch';
+import { requestFor } from '@/lib/scheduler/request';
+import { placeOnStandby } from '@/lib/scheduler/standby';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { beginOperation, requireAvailable } from '../operations/begin';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
@@ -92,18 +94,24 @@ interface Decided {
 
 /** Each report shows the cluster with the earlier VMs of the batch claimed. Refusals come last. */
 function decideStarts(state: ClusterState, vms: Vm[]): Decided[] {
-  if (vms.length === 1) return [{ vm: itemAt(vms, 0), report: fitReport(state, itemAt(vms, 0)) }];
-  const placements = placeBatch(state, vms);
+  const placements = vms.length === 1 ? new Map<string, Placement>() : placeBatch(state, vms);
   const isRefused = (vm: Vm) => Number(!placements.has(vm.id));
   return state.trial(() =>
     largestFirst(vms)
       .sort((a, b) => isRefused(a) - isRefused(b))
       .map((vm) => {
-        const report = fitReport(state, vm, { decided: placements.get(vm.id) });
+        const report = decideStart(state, vm, placements.get(vm.id));
         state.put({ ...vm, claim: report.placement });
         return { vm, report };
       }),
   );
+}
+
+/** A host on standby is the last resort. The start then powers it on. */
+function decideStart(state: ClusterState, vm: Vm, decided: Placement | undefined): FitReport {
+  const report = fitReport(state, vm, { decided });
+  const onStandby = report.placement ? null : placeOnStandby(state, requestFor(state, vm));
+  return onStandby ? fitReport(state, vm, { decided: onStandby }) : report;
 }
 
 async function carryOut(change: ClusterChange, decided: Decided[]): Promise<StartResult[]> {

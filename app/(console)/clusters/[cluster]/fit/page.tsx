@@ -2,6 +2,7 @@ import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { FitReportView } from '@/components/fit/FitReportView';
 import { Remedies } from '@/components/fit/Remedies';
+import { flavorChoices } from '@/components/inventory/flavor-choices';
 import { PlacementFields } from '@/components/inventory/VmFields';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
@@ -14,7 +15,6 @@ import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
 import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
 import { attempt } from '@/lib/model/errors';
 import { PRIORITIES } from '@/lib/model/vm';
-import { formatMiB } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { draftVm } from '@/lib/services/vms/draft';
 import { LARGEST_BATCH } from '@/lib/services/vms/start';
@@ -65,15 +65,16 @@ function NewVmFit({
     zone: param(query, 'zone'),
   };
   const draft = attempt(() => draftVm(state, { ...choices, name: DEFAULT_NAME }));
-  const options = flavors.map(({ name, vcpus, memoryMiB }) => ({
-    value: name,
-    label: `${name} · ${vcpus} vCPU, ${formatMiB(memoryMiB)}`,
-  }));
   return (
     <>
       <PageHeader title="Will it fit?" />
       <QueryForm className="grid grid-cols-2 gap-3 border-b pb-5 md:grid-cols-[2fr_1fr_1fr_1fr_1fr]">
-        <SelectField name="flavor" label="Flavor" options={options} defaultValue={choices.flavor} />
+        <SelectField
+          name="flavor"
+          label="Flavor"
+          options={flavorChoices(state)}
+          defaultValue={choices.flavor}
+        />
         <PlacementFields state={state} vm={choices} />
       </QueryForm>
       {draft.error ? (

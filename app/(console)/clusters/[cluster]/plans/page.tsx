@@ -1,61 +1,143 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { RUN_LOOKS, RunBadge } from '@/components/plans/RunBadge';
+import { AutoRefresh } from '@/components/ui/AutoRefresh';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
-import { Empty, PageHeader } from '@/components/ui/layout';
+import { Badge, Empty, PageHeader, Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import { count } from '@/lib/model/words';
-import { listPlans, type PlanSummary } from '@/lib/services/plans/view';
+import { describePlan } from '@/lib/planner/review/answer';
+import { IN_PROGRESS } from '@/lib/planner/run/run-state';
+import { indexesOf } from '@/lib/planner/run/steps';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import {
+  type CheckedPlan,
+  listPlans,
+  type StandingView,
+  type StoredPlan,
+  viewStanding,
+} from '@/lib/services/plans/view';
+import { StandingPlan, WaitingStarts } from './Standing';
 
 export const metadata = { title: 'Plans' };
 
-function statusOf({ result, error, stepsDone }: PlanSummary): string {
-  if (!result) return error ? 'The planner failed' : 'Planning';
-  if (result.steps.length === 0)
-    return result.verdict === 'impossible' ? 'Impossible' : 'None found';
-  return `${stepsDone} of ${count(result.steps.length, 'step')} done`;
-}
-
 export default async function PlansPage(props: PageProps<'cluster'>) {
-  const { cluster, paths, query } = await clusterPage(props);
+  const { cluster, state, paths, query } = await clusterPage(props);
   const plans = await load((actor) => listPlans(actor, cluster));
+  const standing = await load((actor) => viewStanding(actor, cluster));
+  const { automatic } = state.settings.planning;
+  const inProgress = plans.filter(({ run }) => IN_PROGRESS.includes(run));
   return (
     <>
       <PageHeader
         title="Plans"
-        answer={`${count(plans.length, 'plan')}. A plan changes nothing until you run its steps.`}
-      />
-      <DataTable
-        label="plans"
-        rows={plans}
-        params={query}
-        defaultSort="-at"
-        rowKey={({ id }) => id}
-        empty={
-          <Empty
-            title="No plan has been made yet."
-            text="When a VM fits nowhere, Make room finds the fewest migrations that let it start."
-          >
-            <ButtonLink href={paths.fit}>Will it fit?</ButtonLink>
-          </Empty>
+        badges={
+          automatic.enabled && (
+            <Badge tone="accent">
+              Automatic, {automatic.from}–{automatic.until} UTC
+            </Badge>
+          )
         }
-        columns={[
-          {
-            key: 'title',
-            header: 'Plan',
-            value: ({ title }) => title,
-            cell: ({ id, title }) => <TextLink href={paths.plan(id)}>{title}</TextLink>,
-          },
-          { key: 'status', header: 'Status', value: statusOf },
-          { key: 'by', header: 'By', value: (plan) => plan.requestedBy },
-          {
-            key: 'at',
-            header: 'Made',
-            value: (plan) => plan.createdAt.getTime(),
-            cell: (plan) => <Time at={plan.createdAt} />,
-          },
-        ]}
-      />
+        answer={answerOf(state, standing)}
+      >
+        <ButtonLink href={paths.planSettings}>Planning settings</ButtonLink>
+        <ButtonLink tone="primary" href={paths.newPlan}>
+          New plan
+        </ButtonLink>
+      </PageHeader>
+      {standing.error && <Notice tone="bad">{standing.error}</Notice>}
+      {inProgress.map((plan) => (
+        <Notice key={plan.id}>
+          <TextLink href={paths.plan(plan.id)}>{plan.title}</TextLink> <RunBadge run={plan.run} />{' '}
+          {progressOf(plan)}
+        </Notice>
+      ))}
+      {standing.waiting.length > 0 && <WaitingStarts cluster={cluster} standing={standing} />}
+      {[standing.plans.starts, standing.plans.goal].map(
+        (plan) =>
+          plan && (
+            <StandingPlan
+              key={plan.id}
+              cluster={cluster}
+              state={state}
+              plan={plan}
+              isHeadline={plan === headlineOf(standing)}
+            />
+          ),
+      )}
+      <Section title="All plans">
+        <DataTable
+          label="plans"
+          rows={plans}
+          params={query}
+          defaultSort="-at"
+          rowKey={({ id }) => id}
+          empty={
+            <Empty
+              title="No plan has been made yet."
+              text="Make room, defragment, consolidate, drain or balance. A plan changes nothing until you run it."
+            />
+          }
+          columns={[
+            {
+              key: 'title',
+              header: 'Plan',
+              value: ({ title }) => title,
+              cell: ({ id, title }) => <TextLink href={paths.plan(id)}>{title}</TextLink>,
+            },
+            {
+              key: 'status',
+              header: 'Status',
+              value: ({ run }) => RUN_LOOKS[run].label,
+              cell: ({ run }) => <RunBadge run={run} />,
+            },
+            { key: 'progress', header: 'Steps', value: progressOf },
+            { key: 'by', header: 'By', value: (plan) => plan.runBy ?? plan.requestedBy },
+            {
+              key: 'at',
+              header: 'Made',
+              value: (plan) => plan.createdAt.toISOString(),
+              cell: (plan) => <Time at={plan.createdAt} />,
+            },
+          ]}
+        />
+      </Section>
+      <AutoRefresh everyMs={standing.isBehind ? 2000 : 30_000} />
     </>
   );
+}
+
+function headlineOf({ plans }: StandingView): CheckedPlan | null {
+  return plans.starts?.result.steps.length ? plans.starts : plans.goal;
+}
+
+function answerOf({ policy }: ClusterState, standing: StandingView) {
+  const { checkedAt, error } = standing;
+  if (!checkedAt) return 'Looking for moves that are worth making…';
+  if (error) return 'There is no recommendation.';
+  const plan = headlineOf(standing);
+  const nothing =
+    policy.goal === 'none'
+      ? 'The policy has no goal, so no moves are recommended.'
+      : 'No moves are recommended.';
+  return (
+    <>
+      {plan
+        ? `${plan.title}: ${describePlan(plan.request.goal, plan.result, plan.review)}`
+        : nothing}{' '}
+      Checked <Time at={checkedAt} />.
+    </>
+  );
+}
+
+function progressOf({ result, error, statuses }: StoredPlan): string {
+  if (!result) return error ? 'The planner failed' : 'Planning';
+  if (statuses.length > 0)
+    return `${indexesOf(statuses, 'done').length} of ${count(statuses.length, 'step')} done`;
+  const words = { impossible: 'Impossible', 'none-found': 'None found in time' };
+  return result.verdict === 'impossible' || result.verdict === 'none-found'
+    ? words[result.verdict]
+    : 'Nothing to move';
 }

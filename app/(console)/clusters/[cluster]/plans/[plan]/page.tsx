@@ -1,130 +1,151 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
-import { cancelOperationAction } from '@/app/(console)/activity/actions';
-import { withQuery } from '@/components/paths';
+import { param, withQuery } from '@/components/paths';
+import { GainChart } from '@/components/plans/GainChart';
 import { PlanPlayer } from '@/components/plans/PlanPlayer';
-import { StepTable } from '@/components/plans/StepTable';
+import { RunBadge } from '@/components/plans/RunBadge';
+import { ScoreTable, SlotChanges } from '@/components/plans/ScoreTable';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
-import { PageHeader, Section } from '@/components/ui/layout';
-import { Notice } from '@/components/ui/Notice';
+import { ButtonLink } from '@/components/ui/Button';
+import { Pager } from '@/components/ui/DataTable';
+import { Badge, PageHeader, Section } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
-import { sum } from '@/lib/model/collections';
-import type { Vm } from '@/lib/model/vm';
-import { count, formatMiB, listNames } from '@/lib/model/words';
-import type { Goal, Plan } from '@/lib/planner/plan';
-import { whyOutdated } from '@/lib/planner/progress';
-import { describeBlocker, describeVerdict } from '@/lib/planner/words';
-import { viewPlan } from '@/lib/services/plans/view';
-import { planAgainAction, runStepAction } from '../actions';
+import { clampPage, PAGE_SIZE } from '@/lib/model/paging';
+import { describePlan, describeTerms, measureOf } from '@/lib/planner/review/answer';
+import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
+import { SYSTEM } from '@/lib/services/access';
+import { type CheckedPlan, isChecked, viewPlan } from '@/lib/services/plans/view';
+import { discardPlanAction, freezePlanAction, limitMovesAction, replanAction } from '../actions';
+import { PlanFigures } from '../PlanFigures';
+import { PlanNotices } from '../PlanNotices';
+import { PlanSteps } from '../PlanSteps';
+import { RunButtons } from '../RunButtons';
+import { Searching } from './Searching';
 
 export const metadata = { title: 'Plan' };
 
 export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
-  const { cluster, state, paths, at } = await clusterPage<'plan'>(props);
-  const { id, title, goal, result, scene, error, operations, createdAt } = await load((actor) =>
-    viewPlan(actor, cluster, at.plan),
-  );
-  const wanted = goal.kind === 'make-room' ? state.vms.get(goal.vmIds[0] ?? '') : undefined;
-  const isWaiting = wanted && !state.roomOf(wanted);
-  const planAgain = isWaiting && (
-    <ActionButton action={planAgainAction.bind(null, cluster, wanted.id)}>Plan again</ActionButton>
-  );
+  const { cluster, state, paths, at, query } = await clusterPage<'plan'>(props);
+  const plan = await load((actor) => viewPlan(actor, cluster, at.plan));
+  if (!isChecked(plan)) return <Searching cluster={cluster} plan={plan} />;
 
-  if (!result || !scene) {
-    return (
-      <>
-        <PageHeader title={title} answer={error ?? 'Looking for the fewest moves…'}>
-          {error && planAgain}
-        </PageHeader>
-        {!error && <AutoRefresh everyMs={700} />}
-      </>
-    );
-  }
-
-  const vms = new Map(scene.vms.map((vm) => [vm.id, vm]));
-  const outdated = whyOutdated(state, result.steps, operations);
+  const { id, run, request, result, review, statuses } = plan;
+  const { goal } = request;
   const hasSteps = result.steps.length > 0;
+  const isFrozen = run === 'new' && plan.requestedBy === SYSTEM.email;
+  const isLively = run === 'running' || (IN_PROGRESS.includes(run) && !statuses.includes('ready'));
+  const refusedVmId = goal.kind === 'make-room' && !hasSteps ? goal.vmIds[0] : undefined;
+  const page = clampPage(
+    Number.parseInt(param(query, 'page') ?? '', 10) || pageInQuestion(plan),
+    statuses.length,
+  );
   return (
     <>
-      <PageHeader title={title} answer={answerOf(goal, result, vms)}>
-        {wanted && !hasSteps && (
-          <ButtonLink href={withQuery(paths.fit, { vm: wanted.id })}>
+      <PageHeader
+        title={plan.title}
+        badges={
+          isFrozen ? <Badge tone="accent">Frozen</Badge> : run !== 'new' && <RunBadge run={run} />
+        }
+        answer={describePlan(goal, result, review)}
+      >
+        <RunButtons cluster={cluster} state={state} plan={plan} />
+        {refusedVmId && (
+          <ButtonLink href={withQuery(paths.fit, { vm: refusedVmId })}>
             Why it does not fit
           </ButtonLink>
         )}
-        {planAgain}
+        {run !== 'done' && (
+          <ActionButton
+            action={replanAction.bind(null, cluster, id, {})}
+            unavailable={whyNotInState('replan', run)}
+          >
+            Plan again
+          </ActionButton>
+        )}
+        {isFrozen && (
+          <ActionButton action={freezePlanAction.bind(null, cluster, id, false)}>
+            Unfreeze
+          </ActionButton>
+        )}
+        {!isFrozen && !IN_PROGRESS.includes(run) && (
+          <ActionButton
+            action={discardPlanAction.bind(null, cluster, id)}
+            confirm={{
+              title: `Discard "${plan.title}"?`,
+              text: 'No VM is touched, and its migrations stay in the history.',
+            }}
+          >
+            Discard
+          </ActionButton>
+        )}
       </PageHeader>
-      {wanted?.state === 'running' && wanted.placement && (
-        <Notice tone="good">
-          {wanted.name} is running.{' '}
-          <TextLink href={paths.host(wanted.placement.host)}>
-            See it on {wanted.placement.host}
-          </TextLink>
-        </Notice>
-      )}
-      {outdated && <Notice tone="warn">This plan is out of date. {outdated}</Notice>}
-      {!hasSteps && <Obstacles plan={result} vms={vms} />}
+      <PlanNotices cluster={cluster} state={state} plan={plan} />
+      {hasSteps && <PlanFigures plan={plan} />}
+      <p className="text-xs text-muted">
+        Planned <Time at={plan.solvedAt ?? plan.createdAt} />.{' '}
+        {describeTerms(request, (vmId) => state.vms.get(vmId)?.name)}
+      </p>
       {hasSteps && (
         <>
           <Section
             title="Steps"
-            note={
-              <>
-                Planned <Time at={createdAt} />. Each step is checked again when you press it.
-              </>
+            note="The plan is checked against the cluster every 30 seconds, and again before each step."
+            aside={
+              <Pager
+                page={{ page, total: statuses.length }}
+                href={(number) => withQuery('', { page: number })}
+              />
             }
           >
-            <StepTable
-              cluster={cluster}
-              steps={result.steps}
-              vms={vms}
-              operations={operations}
-              outdated={outdated}
-              cancel={cancelOperationAction}
-              runStep={runStepAction.bind(null, cluster, id)}
-            />
+            <PlanSteps label="Steps" cluster={cluster} plan={plan} page={page} />
           </Section>
+          <Gains cluster={cluster} plan={plan} />
           <Section title="Before and after">
-            <PlanPlayer key={id} scene={scene} steps={result.steps} />
+            <PlanPlayer key={id} sceneUrl={`${paths.plan(id)}/scene`} steps={result.steps} />
           </Section>
         </>
       )}
+      <AutoRefresh everyMs={isLively ? 1500 : 30_000} />
     </>
   );
 }
 
-function answerOf(goal: Goal, plan: Plan, vms: Map<string, Vm>): string {
-  const verdict = describeVerdict(goal, plan);
-  if (plan.steps.length === 0) return verdict;
-  const moves = plan.steps.filter((step) => step.kind === 'migrate');
-  if (moves.length === 0) return 'It fits as the cluster stands: nothing has to move.';
-  const copied = formatMiB(sum(moves, (step) => vms.get(step.vmId)?.flavor.memoryMiB ?? 0));
-  return `${count(moves.length, 'move makes', 'moves make')} room, with ${copied} of memory to copy. ${verdict}`;
+/** The page of the first step that needs attention. */
+function pageInQuestion({ hindrance, statuses }: CheckedPlan): number {
+  const index = hindrance?.obstacle?.index ?? statuses.findIndex((status) => status !== 'done');
+  return Math.floor(Math.max(0, index) / PAGE_SIZE) + 1;
 }
 
-function Obstacles({
-  plan: { blockers, unavailableHosts },
-  vms,
+function Gains({
+  cluster,
+  plan: { id, run, request, result, review },
 }: {
-  plan: Plan;
-  vms: Map<string, Vm>;
+  cluster: string;
+  plan: CheckedPlan;
 }) {
-  const details = blockers.map(
-    (blocker) =>
-      `${vms.get(blocker.vmId)?.name ?? blocker.vmId} on ${blocker.host}: ${describeBlocker(blocker)}`,
-  );
+  const measure = measureOf(request.goal);
   return (
-    <>
-      {unavailableHosts.length > 0 && (
-        <Notice tone="warn">
-          There is room on hosts that take no VMs: {listNames(unavailableHosts)}.
-        </Notice>
-      )}
-      {details.length > 0 && (
-        <Notice details={details}>These VMs are in the way and cannot move:</Notice>
-      )}
-    </>
+    <div className="grid gap-6 lg:grid-cols-2">
+      <div className="min-w-0 space-y-6">
+        {measure && result.curve && (
+          <Section title="How far to go">
+            <GainChart
+              key={id}
+              measure={measure}
+              curve={result.curve}
+              limitTo={limitMovesAction.bind(null, cluster, id)}
+              unavailable={run === 'new' ? null : 'The plan has begun.'}
+            />
+          </Section>
+        )}
+        <Section title="Score">
+          <ScoreTable review={review} />
+        </Section>
+      </div>
+      <Section title="Slots by flavor">
+        <SlotChanges review={review} />
+      </Section>
+    </div>
   );
 }

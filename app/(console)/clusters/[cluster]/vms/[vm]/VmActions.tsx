@@ -1,4 +1,5 @@
 import { cancelOperationAction } from '@/app/(console)/activity/actions';
+import { optimizeStartAction } from '@/app/(console)/clusters/[cluster]/plans/actions';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { ButtonLink } from '@/components/ui/Button';
@@ -16,10 +17,12 @@ export function VmActions({
   cluster,
   vm,
   busy,
+  hasRoom,
 }: {
   cluster: string;
   vm: Vm;
   busy?: OperationView;
+  hasRoom: boolean;
 }) {
   const paths = clusterPaths(cluster);
   const reason = (kind: OperationKind) => whyNot(kind, vm, busy?.kind ?? null);
@@ -41,6 +44,16 @@ export function VmActions({
       >
         Start
       </ActionButton>
+      {vm.state === 'stopped' && (
+        <ActionButton
+          action={optimizeStartAction.bind(null, cluster, vm.id)}
+          unavailable={
+            reason('start') ?? (hasRoom ? `${vm.name} has kept its room. Press Start.` : null)
+          }
+        >
+          Optimize start
+        </ActionButton>
+      )}
       <ActionButton
         action={stopVmAction.bind(null, cluster, vm.id)}
         unavailable={reason('stop')}

@@ -51,7 +51,7 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
         badges={<VmStateBadge state={vm.state} busyWith={busy?.kind} />}
         answer={answer}
       >
-        <VmActions cluster={cluster} vm={vm} busy={busy} />
+        <VmActions cluster={cluster} vm={vm} busy={busy} hasRoom={state.roomOf(vm) !== null} />
       </PageHeader>
       {map && <CoreMap key={map.name} map={map} markedVmId={vm.id} />}
       <div className="grid gap-6 lg:grid-cols-2">

@@ -1,0 +1,70 @@
+import { cancelOperationAction } from '@/app/(console)/activity/actions';
+import { StepTable } from '@/components/plans/StepTable';
+import { ActionButton } from '@/components/ui/ActionButton';
+import { whyNotCancel } from '@/lib/model/operation';
+import type { Step } from '@/lib/planner/plan';
+import { whyNotInState } from '@/lib/planner/run/run-state';
+import { whyStepWaits } from '@/lib/planner/run/steps';
+import type { CheckedPlan } from '@/lib/services/plans/view';
+import { replanAction, runStepAction } from './actions';
+
+interface Props {
+  label: string;
+  cluster: string;
+  plan: CheckedPlan;
+  page: number;
+  isStanding?: boolean;
+}
+
+export function PlanSteps({ label, cluster, plan, page, isStanding = false }: Props) {
+  const { id, run, result, review, statuses, operations, hindrance } = plan;
+
+  function actionsFor(step: Step, index: number) {
+    if (statuses[index] === 'done') return null;
+    const operation = operations[index];
+    if (operation && !operation.finishedAt) {
+      return (
+        <ActionButton
+          size="small"
+          action={cancelOperationAction.bind(null, cluster, operation.id)}
+          unavailable={whyNotCancel(operation)}
+        >
+          Cancel
+        </ActionButton>
+      );
+    }
+    return (
+      <>
+        <ActionButton
+          size="small"
+          action={runStepAction.bind(null, cluster, id, index, isStanding)}
+          unavailable={
+            whyNotInState('step', run) ?? hindrance?.why ?? whyStepWaits(step, index, statuses)
+          }
+        >
+          {step.kind === 'start' ? 'Start' : 'Migrate'}
+        </ActionButton>
+        {step.kind === 'migrate' && (
+          <ActionButton
+            size="small"
+            tone="quiet"
+            action={replanAction.bind(null, cluster, id, { leaveAlone: step.vmId })}
+            unavailable={whyNotInState('replan', run)}
+          >
+            Leave this VM alone
+          </ActionButton>
+        )}
+      </>
+    );
+  }
+
+  return (
+    <StepTable
+      {...{ label, cluster, page, statuses, operations, actionsFor }}
+      steps={result.steps}
+      vms={review.vms}
+      obstacle={hindrance?.obstacle}
+      isCancelled={run === 'cancelled'}
+    />
+  );
+}

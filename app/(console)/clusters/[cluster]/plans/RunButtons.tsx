@@ -1,0 +1,86 @@
+import { ActionButton } from '@/components/ui/ActionButton';
+import { count, listNames } from '@/lib/model/words';
+import { hostsToClose, hostsToPowerOff } from '@/lib/planner/run/host-changes';
+import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { CheckedPlan } from '@/lib/services/plans/view';
+import { cancelPlanAction, pausePlanAction, runAllAction } from './actions';
+
+interface Props {
+  cluster: string;
+  state: ClusterState;
+  plan: CheckedPlan;
+  isStanding?: boolean;
+}
+
+export function RunButtons({ cluster, state, plan, isStanding = false }: Props) {
+  const { id, run, title, hindrance } = plan;
+  const label = runLabel(state, plan);
+  return (
+    <>
+      {run === 'running' && (
+        <ActionButton action={pausePlanAction.bind(null, cluster, id)}>Pause</ActionButton>
+      )}
+      {label && (
+        <ActionButton
+          tone="primary"
+          action={runAllAction.bind(null, cluster, id, isStanding)}
+          unavailable={hindrance?.why}
+          confirm={
+            run === 'paused'
+              ? undefined
+              : {
+                  title: `${label}: ${title}?`,
+                  text: describeRun(state, plan),
+                  closeLabel: 'Not now',
+                }
+          }
+        >
+          {label}
+        </ActionButton>
+      )}
+      {IN_PROGRESS.includes(run) && (
+        <ActionButton
+          tone="danger"
+          action={cancelPlanAction.bind(null, cluster, id)}
+          confirm={{
+            title: `Cancel "${title}"?`,
+            text: 'No further step is sent, and migrations under way are aborted. What is done stays done.',
+          }}
+        >
+          Cancel plan
+        </ActionButton>
+      )}
+    </>
+  );
+}
+
+/** Null when there is nothing to run. */
+function runLabel(
+  state: ClusterState,
+  { run, request, result, statuses }: CheckedPlan,
+): string | null {
+  if (whyNotInState('run', run)) return null;
+  if (run === 'paused') return 'Resume';
+  if (statuses.some((status) => status !== 'done'))
+    return run === 'failed' ? 'Try again' : 'Run all';
+  const toPowerOff = hostsToPowerOff(state, request, result, statuses);
+  if (toPowerOff.length > 0) return `Power off ${count(toPowerOff.length, 'host')}`;
+  return run === 'new' && hostsToClose(state, request).length > 0 ? 'Begin maintenance' : null;
+}
+
+function describeRun(state: ClusterState, { request, result, statuses }: CheckedPlan): string {
+  const { perHost, perCluster } = state.settings.planning;
+  const left = result.steps.filter((_, index) => statuses[index] !== 'done');
+  const cold = left.filter((step) => step.cold).length;
+  const toClose = hostsToClose(state, request);
+  const toPowerOff = request.goal.kind === 'consolidate' ? (result.emptyHosts ?? []) : [];
+  const sentences = [
+    toClose.length > 0 && `${listNames(toClose)} will take no more VMs.`,
+    left.length > 0 &&
+      `${count(left.length, 'step is', 'steps are')} sent, up to ${perCluster} at once and ${perHost} on a host.`,
+    cold > 0 && `${count(cold, 'move is', 'moves are')} cold: a running VM is shut down for it.`,
+    toPowerOff.length > 0 && `Once empty, ${listNames(toPowerOff)} will be powered off.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}

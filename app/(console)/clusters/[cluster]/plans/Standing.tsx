@@ -1,0 +1,96 @@
+import { clusterPaths, withQuery } from '@/components/paths';
+import { ActionButton } from '@/components/ui/ActionButton';
+import { TextLink } from '@/components/ui/Button';
+import { Badge, Section, TableFrame, TableHead } from '@/components/ui/layout';
+import { Time } from '@/components/ui/Time';
+import { PAGE_SIZE } from '@/lib/model/paging';
+import { describePlan } from '@/lib/planner/review/answer';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { CheckedPlan, StandingView } from '@/lib/services/plans/view';
+import { freezePlanAction, withdrawStartAction } from './actions';
+import { PlanFigures } from './PlanFigures';
+import { PlanNotices } from './PlanNotices';
+import { PlanSteps } from './PlanSteps';
+import { RunButtons } from './RunButtons';
+
+interface Props {
+  cluster: string;
+  state: ClusterState;
+  plan: CheckedPlan;
+  /** The page's answer has already described it. */
+  isHeadline: boolean;
+}
+
+export function StandingPlan({ cluster, state, plan, isHeadline }: Props) {
+  const { id, title, request, result, review } = plan;
+  const hasSteps = result.steps.length > 0;
+  return (
+    <Section
+      title={`Recommended: ${title}`}
+      aside={
+        <div className="flex flex-wrap gap-2">
+          {hasSteps && (
+            <ActionButton action={freezePlanAction.bind(null, cluster, id, true)}>
+              Freeze and review
+            </ActionButton>
+          )}
+          <RunButtons cluster={cluster} state={state} plan={plan} isStanding />
+        </div>
+      }
+    >
+      {!isHeadline && <p>{describePlan(request.goal, result, review)}</p>}
+      <PlanNotices cluster={cluster} state={state} plan={plan} />
+      {hasSteps && <PlanFigures plan={plan} />}
+      {hasSteps && (
+        <PlanSteps label={`Steps to: ${title}`} cluster={cluster} plan={plan} page={1} isStanding />
+      )}
+      {result.steps.length > PAGE_SIZE && (
+        <p className="text-xs text-muted">Freeze the plan to see all of its steps.</p>
+      )}
+    </Section>
+  );
+}
+
+export function WaitingStarts({ cluster, standing }: { cluster: string; standing: StandingView }) {
+  const paths = clusterPaths(cluster);
+  const planned = new Set(standing.plans.starts?.result.steps.map(({ vmId }) => vmId));
+  function statusOf(vmId: string) {
+    if (planned.has(vmId)) return <Badge tone="good">Planned</Badge>;
+    if (standing.isBehind) return <Badge>Planning</Badge>;
+    return (
+      <>
+        <Badge tone="warn">No plan</Badge>{' '}
+        <TextLink href={withQuery(paths.fit, { vm: vmId })}>Why it does not fit</TextLink>
+      </>
+    );
+  }
+  return (
+    <Section
+      title="Waiting to start"
+      note="A plan is kept for each Optimize start until the VM runs."
+    >
+      <TableFrame label="Waiting to start" endsWithActions>
+        <TableHead headers={['VM', 'Flavor', 'Asked', 'Status', 'Action']} />
+        <tbody>
+          {standing.waiting.map(({ vmId, vmName, flavor, requestedBy, createdAt }) => (
+            <tr key={vmId}>
+              <td>
+                <TextLink href={paths.vm(vmId)}>{vmName}</TextLink>
+              </td>
+              <td>{flavor}</td>
+              <td>
+                <Time at={createdAt} /> by {requestedBy}
+              </td>
+              <td>{statusOf(vmId)}</td>
+              <td>
+                <ActionButton size="small" action={withdrawStartAction.bind(null, cluster, vmId)}>
+                  Cancel
+                </ActionButton>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </TableFrame>
+    </Section>
+  );
+}

@@ -1,0 +1,37 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { type FormReader, readForm } from '@/app/_server/form';
+import { clusterPaths } from '@/components/paths';
+import { createPlan } from '@/lib/services/plans/create';
+import { readReserve } from '../read-reserve';
+
+function readGoal(kind: string, form: FormReader): unknown {
+  const maxMigrations = form.number('goal.maxMigrations');
+  switch (kind) {
+    case 'make-room':
+      return { kind, vmIds: form.all('goal.vmIds') };
+    case 'drain':
+      return { kind, hosts: form.hostNames('goal.hosts') };
+    case 'defragment':
+      return { kind, maxMigrations, flavor: form.text('goal.flavor') };
+    case 'consolidate':
+      return { kind, maxMigrations, reserve: readReserve(form, 'goal.reserve') };
+    default:
+      return { kind, maxMigrations, measure: form.optional('goal.measure') };
+  }
+}
+
+export async function createPlanAction(cluster: string, kind: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const id = await createPlan(actor, cluster, {
+      goal: readGoal(kind, form),
+      scope: { aggregate: form.optional('scope.aggregate'), trait: form.optional('scope.trait') },
+      allowCold: form.flag('allowCold'),
+      cloudChoosesCells: form.flag('cloudChoosesCells'),
+      seconds: form.number('seconds'),
+    });
+    return clusterPaths(cluster).plan(id);
+  });
+}

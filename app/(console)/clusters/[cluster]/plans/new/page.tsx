@@ -1,0 +1,86 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { param, withQuery } from '@/components/paths';
+import { GOALS, GoalFields } from '@/components/plans/GoalFields';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField } from '@/components/ui/fields';
+import { PageHeader } from '@/components/ui/layout';
+import { Tabs } from '@/components/ui/Tabs';
+import { roomByFlavor, worstHitFlavor } from '@/lib/capacity/fragmentation';
+import type { Goal } from '@/lib/planner/plan';
+import { LONGEST_SEARCH_SECONDS } from '@/lib/planner/review/request';
+import { cloudChoosesCells } from '@/lib/services/operations/driver-of';
+import { createPlanAction } from './actions';
+
+export const metadata = { title: 'New plan' };
+
+const KINDS = Object.keys(GOALS) as Goal['kind'][];
+
+export default async function NewPlanPage(props: PageProps<'cluster'>) {
+  const { cluster, row, state, paths, query } = await clusterPage(props);
+  const kind = KINDS.find((each) => each === param(query, 'goal')) ?? 'defragment';
+  const suggested = () =>
+    state.settings.planning.flavor ?? worstHitFlavor(roomByFlavor(state))?.name;
+  const given = {
+    hosts: param(query, 'hosts'),
+    flavor: kind === 'defragment' ? (param(query, 'flavor') ?? suggested()) : undefined,
+  };
+  const traits = [...new Set(state.hosts.flatMap((host) => [...host.traits]))].sort();
+  const any = { value: '', label: 'Any' };
+  return (
+    <>
+      <PageHeader
+        title="New plan"
+        answer={`${GOALS[kind].asks} Nothing changes until you run the plan.`}
+      />
+      <Tabs
+        label="Goal"
+        tabs={KINDS.map((goal) => ({
+          label: GOALS[goal].label,
+          href: withQuery(paths.newPlan, { goal }),
+          current: goal === kind,
+        }))}
+      />
+      <ActionForm
+        key={kind}
+        action={createPlanAction.bind(null, cluster, kind)}
+        className="max-w-2xl"
+        footer={<Submit>Make plan</Submit>}
+      >
+        <GoalFields kind={kind} state={state} given={given} />
+        <FieldGroup title="Only hosts with">
+          <FieldRow>
+            <SelectField
+              name="scope.aggregate"
+              label="Aggregate"
+              options={[any, ...state.catalog.aggregates.map(({ name }) => name)]}
+            />
+            <SelectField name="scope.trait" label="Trait" options={[any, ...traits]} />
+          </FieldRow>
+        </FieldGroup>
+        <FieldGroup title="How">
+          <Checkbox
+            name="allowCold"
+            label="Allow cold migration"
+            hint="Stopped VMs may move, and so may VMs with passthrough devices, which are shut down for it."
+          />
+          {!cloudChoosesCells({ row, state }) && (
+            <Checkbox
+              name="cloudChoosesCells"
+              label="Let the cloud choose NUMA nodes"
+              hint={`As a real cloud does: the plan picks hosts, and relies only on the node that ${state.settings.cellOrder} order gives.`}
+            />
+          )}
+          <div className="w-40">
+            <NumberField
+              name="seconds"
+              label="Time limit (s)"
+              min={0.1}
+              max={LONGEST_SEARCH_SECONDS}
+              defaultValue={5}
+            />
+          </div>
+        </FieldGroup>
+      </ActionForm>
+    </>
+  );
+}

@@ -1,0 +1,131 @@
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { flavorChoices } from '@/components/inventory/flavor-choices';
+import { POLICY_GOAL_CHOICES } from '@/components/inventory/PolicyFields';
+import { ReserveFields } from '@/components/plans/GoalFields';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import {
+  Checkbox,
+  FieldGroup,
+  FieldRow,
+  NumberField,
+  SelectField,
+  TextField,
+} from '@/components/ui/fields';
+import { PageHeader } from '@/components/ui/layout';
+import { savePlanningAction } from './actions';
+
+export const metadata = { title: 'Planning settings' };
+
+export default async function PlanningSettingsPage(props: PageProps<'cluster'>) {
+  const { cluster, row, state } = await clusterPage(props);
+  const { planning } = state.settings;
+  const { automatic } = planning;
+  return (
+    <>
+      <PageHeader
+        title="Planning settings"
+        answer="What the standing recommendation works towards, and how plans are carried out."
+      />
+      <ActionForm
+        action={savePlanningAction.bind(null, cluster)}
+        revision={row.settingsRevision}
+        className="max-w-2xl"
+        footer={<Submit>Save</Submit>}
+      >
+        <FieldGroup title="Standing recommendation">
+          <FieldRow>
+            <SelectField
+              name="goal"
+              label="Works towards"
+              options={POLICY_GOAL_CHOICES}
+              defaultValue={state.policy.goal}
+              hint="This is part of the cluster's policy."
+            />
+            <NumberField
+              name="maxMigrations"
+              label="Most moves"
+              min={1}
+              step={1}
+              defaultValue={planning.maxMigrations}
+            />
+          </FieldRow>
+          <SelectField
+            name="flavor"
+            label="Defragment for"
+            options={[
+              { value: '', label: 'The flavor that fragmentation costs most' },
+              ...flavorChoices(state),
+            ]}
+            defaultValue={planning.flavor ?? ''}
+          />
+          <FieldRow>
+            <ReserveFields name="reserve" state={state} reserve={planning.reserve} />
+            <NumberField
+              name="idleWatts"
+              label="An empty host draws (W)"
+              min={0}
+              step={1}
+              defaultValue={planning.idleWatts}
+            />
+          </FieldRow>
+        </FieldGroup>
+        <FieldGroup title="Run all: steps at once">
+          <FieldRow>
+            <NumberField
+              name="perHost"
+              label="On one host"
+              min={1}
+              step={1}
+              defaultValue={planning.perHost}
+              hint="A migration counts on both of its hosts."
+            />
+            <NumberField
+              name="perCluster"
+              label="In the cluster"
+              min={1}
+              step={1}
+              defaultValue={planning.perCluster}
+            />
+          </FieldRow>
+        </FieldGroup>
+        <FieldGroup title="Automatic mode">
+          <Checkbox
+            name="automatic.enabled"
+            label="Run the recommendation without asking"
+            defaultChecked={automatic.enabled}
+            hint="Live migrations only. When it consolidates, it also powers the empty hosts off."
+          />
+          <FieldRow>
+            <TextField
+              type="time"
+              name="automatic.from"
+              label="From (UTC)"
+              defaultValue={automatic.from}
+              hint="Equal times mean all day."
+            />
+            <TextField
+              type="time"
+              name="automatic.until"
+              label="Until (UTC)"
+              defaultValue={automatic.until}
+            />
+            <NumberField
+              name="automatic.minGain"
+              label="Least gain"
+              defaultValue={automatic.minGain}
+              hint="Slots, hosts or points of spread."
+            />
+            <NumberField
+              name="automatic.coolDownMinutes"
+              label="Cool-down (minutes)"
+              min={0}
+              step={1}
+              defaultValue={automatic.coolDownMinutes}
+              hint="A VM that moved stays put this long."
+            />
+          </FieldRow>
+        </FieldGroup>
+      </ActionForm>
+    </>
+  );
+}

@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { isInWindow } from './planning';
+
+test.each([
+  ['22:00', '05:00', '23:30', true],
+  ['22:00', '05:00', '04:59', true],
+  ['22:00', '05:00', '05:00', false],
+  ['09:00', '17:00', '09:00', true],
+  ['09:00', '17:00', '18:00', false],
+  ['00:00', '00:00', '13:00', true],
+])('from %s until %s, at %s: %s', (from, until, time, expected) => {
+  expect(isInWindow({ from, until }, new Date(`2026-01-01T${time}:00Z`))).toBe(expected);
+});

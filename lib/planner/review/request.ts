@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { labelSchema, nameSchema } from '@/lib/model/fields';
+import { count, listNames } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { Goal } from '../plan';
+
+export const LONGEST_SEARCH_SECONDS = 60;
+
+const maxMigrations = z.int().min(0).max(10_000);
+
+const goalSchema: z.ZodType<Goal> = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('make-room'),
+    vmIds: z.array(labelSchema).min(1, 'Choose at least one VM.'),
+  }),
+  z.strictObject({
+    kind: z.literal('drain'),
+    hosts: z.array(nameSchema).min(1, 'Name at least one host.'),
+  }),
+  z.strictObject({ kind: z.literal('defragment'), flavor: nameSchema, maxMigrations }),
+  z.strictObject({
+    kind: z.literal('consolidate'),
+    maxMigrations,
+    reserve: z.strictObject({ flavor: nameSchema, count: z.int().min(1).max(10_000) }).optional(),
+  }),
+  z.strictObject({
+    kind: z.literal('balance'),
+    maxMigrations,
+    measure: z.enum(['allocation', 'cpu-load', 'vm-count']).optional(),
+  }),
+]);
+
+/** What someone asks the planner for. The fields besides `goal` are those of `PlanOptions`. */
+export const planRequestSchema = z.strictObject({
+  goal: goalSchema,
+  scope: z
+    .strictObject({ aggregate: nameSchema.optional(), trait: labelSchema.optional() })
+    .default({}),
+  leaveAlone: z.array(labelSchema).default([]),
+  avoidHosts: z.array(nameSchema).default([]),
+  allowCold: z.boolean().default(false),
+  cloudChoosesCells: z.boolean().default(false),
+  seconds: z.number().positive().max(LONGEST_SEARCH_SECONDS).default(5),
+});
+export type PlanRequest = z.output<typeof planRequestSchema>;
+
+export function titleOf(state: ClusterState, { goal, scope }: PlanRequest): string {
+  const limits = [scope.aggregate, scope.trait].filter((name) => name !== undefined);
+  const aim = aimOf(state, goal);
+  return limits.length === 0 ? aim : `${aim} in ${listNames(limits)}`;
+}
+
+function aimOf(state: ClusterState, goal: Goal): string {
+  switch (goal.kind) {
+    case 'make-room': {
+      const [first, second] = goal.vmIds.map((id) => state.vm(id));
+      const whom =
+        first && !second ? `${first.name} (${first.flavor.name})` : count(goal.vmIds.length, 'VM');
+      return `Make room for ${whom}`;
+    }
+    case 'drain':
+      return `Drain ${listNames(goal.hosts, 3)}`;
+    case 'defragment':
+      return `Defragment for ${goal.flavor}`;
+    case 'consolidate':
+      return 'Consolidate';
+    case 'balance':
+      return 'Balance';
+  }
+}

@@ -1,0 +1,74 @@
+import type { Placement, Vm } from '@/lib/model/vm';
+import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { describeShortage } from '@/lib/scheduler/policy';
+import { requestFor } from '@/lib/scheduler/request';
+import { placeOn } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { whyCold } from '../mobility';
+import type { Step } from '../plan';
+import { applyStep, type StepStatus } from './steps';
+
+/** The first step of a plan that is no longer possible. */
+export interface Obstacle {
+  index: number;
+  why: string;
+}
+
+export function describeObstacle({ index, why }: Obstacle): string {
+  return `Step ${index + 1} is no longer possible. ${why}`;
+}
+
+/** The host cells to ask for, or none where the cloud picks them. */
+export function cellsOf({ to }: Step, cloudChoosesCells: boolean): number[] | undefined {
+  return cloudChoosesCells ? undefined : to.cells.map(({ cell }) => cell);
+}
+
+/** Replays what is left of a plan on the cluster as it is now, as if every step worked. */
+export function findObstacle(
+  state: ClusterState,
+  steps: Step[],
+  statuses: StepStatus[],
+  cloudChoosesCells: boolean,
+): Obstacle | null {
+  return state.trial(() => {
+    for (const [index, step] of steps.entries()) {
+      const claim = statuses[index] === 'under-way' && state.vms.get(step.vmId)?.claim;
+      if (claim) applyStep(state, { ...step, to: claim });
+    }
+    for (const [index, step] of steps.entries()) {
+      if (statuses[index] === 'done' || statuses[index] === 'under-way') continue;
+      const outcome = rehearse(state, step, cloudChoosesCells);
+      if (typeof outcome === 'string') return { index, why: outcome };
+      applyStep(state, { ...step, to: outcome });
+    }
+    return null;
+  });
+}
+
+/** Where the step would end, or why it cannot be taken. */
+function rehearse(state: ClusterState, step: Step, cloudChoosesCells: boolean): Placement | string {
+  const vm = state.vms.get(step.vmId);
+  if (!vm) return 'Its VM has been deleted.';
+  const changed = whatChanged(state, vm, step);
+  if (changed) return changed;
+  const host = state.findHost(step.to.host);
+  if (!host) return `${step.to.host} has been removed.`;
+
+  const request = requestFor(state, vm);
+  const placement = placeOn(state, request, host, cellsOf(step, cloudChoosesCells));
+  if (placement) return placement;
+  const reasons = shortagesOn(prepareChecks(state, request), host).map(describeShortage);
+  const because = reasons.join(' ') || 'The NUMA node that was planned has no room.';
+  return `${vm.name} does not fit on ${host.name} any more. ${because}`;
+}
+
+function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Step): string | null {
+  const host = state.heldPlacement(vm)?.host;
+  if (host !== from?.host) return `${vm.name} is now on ${host ?? 'no host'}.`;
+  if (vm.claim) return `${vm.name} is on its way to ${vm.claim.host}.`;
+  if (vm.cloudState) return `${vm.name} is ${vm.cloudState}.`;
+  if (kind === 'start') return null;
+  if (!vm.movable) return `${vm.name} is now marked "do not move".`;
+  if (whyCold(vm) && !cold) return `${vm.name} has stopped, so it cannot move live.`;
+  return null;
+}

@@ -1,0 +1,63 @@
+import { addCount, itemAt } from '@/lib/model/collections';
+import type { Planning } from '@/lib/model/planning';
+import type { Step } from '../plan';
+import { hostsOf, type StepStatus } from './steps';
+
+export type Limits = Pick<Planning, 'perHost' | 'perCluster'>;
+
+/**
+ * The first step that may be sent now, or undefined if none may.
+ * `inFlight` lists the hosts of every start and migration under way in the cluster, anyone's.
+ */
+export function nextStep(
+  steps: Step[],
+  statuses: StepStatus[],
+  inFlight: string[][],
+  limits: Limits,
+): number | undefined {
+  if (inFlight.length >= limits.perCluster) return undefined;
+  const busy = new Map<string, number>();
+  for (const host of inFlight.flat()) addCount(busy, host, 1);
+  const hasSlot = (host: string) => (busy.get(host) ?? 0) < limits.perHost;
+  const index = steps.findIndex(
+    (step, at) => statuses[at] === 'ready' && hostsOf(step).every(hasSlot),
+  );
+  return index < 0 ? undefined : index;
+}
+
+/** How long Run all takes if each step takes `secondsOf` it. */
+export function estimateSeconds(
+  steps: Step[],
+  limits: Limits,
+  secondsOf: (step: Step) => number,
+): number {
+  const statuses = steps.map((): StepStatus => 'waiting');
+  const underWay: { index: number; hosts: string[]; endsAt: number }[] = [];
+  let now = 0;
+  for (;;) {
+    markReady(steps, statuses);
+    const index = nextStep(
+      steps,
+      statuses,
+      underWay.map(({ hosts }) => hosts),
+      limits,
+    );
+    if (index !== undefined) {
+      const step = itemAt(steps, index);
+      statuses[index] = 'under-way';
+      underWay.push({ index, hosts: hostsOf(step), endsAt: now + secondsOf(step) });
+      continue;
+    }
+    const first = underWay.sort((a, b) => b.endsAt - a.endsAt).pop();
+    if (!first) return now;
+    statuses[first.index] = 'done';
+    now = first.endsAt;
+  }
+}
+
+function markReady(steps: Step[], statuses: StepStatus[]): void {
+  for (const [index, { waitsFor }] of steps.entries()) {
+    const isFree = statuses[index] === 'waiting' && waitsFor.every((at) => statuses[at] === 'done');
+    if (isFree) statuses[index] = 'ready';
+  }
+}

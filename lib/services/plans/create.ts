@@ -1,0 +1,131 @@
+import { conflict, invalid, parseInput } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import type { Goal } from '@/lib/planner/plan';
+import { type PlanRequest, planRequestSchema, titleOf } from '@/lib/planner/review/request';
+import { IN_PROGRESS } from '@/lib/planner/run/run-state';
+import { indexesOf } from '@/lib/planner/run/steps';
+import { taskOf } from '@/lib/planner/task';
+import { runtime } from '@/lib/platform/runtime';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { requireAdmin } from '../access';
+import { cloudChoosesCells } from '../operations/driver-of';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { asJson, readPlan, requireState, type StoredPlan } from './stored';
+
+/** Asks the planner for a plan, and gives its id at once. */
+export function createPlan(actor: Actor, cluster: string, input: unknown): Promise<string> {
+  return changeCluster(actor, { name: cluster }, (change) =>
+    queuePlan(change, parseInput(planRequestSchema, input)),
+  );
+}
+
+export async function queuePlan(
+  change: ClusterChange,
+  asked: PlanRequest,
+  resumesId?: string,
+): Promise<string> {
+  const { tx, row, state, actor } = change;
+  const request = {
+    ...asked,
+    cloudChoosesCells: asked.cloudChoosesCells || cloudChoosesCells(change),
+  };
+  checkRequest(state, request);
+  const title = titleOf(state, request);
+  const { id } = await tx.plan.create({
+    data: {
+      clusterId: row.id,
+      title,
+      request: asJson(request),
+      resumesId,
+      requestedBy: actor.email,
+    },
+    select: { id: true },
+  });
+  await change.audit('plan.create', title);
+  await runtime().jobs.enqueue(tx, 'solve-plan', { planId: id });
+  return id;
+}
+
+/** Throws now what the planner would throw later, while the form is still open. */
+function checkRequest(state: ClusterState, { goal, scope }: PlanRequest): void {
+  const task = taskOf(state, goal, { scope, timeLimitMs: 0, seed: 0, now: Date.now });
+  if (task.scope.size === 0) throw invalid('No host is in that scope.', 'scope');
+  if (goal.kind === 'make-room' && task.guests.length === 0) {
+    throw conflict('There is nothing to make room for: every one of these VMs has its room.');
+  }
+}
+
+export interface PlanChanges {
+  /** One more VM that must not move. */
+  leaveAlone?: string;
+  maxMigrations?: number;
+  allowCold?: boolean;
+}
+
+/** A new plan for the same goal, on the cluster as it is now. It takes the old one's place. */
+export function replan(
+  actor: Actor,
+  cluster: string,
+  id: string,
+  changes: PlanChanges = {},
+): Promise<string> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const { tx, row, state } = change;
+    const old = await readPlan(tx, row.id, id);
+    requireState(old, 'replan');
+    const { goal, leaveAlone, avoidHosts, allowCold } = old.request;
+    const failed = await tx.operation.findMany({ where: { planId: id, state: 'failed' } });
+    const request = parseInput(planRequestSchema, {
+      ...old.request,
+      goal: renewGoal(state, goal, changes.maxMigrations),
+      leaveAlone: [...new Set([...leaveAlone, changes.leaveAlone ?? []].flat())],
+      avoidHosts: [...new Set([...avoidHosts, ...failedDestinations(old, failed)])],
+      allowCold: changes.allowCold ?? allowCold,
+    });
+
+    const newId = await queuePlan(change, request, id);
+    if (old.run === 'new') await tx.plan.update({ where: { id }, data: { listed: false } });
+    if (IN_PROGRESS.includes(old.run)) {
+      const data = { run: 'cancelled', runNote: 'A new plan took its place.' } as const;
+      await tx.plan.update({ where: { id }, data });
+    }
+    return newId;
+  });
+}
+
+function renewGoal(state: ClusterState, goal: Goal, maxMigrations: number | undefined): Goal {
+  if (goal.kind === 'make-room')
+    return { ...goal, vmIds: goal.vmIds.filter((id) => state.vms.has(id)) };
+  if (goal.kind === 'drain') return goal;
+  return { ...goal, maxMigrations: maxMigrations ?? goal.maxMigrations };
+}
+
+/** Only where the step has not worked since. */
+function failedDestinations(
+  { statuses }: StoredPlan,
+  failed: { planStep: number | null; targetHost: string | null }[],
+): string[] {
+  const stillFailed = indexesOf(statuses, 'failed');
+  return failed.flatMap(({ planStep, targetHost }) =>
+    planStep !== null && stillFailed.includes(planStep) ? (targetHost ?? []) : [],
+  );
+}
+
+/** Ends a search early. The plan is then the best that was found so far. */
+export async function stopSearch(actor: Actor, cluster: string, id: string): Promise<void> {
+  requireAdmin(actor);
+  await runtime().db.plan.updateMany({
+    where: { id, cluster: { name: cluster } },
+    data: { stopRequested: true },
+  });
+}
+
+/** Its operations stay in the history. */
+export function discardPlan(actor: Actor, cluster: string, id: string): Promise<void> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const plan = await readPlan(change.tx, change.row.id, id);
+    requireState(plan, 'discard');
+    await change.tx.plan.delete({ where: { id }, select: { id: true } });
+    await change.audit('plan.discard', `Discarded: ${plan.title}`);
+  });
+}

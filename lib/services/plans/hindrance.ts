@@ -1,0 +1,48 @@
+import { listNames } from '@/lib/model/words';
+import { describeObstacle, findObstacle, type Obstacle } from '@/lib/planner/run/recheck';
+import { IN_PROGRESS } from '@/lib/planner/run/run-state';
+import { hostsOf } from '@/lib/planner/run/steps';
+import type { Transaction } from '@/lib/platform/database/client';
+import { whyNoActions } from '../operations/driver-of';
+import type { LoadedCluster } from '../store/read-cluster';
+import { findPlans, isSolved, type SolvedPlan } from './stored';
+
+/** Why nothing more of a plan may be sent. */
+export interface Hindrance {
+  why: string;
+  obstacle?: Obstacle;
+  /** The plan in progress that is in the way. */
+  rivalId?: string;
+}
+
+export async function findHindrance(
+  tx: Transaction,
+  cluster: LoadedCluster,
+  plan: SolvedPlan,
+): Promise<Hindrance | null> {
+  const { result, statuses, request } = plan;
+  const obstacle = findObstacle(cluster.state, result.steps, statuses, request.cloudChoosesCells);
+  if (obstacle) return { why: describeObstacle(obstacle), obstacle };
+  const why = whyNoActions(cluster);
+  if (why) return { why };
+  // A plan in progress was checked against the others when it began, as they were against it.
+  return IN_PROGRESS.includes(plan.run) ? null : findRival(tx, plan);
+}
+
+/** Plans that share no host cannot want the same VM or the same room. */
+async function findRival(tx: Transaction, plan: SolvedPlan): Promise<Hindrance | null> {
+  const wanted = hostsNeededBy(plan);
+  const others = await findPlans(tx, { clusterId: plan.clusterId, run: { in: IN_PROGRESS } });
+  for (const other of others.filter(isSolved)) {
+    const shared = [...hostsNeededBy(other)].filter((host) => wanted.has(host));
+    if (shared.length === 0) continue;
+    const why = `The plan "${other.title}" is in progress on ${listNames(shared, 3)}. Finish or cancel that one first.`;
+    return { why, rivalId: other.id };
+  }
+  return null;
+}
+
+function hostsNeededBy({ result, statuses }: SolvedPlan): Set<string> {
+  const left = result.steps.filter((_, index) => statuses[index] !== 'done');
+  return new Set([...left.flatMap(hostsOf), ...(result.emptyHosts ?? [])]);
+}

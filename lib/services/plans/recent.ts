@@ -1,0 +1,84 @@
+import type { Transaction } from '@/lib/platform/database/client';
+import type { LoadedCluster } from '../store/read-cluster';
+
+/* What a cluster's recent operations teach the next plan. */
+
+const AVOID_FAILED_HOST_MINUTES = 60;
+const MIGRATIONS_FOR_PACE = 50;
+
+/** A 10 Gbit/s link, and the time that a cloud takes to prepare and clean up. */
+const ASSUMED_PACE = { mibPerSecond: 1000, fixedSeconds: 15 };
+const SIMULATED_FIXED_SECONDS = 2;
+
+function minutesAgo(minutes: number): Date {
+  return new Date(Date.now() - 60_000 * minutes);
+}
+
+/** The VMs that automatic mode must leave alone for now. */
+export async function coolingVmIds(
+  tx: Transaction,
+  { row, state }: LoadedCluster,
+): Promise<string[]> {
+  const { enabled, coolDownMinutes } = state.settings.planning.automatic;
+  if (!enabled) return [];
+  const since = minutesAgo(coolDownMinutes);
+  const moved = await tx.operation.groupBy({
+    by: 'vmId',
+    where: {
+      clusterId: row.id,
+      kind: 'migrate',
+      OR: [{ finishedAt: null }, { finishedAt: { gt: since } }],
+    },
+  });
+  return moved.map(({ vmId }) => vmId);
+}
+
+/** The hosts whose last arrival failed, not long ago. */
+export async function recentlyFailedHosts(
+  tx: Transaction,
+  { row }: LoadedCluster,
+): Promise<string[]> {
+  const lastArrivals = await tx.operation.findMany({
+    where: {
+      clusterId: row.id,
+      state: { in: ['succeeded', 'failed'] },
+      finishedAt: { gt: minutesAgo(AVOID_FAILED_HOST_MINUTES) },
+    },
+    orderBy: { finishedAt: 'desc' },
+    distinct: 'targetHost',
+    select: { targetHost: true, state: true },
+  });
+  return lastArrivals.flatMap(({ targetHost, state }) =>
+    state === 'failed' ? (targetHost ?? []) : [],
+  );
+}
+
+/** A step takes `fixedSeconds`, and a migration its memory over `mibPerSecond` on top. */
+export interface Pace {
+  mibPerSecond: number;
+  fixedSeconds: number;
+  /** How many migrations it was measured on. With none it is an assumption. */
+  measuredOn: number;
+}
+
+export async function paceOf(tx: Transaction, { row, state }: LoadedCluster): Promise<Pace> {
+  if (row.driver === 'simulated') {
+    const mibPerSecond = state.settings.simulation.copyMiBPerSecond;
+    return { mibPerSecond, fixedSeconds: SIMULATED_FIXED_SECONDS, measuredOn: 0 };
+  }
+  const migrations = await tx.operation.findMany({
+    where: { clusterId: row.id, kind: 'migrate', state: 'succeeded' },
+    orderBy: { finishedAt: 'desc' },
+    take: MIGRATIONS_FOR_PACE,
+  });
+  let mib = 0;
+  let seconds = 0;
+  for (const { memoryMiB, sentAt, finishedAt } of migrations) {
+    if (!sentAt || !finishedAt) continue;
+    mib += memoryMiB;
+    seconds += (finishedAt.getTime() - sentAt.getTime()) / 1000;
+  }
+  return seconds > 0
+    ? { mibPerSecond: mib / seconds, fixedSeconds: 0, measuredOn: migrations.length }
+    : { ...ASSUMED_PACE, measuredOn: 0 };
+}

@@ -1,0 +1,143 @@
+import { canonicalJson } from '@/lib/model/collections';
+import type { ReviewedPlan } from '@/lib/planner/review/reviewed-plan';
+import type { StandingBrief, StandingPlans } from '@/lib/planner/review/standing';
+import type { Transaction } from '@/lib/platform/database/client';
+import type { Recommendation, StartRequest } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
+import { cloudChoosesCells } from '../operations/driver-of';
+import type { ClusterChange } from '../store/cluster-change';
+import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { describeFailure, inWorker } from './in-worker';
+import { coolingVmIds, recentlyFailedHosts } from './recent';
+import { findPlans, type StoredPlan, toColumns } from './stored';
+
+const HALF_MINUTE_MS = 30_000;
+/** Cool-downs end and failures age with no change to the cluster. */
+const STALE_AFTER_MS = 10 * 60_000;
+/** A page may still show a plan that a newer one has replaced. */
+const KEEP_REPLACED_MS = 15 * 60_000;
+
+export function refreshSoon({ tx, row }: ClusterChange): Promise<void> {
+  return runtime().jobs.enqueue(tx, 'recommend', { clusterId: row.id });
+}
+
+/** Runs every minute, and has each cluster looked at twice in that time. */
+export async function scheduleRecommendations(): Promise<void> {
+  const { db, jobs } = runtime();
+  for (const { id } of await db.cluster.findMany({ select: { id: true } })) {
+    await jobs.enqueue(db, 'recommend', { clusterId: id });
+    await jobs.enqueue(db, 'recommend', { clusterId: id }, HALF_MINUTE_MS);
+  }
+}
+
+/** Brings a cluster's standing plans up to date, starting from the last ones. */
+export async function refreshRecommendation(clusterId: string): Promise<void> {
+  const { db } = runtime();
+  // A running plan changes the cluster faster than a new one could be used.
+  const isQuiet = await db.cluster.count({
+    where: { id: clusterId, plans: { none: { run: 'running' } } },
+  });
+  if (!isQuiet) return;
+  const cluster = await readCluster({ id: clusterId });
+  const { revision } = cluster.row;
+  const last = await db.recommendation.findUnique({ where: { clusterId } });
+  const isFresh =
+    last?.revision === revision && Date.now() - last.checkedAt.getTime() < STALE_AFTER_MS;
+  if (isFresh) return;
+
+  const brief = await briefFor(cluster, last);
+  const outcome = await inWorker(cluster.state.toSnapshot(), { kind: 'standing', brief }).then(
+    (plans) => ({ plans, error: null }),
+    (error) => ({ plans: { starts: null, goal: null }, error: describeFailure(error) }),
+  );
+  await db.$transaction((tx) =>
+    store(tx, { clusterId, revision, error: outcome.error }, outcome.plans),
+  );
+}
+
+async function briefFor(
+  cluster: LoadedCluster,
+  last: Recommendation | null,
+): Promise<StandingBrief> {
+  const { db } = runtime();
+  return {
+    waitingVmIds: (await waitingStarts(cluster)).map(({ vmId }) => vmId),
+    coolingVmIds: await coolingVmIds(db, cluster),
+    avoidHosts: await recentlyFailedHosts(db, cluster),
+    cloudChoosesCells: cloudChoosesCells(cluster),
+    previousSteps: {
+      starts: (await planById(db, last?.startsPlanId))?.result?.steps,
+      goal: (await planById(db, last?.goalPlanId))?.result?.steps,
+    },
+  };
+}
+
+/** The Optimize starts whose VMs have no room yet, the oldest first. */
+export async function waitingStarts({ row, state }: LoadedCluster): Promise<StartRequest[]> {
+  const requests = await runtime().db.startRequest.findMany({
+    where: { clusterId: row.id },
+    orderBy: { createdAt: 'asc' },
+  });
+  return requests.filter(({ vmId }) => state.vms.has(vmId) && !state.roomOf(state.vm(vmId)));
+}
+
+export async function planById(
+  tx: Transaction,
+  id?: string | null,
+): Promise<StoredPlan | undefined> {
+  return id ? (await findPlans(tx, { id }))[0] : undefined;
+}
+
+async function store(
+  tx: Transaction,
+  facts: Pick<Recommendation, 'clusterId' | 'revision' | 'error'>,
+  plans: StandingPlans,
+): Promise<void> {
+  const { clusterId, revision } = facts;
+  // The cluster's lock, without a new revision: that would make this answer look out of date.
+  const locked = await tx.$queryRaw<
+    unknown[]
+  >`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR UPDATE`;
+  const last = await tx.recommendation.findUnique({ where: { clusterId } });
+  if (locked.length === 0 || (last && last.revision > revision)) return;
+
+  const startsPlanId = await storePlan(tx, clusterId, plans.starts, last?.startsPlanId);
+  const goalPlanId = await storePlan(tx, clusterId, plans.goal, last?.goalPlanId);
+  const data = { ...facts, startsPlanId, goalPlanId, checkedAt: new Date() };
+  await tx.recommendation.upsert({ where: { clusterId }, create: data, update: data });
+
+  await tx.startRequest.deleteMany({ where: { clusterId, vm: { state: 'running' } } });
+  const shown = [startsPlanId, goalPlanId, last?.startsPlanId, last?.goalPlanId];
+  await tx.plan.deleteMany({
+    where: {
+      clusterId,
+      listed: false,
+      solvedAt: { lt: new Date(Date.now() - KEEP_REPLACED_MS) },
+      id: { notIn: shown.filter((id) => typeof id === 'string') },
+    },
+  });
+}
+
+/** A plan whose steps have not changed keeps its id, and so its place on the page. */
+async function storePlan(
+  tx: Transaction,
+  clusterId: string,
+  plan: ReviewedPlan | null,
+  lastId: string | null | undefined,
+): Promise<string | null> {
+  if (!plan) return null;
+  const last = await planById(tx, lastId);
+  const isSame =
+    last?.run === 'new' &&
+    canonicalJson([last.request.goal, last.result?.steps]) ===
+      canonicalJson([plan.request.goal, plan.result.steps]);
+  const select = { id: true };
+  const { id } = isSame
+    ? await tx.plan.update({ where: { id: last.id }, data: toColumns(plan), select })
+    : await tx.plan.create({
+        data: { ...toColumns(plan), clusterId, listed: false, requestedBy: SYSTEM.email },
+        select,
+      });
+  return id;
+}
