@@ -1,13 +1,19 @@
-import { describeReading, readFile, summariseReading } from '@/lib/formats/read-file';
-import { loadFile, printJson } from './io';
+import { describeReading, summariseReading } from '@/lib/formats/read-file';
+import { readFiles } from '@/lib/formats/read-files';
+import { printJson } from './io';
+import { loadPaths } from './load-paths';
 
-export function inspect(paths: string[], options: { json?: boolean }): void {
-  const readings = paths.map(loadFile).map(({ name, bytes }) => readFile(name, bytes));
-  if (options.json) {
-    const described = readings.map((reading) => describeReading(reading));
-    printJson(described.length === 1 ? described[0] : described);
-    return;
+export async function inspect(paths: string[], options: { json?: boolean }): Promise<void> {
+  const { readings, skipped } = await readFiles(loadPaths(paths));
+  for (const name of skipped) console.error(`${name} is of no known kind, and is skipped.`);
+  const [first, second] = readings;
+  if (!options.json) {
+    for (const reading of readings) {
+      console.log([reading.file, ...summariseReading(reading)].join('\n  '));
+    }
+  } else if (first && !second) {
+    printJson(describeReading(first));
+  } else {
+    printJson(readings.map((reading) => ({ file: reading.file, ...describeReading(reading) })));
   }
-  for (const reading of readings)
-    console.log([reading.file, ...summariseReading(reading)].join('\n  '));
 }

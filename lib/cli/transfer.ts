@@ -1,11 +1,13 @@
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import type { ImportPreview } from '@/lib/model/import-preview';
+import { listNames } from '@/lib/model/words';
 import { readSettings } from '@/lib/platform/settings';
 import { COMMAND_LINE } from '@/lib/services/access';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
 import { previewImport, runImport } from '@/lib/services/import/import-files';
 import { viewCluster } from '@/lib/services/inventory/clusters';
-import { loadFile, printJson, printTable } from './io';
+import { printJson, printTable } from './io';
+import { loadPaths } from './load-paths';
 import { openRuntime } from './open-runtime';
 
 interface ImportOptions {
@@ -30,7 +32,7 @@ async function withRuntime<T>(demo: boolean, work: () => Promise<T>): Promise<T>
 
 export async function importCommand(paths: string[], options: ImportOptions): Promise<void> {
   const { cluster, hosts, memoryMib, dryRun = false, demo = false } = options;
-  const request = { files: paths.map(loadFile), cluster, hosts, memoryMiB: memoryMib };
+  const request = { files: loadPaths(paths), cluster, hosts, memoryMiB: memoryMib };
   const preview = await withRuntime(demo, () =>
     (dryRun ? previewImport : runImport)(COMMAND_LINE, request),
   );
@@ -47,7 +49,7 @@ export async function exportCommand(
 }
 
 function printPreview(
-  { cluster, createsCluster, changes, notes }: ImportPreview,
+  { cluster, createsCluster, changes, skipped, gaps, notes }: ImportPreview,
   dryRun: boolean,
 ): void {
   console.log(
@@ -63,5 +65,8 @@ function printPreview(
       unchanged,
     ]),
   ]);
+  if (skipped.length > 0) console.log(`Skipped, as of no known kind: ${listNames(skipped)}.`);
   for (const note of notes) console.log(note);
+  if (gaps.length > 0) console.log('\nThe files do not tell:');
+  for (const { what, command } of gaps) console.log(`  ${what}\n    ${command}`);
 }

@@ -9,6 +9,7 @@ import {
 } from './nova-conf/options';
 import type { Reading } from './reading';
 import { SNAPSHOT_FORMAT } from './snapshot/schema';
+import { describeTable } from './table/describe';
 import type { Topology } from './topology/topology';
 
 /** What a file says, as JSON for scripts. Null means that it does not say. */
@@ -22,6 +23,8 @@ export function describeReading(reading: Reading): object {
       return describeNovaConf(reading.conf);
     case 'domain':
       return { format: 'virsh-dumpxml', ...reading.domain };
+    case 'tables':
+      return { format: 'tables', tables: reading.tables.map(describeTable) };
   }
 }
 

@@ -15,3 +15,9 @@ export const MAX_COMPRESSION = 300;
 
 /** 10,000 hosts with two files each, and a file for each of 100,000 VMs, are half of this. */
 export const MAX_FILES = 250_000;
+
+/** Of one table. Excel itself stops a little above this. */
+export const MAX_ROWS = 1_000_000;
+
+/** Rows times columns of one sheet, empty cells included. */
+export const MAX_SHEET_CELLS = 20_000_000;

@@ -1,7 +1,6 @@
 import { propertyOf } from '@/lib/model/collections';
 import { invalid } from '@/lib/model/errors';
-import type { Snapshot } from '@/lib/model/snapshot';
-import { formatMiB } from '@/lib/model/words';
+import { count, formatMiB } from '@/lib/model/words';
 import { readBenchInstance } from './bench-instance';
 import { BENCH_FORMAT } from './bench-schema';
 import { readDomain } from './domain/read';
@@ -9,7 +8,13 @@ import { MAX_FILE_BYTES, MAX_HOST_FILE_BYTES } from './limits';
 import { isNovaConf, readNovaConf } from './nova-conf/read';
 import { foreignFile, within } from './problems';
 import type { Reading } from './reading';
+import { SNAPSHOT_FORMAT } from './snapshot/schema';
 import { readSnapshot } from './snapshot-file';
+import { gridsOfBoxes, isBoxTable } from './table/from-box';
+import { gridOfCsv } from './table/from-csv';
+import { gridOfJson } from './table/from-json';
+import type { Grid } from './table/grid';
+import { readTable } from './table/read-table';
 import { decodeText } from './text/decode';
 import { parseJson } from './text/json';
 import { blankShellLines } from './text/shell-lines';
@@ -26,7 +31,7 @@ export { summariseReading } from './summarise-reading';
 export { MAX_FILE_BYTES, type Reading, type Topology };
 
 const KINDS =
-  'Headroom reads its own snapshot JSON, nova.conf, and the output of virsh capabilities, lscpu -p, lscpu -e and numactl -H.';
+  'Headroom reads its own snapshots, lists from the openstack client, tables of hosts, flavors, VMs or usage, nova.conf, and the output of virsh capabilities, virsh dumpxml, lscpu -p, lscpu -e and numactl -H.';
 
 /** Tells the kind of a file from its content, never from its name, and reads it. */
 export function readFile(name: string, bytes: Uint8Array): Reading {
@@ -34,9 +39,12 @@ export function readFile(name: string, bytes: Uint8Array): Reading {
     checkSize(bytes, MAX_FILE_BYTES, 'a file');
     const text = blankShellLines(decodeText(bytes));
     if (text.trim() === '') throw invalid('The file is empty.');
-    if (/^\s*\{/.test(text)) return { kind: 'snapshot', file: name, snapshot: readJson(text) };
+    if (/^\s*(\{|\[\s*[{\]])/.test(text)) return readJson(name, text);
+    if (isBoxTable(text)) return readGrids(name, gridsOfBoxes(text));
+    const grid = gridOfCsv(text);
+    if (grid) return readGrids(name, [grid]);
 
-    checkSize(bytes, MAX_HOST_FILE_BYTES, 'any file but a snapshot');
+    checkSize(bytes, MAX_HOST_FILE_BYTES, 'any file but a snapshot or a table');
     if (/^\s*</.test(text)) return readXml(name, text);
     const topology = readTopology(text);
     if (topology) return { kind: 'topology', file: name, topology };
@@ -52,11 +60,32 @@ function checkSize(bytes: Uint8Array, limit: number, what: string): void {
   throw invalid(`The file is larger than ${formatMiB(limit / 1024 ** 2)}, the limit for ${what}.`);
 }
 
-function readJson(text: string): Snapshot {
+function readJson(file: string, text: string): Reading {
   const json = parseJson(text);
-  if (propertyOf(json, 'format') === BENCH_FORMAT) return readBenchInstance(json).snapshot;
-  if (propertyOf(json, 'cpus')) throw invalid('Run lscpu -p or lscpu -e, without --json.');
-  return readSnapshot(json);
+  const format = propertyOf(json, 'format');
+  if (format !== undefined) {
+    const snapshot =
+      format === BENCH_FORMAT ? readBenchInstance(json).snapshot : readSnapshot(json);
+    return { kind: 'snapshot', file, snapshot };
+  }
+  if (Array.isArray(propertyOf(json, 'cpus')))
+    throw invalid('Run lscpu -p or lscpu -e, without --json.');
+  const table = readTable(file, gridOfJson(json));
+  if (table) return { kind: 'tables', file, tables: [table] };
+  throw foreignFile(
+    `This is not a snapshot, as it lacks "format": "${SNAPSHOT_FORMAT}". Nor is it a list that Headroom reads.`,
+  );
+}
+
+/** Null stands for a sheet without a header that we know. */
+export function readGrids(file: string, grids: (Grid | null)[]): Reading {
+  const tables = grids.flatMap((grid) => (grid && readTable(file, grid)) ?? []);
+  const [first] = tables;
+  if (!first) throw foreignFile(`No table here has columns that Headroom knows. ${KINDS}`);
+  const unread = grids.length - tables.length;
+  if (unread > 0)
+    first.notes.push(`Of no known kind, and left out: ${count(unread, 'more table')}.`);
+  return { kind: 'tables', file, tables };
 }
 
 function readXml(file: string, text: string): Reading {

@@ -1,9 +1,10 @@
-import { attempt, invalid } from '@/lib/model/errors';
+import { invalid, isHeadroomError } from '@/lib/model/errors';
 import { UnpackBudget } from './archive/budget';
 import { unpack } from './archive/unpack';
 import { isForeignFile, within } from './problems';
-import { readFile } from './read-file';
+import { readFile, readGrids } from './read-file';
 import type { InputFile, Reading } from './reading';
+import { gridsOfWorkbook, isWorkbook } from './table/from-xlsx';
 
 /** What file managers and office programs leave in a folder. */
 const LITTER =
@@ -20,24 +21,38 @@ export async function readFiles(
   const readings: Reading[] = [];
   const foreign: { name: string; error: Error }[] = [];
 
-  function read({ name, bytes }: InputFile): void {
-    const result = attempt(() => readFile(name, bytes));
-    if (!result.error) readings.push(result.value);
-    else if (isForeignFile(result.error)) foreign.push({ name, error: result.error });
-    else throw result.error;
+  async function read(file: InputFile, isInArchive: boolean): Promise<void> {
+    const entries = within(file.name, () => unpack(file, budget));
+    if (entries && !isWorkbook(entries)) {
+      if (isInArchive)
+        throw invalid(`${file.name}: An archive inside another is not read. Unpack it.`);
+      for (const entry of tidied(entries, `${file.name}/`)) await read(entry, true);
+      return;
+    }
+    try {
+      readings.push(
+        entries ? await readWorkbook(file.name, entries) : readFile(file.name, file.bytes),
+      );
+    } catch (error) {
+      if (!isHeadroomError(error) || !isForeignFile(error)) throw error;
+      foreign.push({ name: file.name, error });
+    }
   }
 
   for (const file of tidied(files)) {
-    const entries = within(file.name, () => {
-      budget.addFile();
-      return unpack(file, budget);
-    });
-    if (!entries) read(file);
-    else for (const entry of tidied(entries, `${file.name}/`)) read(entry);
+    budget.addFile();
+    await read(file, false);
   }
   if (readings.length === 0)
     throw foreign[0]?.error ?? invalid('There is no file to read.', 'files');
   return { readings, skipped: foreign.map(({ name }) => name) };
+}
+
+async function readWorkbook(name: string, parts: InputFile[]): Promise<Reading> {
+  const grids = await gridsOfWorkbook(parts).catch((error: unknown) => {
+    throw isHeadroomError(error) ? invalid(`${name}: ${error.message}`) : error;
+  });
+  return within(name, () => readGrids(name, grids));
 }
 
 /** A file's name goes into messages and the audit log. */

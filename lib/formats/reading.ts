@@ -1,6 +1,7 @@
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { DomainReport } from './domain/read';
 import type { NovaConf } from './nova-conf/options';
+import type { Table } from './table/kinds';
 import type { Topology } from './topology/topology';
 
 /** What one file holds. `file` is its name, for messages. */
@@ -8,7 +9,8 @@ export type Reading =
   | { kind: 'snapshot'; file: string; snapshot: Snapshot }
   | { kind: 'topology'; file: string; topology: Topology }
   | { kind: 'nova-conf'; file: string; conf: NovaConf }
-  | { kind: 'domain'; file: string; domain: DomainReport };
+  | { kind: 'domain'; file: string; domain: DomainReport }
+  | { kind: 'tables'; file: string; tables: Table[] };
 
 export type ReadingOf<Kind extends Reading['kind']> = Extract<Reading, { kind: Kind }>;
 

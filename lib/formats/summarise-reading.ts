@@ -5,6 +5,7 @@ import { describeTopology } from './describe-reading';
 import type { DomainReport } from './domain/read';
 import { type NovaConf, OPTION_KEYS, optionName } from './nova-conf/options';
 import type { Reading } from './reading';
+import { summariseTable } from './table/describe';
 import { TOPOLOGY_COMMANDS, type Topology, type TopologyCell } from './topology/topology';
 
 /** What a file says, as a few lines for people. */
@@ -18,6 +19,8 @@ export function summariseReading(reading: Reading): string[] {
       return summariseNovaConf(reading.conf);
     case 'domain':
       return summariseDomain(reading.domain);
+    case 'tables':
+      return reading.tables.flatMap(summariseTable);
   }
 }
 

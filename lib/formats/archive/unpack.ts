@@ -25,11 +25,22 @@ export function unpack({ name, bytes }: InputFile, budget: UnpackBudget): InputF
 
 function gunzip(bytes: Uint8Array, budget: UnpackBudget): Uint8Array {
   const chunks: Uint8Array[] = [];
+  let memberBytes = 0;
   const stream = new Gunzip((chunk) => {
     budget.addBytes(chunk.length);
+    memberBytes += chunk.length;
     chunks.push(chunk);
   });
+  stream.onmember = () => {
+    memberBytes = 0;
+  };
   budget.feed(bytes, (chunk, isLast) => stream.push(chunk, isLast));
+  // The last four bytes state the length, which the library does not check.
+  const statedBytes = new DataView(bytes.buffer, bytes.byteOffset).getUint32(
+    bytes.length - 4,
+    true,
+  );
+  if (memberBytes === 0 || memberBytes !== statedBytes) throw invalid('The archive is cut short.');
   return join(chunks);
 }
 

@@ -82,6 +82,6 @@ function describePools({ dedicatedCpus, sharedCpus }: HostTotals): string {
 
 function mismatch(stated: string, reported: string) {
   return invalid(
-    `The files give ${stated}, but the cloud reports ${reported}. Are they from this host, and up to date?`,
+    `The host's files give ${stated}, but the cloud reports ${reported}. Are they from this host, and up to date?`,
   );
 }

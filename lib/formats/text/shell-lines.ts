@@ -14,7 +14,7 @@ const SHELL_LINES = [
   /^(PS [^>]*|[A-Z]:\\[^>]*)>/,
   /^[$%>❯➜](\s|$)/,
   // A bare root prompt looks like a comment, so only its command gives it away.
-  /^#\s*$|^# .*\b(lscpu|numactl|virsh|cat|headroom|npm)\b/,
+  /^#\s*$|^# .*\b(lscpu|numactl|virsh|openstack|cat|headroom|npm)\b/,
   // Output that was passed on in a ticket or a chat keeps its code fence.
   /^```\w*$/,
   /^(\[sudo\] password for |(Shared c|C)onnection to \S+ closed)/,

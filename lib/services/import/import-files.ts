@@ -1,6 +1,6 @@
 import { summariseReading } from '@/lib/formats/read-file';
 import { readFiles } from '@/lib/formats/read-files';
-import type { InputFile } from '@/lib/formats/reading';
+import { type InputFile, ofKind, type Reading } from '@/lib/formats/reading';
 import { clusterSchema } from '@/lib/model/cluster';
 import { conflict, invalid, parseInput, stale } from '@/lib/model/errors';
 import type { ImportPreview } from '@/lib/model/import-preview';
@@ -47,7 +47,7 @@ export async function runImport(
   async function apply(change: ClusterChange): Promise<ImportPreview> {
     const isConnected = change.row.driver !== 'simulated';
     const { after, differences, preview } = workOut(job, change.state, isConnected);
-    if (job.snapshot) await refuseWhileBusy(change);
+    if (job.snapshot || listsVms(job.readings)) await refuseWhileBusy(change);
     if (fingerprint && fingerprint !== preview.fingerprint)
       throw stale(`Cluster ${job.cluster.name}`);
     await publish(change, after, differences);
@@ -76,14 +76,21 @@ async function readRequest(actor: Actor, request: ImportRequest) {
     throw invalid(`${whole.file} holds a whole cluster. Import it on its own.`, 'files');
 
   const name = request.cluster?.trim() || snapshot?.cluster.name;
-  if (!name) throw invalid('Name the cluster that these hosts belong to.', 'cluster');
-  const cluster = parseInput(clusterSchema, { ...snapshot?.cluster, name });
+  if (!name) throw invalid('Name the cluster that these files belong to.', 'cluster');
+  // Lists come from a cloud whose scheduler and Nova build we know nothing of.
+  const settings =
+    ofKind(readings, 'tables').length > 0 ? { policyAssumed: true, priorityEnforced: false } : {};
+  const cluster = parseInput(clusterSchema, { settings, ...snapshot?.cluster, name });
   const exists = (await runtime().db.cluster.count({ where: { name: cluster.name } })) > 0;
   return { request, readings, skipped, snapshot, cluster, exists };
 }
 
+function listsVms(readings: Reading[]): boolean {
+  return ofKind(readings, 'tables').some(({ tables }) => tables.some(({ kind }) => kind === 'vms'));
+}
+
 function refuseInventory({ readings, cluster }: Job): void {
-  const inventory = readings.find(({ kind }) => kind === 'snapshot');
+  const inventory = readings.find(({ kind }) => kind === 'snapshot' || kind === 'tables');
   if (!inventory) return;
   throw conflict(
     `${cluster.name} takes its hosts and VMs from its cloud, so ${inventory.file} cannot go into it. Import only host files here, or name another cluster.`,

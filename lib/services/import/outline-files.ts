@@ -1,5 +1,7 @@
 import { applyDomains } from '@/lib/formats/domain/apply';
 import { applyHostFiles } from '@/lib/formats/host-files';
+import { applyTables, type Inventory } from '@/lib/formats/inventory/apply-tables';
+import { hostFileGaps, sizeGaps } from '@/lib/formats/inventory/gaps';
 import { applySchedulerConfs, cellOrderOf } from '@/lib/formats/nova-conf/scheduler';
 import { within } from '@/lib/formats/problems';
 import { ofKind, type Reading } from '@/lib/formats/reading';
@@ -18,7 +20,7 @@ import { DEFAULT_POLICY } from '@/lib/scheduler/presets';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { replaceByName } from '../inventory/guard';
 import { refuseBreakingHosts } from '../inventory/hosts';
-import { gapsOf } from './gaps';
+import { differenceOf } from './difference';
 import type { Outline } from './outline';
 
 interface Options {
@@ -33,25 +35,30 @@ export function outlineFiles(
   readings: Reading[],
   options: Options,
 ): Outline {
-  const notes: string[] = [];
-  const before = current.toSnapshot();
-  const routes = routeFiles(readings, before, options.hosts);
+  const inventory = applyTables(current.toSnapshot(), ofKind(readings, 'tables'));
+  const { snapshot: listed, notes } = inventory;
+  const routes = routeFiles(readings, listed, options.hosts);
   if (options.isConnected) dropStrangers(routes, current, notes);
 
-  const changed = buildHosts(before, routes, options, notes);
-  const hosts = replaceByName(before.hosts, changed);
+  const hosts = replaceByName(listed.hosts, buildHosts(inventory, routes, options, notes));
   const keepsPins = options.isConnected;
-  const vms = applyDomains({ hosts, vms: before.vms }, routes.domains, { keepsPins }, notes);
-  const cluster = withSchedulerSettings(before.cluster, routes, readings, notes);
-  const after = { ...before, cluster, hosts: withPinsKnown(hosts, vms), vms };
+  const vms = applyDomains({ hosts, vms: listed.vms }, routes.domains, { keepsPins }, notes);
+  const cluster = withSchedulerSettings(listed.cluster, routes, readings, notes);
+  const after = { ...listed, cluster, hosts: withPinsKnown(hosts, vms), vms };
 
-  checkPinsExist(after, routes);
+  const changed = differenceOf(current.catalog.hosts, after.hosts, ({ name }) => name).changed;
+  checkPinsExist(after, changed);
   if (!options.isConnected) {
     // A first layout only uncovers what is so. A changed one could break a VM.
-    const relaid = changed.filter(({ name }) => current.findHost(name)?.hasKnownLayout);
+    const relaid = changed.filter(
+      ({ name }) => current.host(name).hasKnownLayout && routes.hosts.has(name),
+    );
     refuseBreakingHosts(current, relaid);
   }
-  return { after, notes: [...new Set(notes)], gaps: gapsOf(after) };
+  const gaps = options.isConnected
+    ? hostFileGaps(after)
+    : [...inventory.gaps, ...sizeGaps(after), ...hostFileGaps(after)];
+  return { after, notes: [...new Set(notes)], gaps };
 }
 
 /** Only the cloud says which hosts a connected cluster has. */
@@ -64,7 +71,12 @@ function dropStrangers(routes: Routes, current: ClusterState, notes: string[]): 
   for (const name of strangers) routes.hosts.delete(name);
 }
 
-function buildHosts(before: Snapshot, routes: Routes, options: Options, notes: string[]): Host[] {
+function buildHosts(
+  { snapshot: before, reported, undercounted }: Inventory,
+  routes: Routes,
+  options: Options,
+  notes: string[],
+): Host[] {
   const existing = byName(before.hosts);
   const withPinnedVms = hostsWithPinnedVms(before.vms);
   const built = Array.from(routes.hosts, ([name, readings]) =>
@@ -73,7 +85,7 @@ function buildHosts(before: Snapshot, routes: Routes, options: Options, notes: s
       readings,
       existing: existing.get(name) ?? null,
       memoryMiB: options.memoryMiB,
-      isReported: options.isConnected,
+      isReported: options.isConnected || reported.has(name),
       holdsPinnedVms: withPinnedVms.has(name),
     }),
   );
@@ -84,13 +96,13 @@ function buildHosts(before: Snapshot, routes: Routes, options: Options, notes: s
     const names = concerned.map(({ name }) => name);
     notes.push(names.length === built.length ? note : `${listNames(names, 3)}: ${note}`);
   }
-  return built.map(({ host }) => host);
+  return built.map(({ host }) =>
+    undercounted.has(host.name) && !hasKnownLayout(host) ? { ...host, known: 'name' } : host,
+  );
 }
 
-function checkPinsExist({ hosts, vms }: Snapshot, routes: Routes): void {
-  const laidOut = byName(
-    hosts.filter((host) => routes.hosts.has(host.name) && hasKnownLayout(host)),
-  );
+function checkPinsExist({ vms }: Snapshot, changed: Host[]): void {
+  const laidOut = byName(changed.filter(hasKnownLayout));
   for (const { name, placement, flavor } of vms) {
     const host = placement && laidOut.get(placement.host);
     if (!host) continue;

@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { strToU8, unzipSync, zipSync } from 'fflate';
+import { expect, it } from 'vitest';
+import { attempt } from '@/lib/model/errors';
+import { readFiles } from '../read-files';
+import { writeTemplate } from '../table/templates';
+import { refusalOf, SEEDED } from '../test-files';
+import { UnpackBudget } from './budget';
+import { unpack } from './unpack';
+
+const open = (bytes) => unpack({ name: 'a', bytes }, new UnpackBudget());
+const textsOf = (files) =>
+  Object.fromEntries(files.map(({ name, bytes }) => [name, Buffer.from(bytes).toString()]));
+const zip = (texts) =>
+  zipSync(Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, strToU8(text)])));
+
+function tar(texts, format = 'pax') {
+  const folder = mkdtempSync(join(tmpdir(), 'headroom-tar-'));
+  for (const [name, text] of Object.entries(texts)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  const bytes = execFileSync('tar', [`--format=${format}`, '-cf', '-', '-C', folder, 'hosts']);
+  rmSync(folder, { recursive: true });
+  return bytes;
+}
+
+it('gives back what tar, gzip and zip were given', () => {
+  const path = fc.stringMatching(/^hosts\/[a-z]{40,90}\/[a-z]{1,60}\.xml$/, { size: 'max' });
+  const contents = fc.dictionary(path, fc.string({ maxLength: 1500, size: 'max' }), {
+    minKeys: 1,
+    maxKeys: 4,
+    noNullPrototype: true,
+  });
+  const property = fc.property(
+    contents,
+    fc.constantFrom('pax', 'ustar', 'gnu'),
+    (texts, format) => {
+      const packed = tar(texts, process.platform === 'linux' ? format : 'pax');
+      for (const bytes of [packed, gzipSync(packed), zip(texts)])
+        expect(textsOf(open(bytes))).toEqual(texts);
+    },
+  );
+  fc.assert(property, { ...SEEDED, numRuns: 30 });
+});
+
+it('never takes an archive that is cut short for a smaller one', () => {
+  const texts = { 'hosts/a': 'first '.repeat(200), 'hosts/b': 'second '.repeat(200) };
+  const packed = tar(texts);
+  const property = fc.property(
+    fc.constantFrom(packed, gzipSync(packed), zip(texts)),
+    fc.nat(),
+    (bytes, cut) => {
+      const { value } = attempt(() => open(bytes.subarray(0, cut % bytes.length)));
+      if (value) expect(textsOf(value)).toEqual(texts);
+    },
+  );
+  fc.assert(property, { ...SEEDED, numRuns: 500 });
+});
+
+it('refuses a bomb, whatever size it states', () => {
+  const zeros = new Uint8Array(80 * 2 ** 20);
+  const bomb = zipSync({ a: zeros });
+  const view = new DataView(bomb.buffer);
+  view.setUint32(22, 100, true);
+  view.setUint32(view.getUint32(bomb.length - 6, true) + 24, 100, true);
+  for (const bytes of [bomb, gzipSync(zeros)]) {
+    expect(refusalOf(() => open(bytes)).message).toContain('more than 300 times its size');
+  }
+});
+
+it('refuses an archive in an archive, and skips litter and notes', async () => {
+  const inner = zip({ 'nova.conf': '[compute]\n', '__MACOSX/._nova.conf': '\0', README: 'Hello' });
+  expect(await readFiles([{ name: 'a.zip', bytes: inner }])).toMatchObject({
+    readings: [{ file: 'a.zip/nova.conf' }],
+    skipped: ['a.zip/README'],
+  });
+  await expect(readFiles([{ name: 'b.zip', bytes: zipSync({ inner }) }])).rejects.toThrow(
+    'inside another',
+  );
+});
+
+it.each([
+  ['<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>', 'past the limit'],
+  ['<row r="1e9"></row></sheetData>', 'is damaged'],
+  ['</sheetData><!DOCTYPE a [<!ENTITY b "c">]>', 'DOCTYPE'],
+])('refuses a workbook with %s', async (ending, message) => {
+  const parts = unzipSync(
+    new Uint8Array(await (await writeTemplate('inventory.xlsx')).arrayBuffer()),
+  );
+  const sheet = 'xl/worksheets/sheet1.xml';
+  parts[sheet] = strToU8(Buffer.from(parts[sheet]).toString().replace('</sheetData>', ending));
+  await expect(readFiles([{ name: 'a.xlsx', bytes: zipSync(parts) }])).rejects.toThrow(message);
+});

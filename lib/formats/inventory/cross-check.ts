@@ -1,0 +1,49 @@
+import { sum } from '@/lib/model/collections';
+import { type Host, memoryMiBOf } from '@/lib/model/host';
+import { hasKnownLayout, sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
+import { shapeOf } from '@/lib/model/shape';
+import type { Vm } from '@/lib/model/vm';
+import type { HostFacts } from './host-facts';
+
+/* What a host's figures and its VMs tell about each other. */
+
+const vcpusOf = (vms: Vm[]) => sum(vms, ({ flavor }) => flavor.vcpus);
+const memoryOf = (vms: Vm[]) => sum(vms, ({ flavor }) => shapeOf(flavor).memoryMiB);
+
+/** The host reports more use than these VMs make, as when a server list stops at its first page. */
+export function hasUnlistedVms({ vcpusUsed = 0, allocatedMiB = 0 }: HostFacts, vms: Vm[]): boolean {
+  return vcpusUsed > vcpusOf(vms) || allocatedMiB > memoryOf(vms);
+}
+
+/** Nova counts the reserve as used memory, so it is what the VMs leave of that figure. */
+export function withDerivedReserve(host: Host, facts: HostFacts, vms: Vm[]): Host {
+  const { vcpusUsed, memoryUsedMiB, reservedMemoryMiB } = facts;
+  if (reservedMemoryMiB !== undefined || memoryUsedMiB === undefined) return host;
+  const rest = memoryUsedMiB - memoryOf(vms);
+  const addsUp = vcpusUsed === vcpusOf(vms) && rest >= 0 && rest <= memoryMiBOf(host);
+  return addsUp ? { ...host, reservedMemoryMiB: rest } : host;
+}
+
+/** Nova admitted these VMs, so the host has the traits that they require. */
+export function withImpliedTraits(host: Host, vms: Vm[]): Host {
+  const required = vms
+    .flatMap(({ flavor }) => [...shapeOf(flavor).traits])
+    .flatMap(([trait, demand]) => (demand === 'required' ? trait : []));
+  return { ...host, traits: [...new Set([...host.traits, ...required])] };
+}
+
+/**
+ * A host without a layout takes VMs only if its size, pools and use are known. Its CPUs count as
+ * shared only where nothing speaks for dedicated ones.
+ */
+export function withKnowledge(
+  host: Host,
+  vms: Vm[],
+  doubts: { isUseKnown: boolean; mayHaveDedicated: boolean },
+): Host {
+  if (hasKnownLayout(host)) return host;
+  const holdsPinned = vms.some(({ flavor }) => shapeOf(flavor).dedicatedCpus > 0);
+  const looksShared = vms.length > 0 ? !holdsPinned : !doubts.mayHaveDedicated;
+  const hasPools = statedTotalsOf(host) !== null || (sizeOf(host) !== null && looksShared);
+  return { ...host, known: hasPools && doubts.isUseKnown ? 'totals' : 'name' };
+}

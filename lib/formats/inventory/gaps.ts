@@ -1,0 +1,66 @@
+import type { Host } from '@/lib/model/host';
+import type { Gap } from '@/lib/model/import-preview';
+import { hasKnownLayout, sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
+import type { Snapshot } from '@/lib/model/snapshot';
+import { listNames } from '@/lib/model/words';
+import { COMMANDS } from './commands';
+
+function gapOf(hosts: Host[], words: (names: string) => string, command: string): Gap[] {
+  if (hosts.length === 0) return [];
+  return [
+    {
+      what: words(
+        listNames(
+          hosts.map(({ name }) => name),
+          6,
+        ),
+      ),
+      command,
+    },
+  ];
+}
+
+/** What the `openstack` client could still tell about the hosts. */
+export function sizeGaps({ hosts }: Pick<Snapshot, 'hosts'>): Gap[] {
+  const undivided = hosts.filter((host) => !statedTotalsOf(host));
+  return [
+    ...gapOf(
+      hosts.filter((host) => !sizeOf(host)),
+      (names) => `The size of ${names}`,
+      COMMANDS.hypervisors,
+    ),
+    ...gapOf(
+      undivided.filter(({ known }) => known === 'name'),
+      (names) =>
+        `The dedicated CPUs, shared CPUs and ratios of ${names}, where no VM is placed until then`,
+      COMMANDS.inventory,
+    ),
+    ...gapOf(
+      undivided.filter(({ known }) => known === 'totals'),
+      (names) =>
+        `The dedicated CPUs and ratios of ${names}, where all CPUs are assumed to be shared, at Nova's ratios`,
+      COMMANDS.inventory,
+    ),
+  ];
+}
+
+/** What no API of Nova's tells. */
+export function hostFileGaps({ cluster, hosts }: Pick<Snapshot, 'cluster' | 'hosts'>): Gap[] {
+  const policy = {
+    what: "The scheduler's filters and multipliers, so the policy is assumed",
+    command: COMMANDS.scheduler,
+  };
+  return [
+    ...gapOf(
+      hosts.filter((host) => !hasKnownLayout(host)),
+      (names) => `The layout and CPU sets of ${names}`,
+      COMMANDS.layout,
+    ),
+    ...gapOf(
+      hosts.filter(({ known }) => known === 'layout'),
+      (names) => `The pins of the VMs on ${names}`,
+      COMMANDS.pins,
+    ),
+    ...(cluster.settings.policyAssumed ? [policy] : []),
+  ];
+}

@@ -1,0 +1,63 @@
+import { zipSync } from 'fflate';
+import readXlsxFile from 'read-excel-file/universal';
+import { invalid } from '@/lib/model/errors';
+import { count } from '@/lib/model/words';
+import { MAX_FILE_BYTES, MAX_SHEET_CELLS } from '../limits';
+import { within } from '../problems';
+import type { InputFile } from '../reading';
+import { type Grid, isBlank, MAX_TITLE_ROWS } from './grid';
+import { findHeader } from './header';
+
+const EXCEL_ROWS = 1_048_576;
+const REFERENCE = /<(?:\w+:)?(?:c|row)\s(?:[^<>]*?\s)?r\s*=\s*["']([^"'<>]*)["']/g;
+
+export function isWorkbook(parts: InputFile[]): boolean {
+  return parts.some(({ name }) => name === 'xl/workbook.xml');
+}
+
+/** Takes a workbook's parts as they were unpacked within limits. A sheet is null without a header. */
+export async function gridsOfWorkbook(parts: InputFile[]): Promise<(Grid | null)[]> {
+  const xmlParts = parts.filter(({ name }) => /\.(xml|rels)$/.test(name));
+  for (const part of xmlParts) checkPart(part);
+  const stored = zipSync(Object.fromEntries(xmlParts.map(({ name, bytes }) => [name, bytes])), {
+    level: 0,
+  });
+  const sheets = await readXlsxFile(new Blob([new Uint8Array(stored)])).catch(() => {
+    throw invalid('The workbook is damaged. Open it, and save it again as xlsx or CSV.');
+  });
+  const filled = sheets.filter(({ data }) => data.length > 0);
+  return filled.map(({ sheet, data }) => within(`sheet ${sheet}`, () => gridOf(sheet, data)));
+}
+
+/** The reader fills the rectangle up to the farthest cell, however few cells a sheet has. */
+function checkPart({ name, bytes }: InputFile): void {
+  if (bytes.length > MAX_FILE_BYTES) throw invalid(`${name} is too large once unpacked.`);
+  const xml = new TextDecoder().decode(bytes);
+  if (/<!(DOCTYPE|ENTITY)/i.test(xml)) throw invalid('XML with a DOCTYPE or entities is not read.');
+  let rows = 0;
+  let columns = 1;
+  for (const [, reference = ''] of xml.matchAll(REFERENCE)) {
+    const [, letters = '', row] = /^([A-Z]{0,3})(\d+)$/.exec(reference) ?? [];
+    if (!row) throw invalid(`${name} is damaged.`);
+    const column = [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
+    rows = Math.max(rows, Number(row));
+    columns = Math.max(columns, column);
+  }
+  if (rows <= EXCEL_ROWS && rows * columns <= MAX_SHEET_CELLS) return;
+  throw invalid(
+    `A sheet spans ${count(rows, 'row')} and ${count(columns, 'column')}, past the limit of ${count(MAX_SHEET_CELLS, 'cell')}. Delete the empty ones.`,
+  );
+}
+
+function gridOf(sheet: string, data: unknown[][]): Grid | null {
+  const candidates = data
+    .slice(0, MAX_TITLE_ROWS)
+    .map((row, index) => ({ cells: row.map((cell) => String(cell ?? '')), line: index + 1 }));
+  const header = findHeader(candidates);
+  if (!header) return null;
+  const rows = data
+    .map((cells, index) => ({ place: `sheet ${sheet}, row ${index + 1}`, cells }))
+    .slice(header.line)
+    .filter(({ cells }) => !cells.every(isBlank));
+  return { form: 'xlsx', dotIsDecimal: false, header: header.cells, rows };
+}

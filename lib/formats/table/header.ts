@@ -1,0 +1,83 @@
+import { lineError } from '../problems';
+import { COLUMNS, type TableKind } from './kinds';
+
+const KNOWN = new Set(
+  Object.values(COLUMNS).flatMap((columns) =>
+    Object.values(columns).flatMap(({ headers }) => headers),
+  ),
+);
+
+const UNIT = /(?:in)?([kmgt]i?b)(used)?$/;
+const SIZES = ['name', ...COLUMNS.vms.vcpus.headers, ...COLUMNS.vms.memoryMiB.headers];
+
+/** What the client prints beside the columns that we read. */
+export const UNREAD_EXPORT_HEADERS = new Set(
+  `hypervisortype hostip taskstate powerstate networks imagename imageid image availabilityzone
+  properties hoststatus swap rxtxfactor generation rootprovideruuid minunit maxunit stepsize
+  createdat updatedat deletedat isdeleted disabledreason forceddown userid domainid description
+  enabled projectid id uuid zone`.split(/\s+/),
+);
+
+/** `Memory MB Used` is `memoryused` in `mb`. */
+export function parseHeader(text: string): { name: string; unit: string | null } {
+  const name = text
+    .toLowerCase()
+    .replace('%', 'percent')
+    .replace(/\(utc\)|[^\p{L}\d]/gu, '');
+  const bare = name.replace(UNIT, '$2');
+  return KNOWN.has(bare)
+    ? { name: bare, unit: UNIT.exec(name)?.[1] ?? null }
+    : { name, unit: null };
+}
+
+/** Tells a table's kind from its header alone. The more telling signs come first. */
+export function kindOf(header: string[]): TableKind | undefined {
+  const names = header.map((text) => parseHeader(text).name).filter(Boolean);
+  const any = (words: string) => words.split(' ').some((word) => names.includes(word));
+  const has = ({ headers }: { headers: string[] }) => headers.some((word) => names.includes(word));
+  const only = (words: string) => names.every((name) => words.split(' ').includes(name));
+  const { hosts, flavors, vms, usage } = COLUMNS;
+  const isSized = has(flavors.vcpus) && has(flavors.memoryMiB);
+
+  if (any('resourceclass') && any('total')) return 'inventory';
+  if (any('generation') && any('uuid') && any('name')) return 'providers';
+  if (any('name') && only('name')) return 'traits';
+  if (names.length < 2) return undefined;
+  if (any('binary hypervisorhostname')) return 'hosts';
+  if (any('vm vmname server instance')) return 'vms';
+  if (has(usage.name) && has(usage.cpuPercent)) return 'usage';
+  if (any('name group') && any('policy policies')) return 'groups';
+  if (any('name aggregate') && any('hosts')) return 'aggregates';
+  if (any('ispublic osflavoraccessispublic extraspecs ephemeral') && isSized) return 'flavors';
+  if (any('name id') && (has(vms.host) || has(vms.flavor) || any('projectid networks'))) {
+    const isHostList = !any('name') && !has(vms.flavor) && has(hosts.memoryMiB);
+    return isHostList ? 'hosts' : 'vms';
+  }
+  if (has(vms.flavor) && isSized) return 'flavors';
+  if (any('id') && any('name') && any('ram') && isSized) return 'flavors';
+  if (any('host hostname hypervisor') && names.filter((name) => KNOWN.has(name)).length > 1)
+    return 'hosts';
+  if (any('name') && any('dedicatedcpus sharedcpus numanodes cpuratio')) return 'hosts';
+  if (any('name') && any('availabilityzone') && only('id name availabilityzone properties'))
+    return 'aggregates';
+  if (any('id') && any('name') && only('id name domainid description enabled')) return 'projects';
+  return undefined;
+}
+
+/** The first row that is a header. One that nearly is gets a refusal, rather than being skipped. */
+export function findHeader<Candidate extends { cells: string[]; line: number }>(
+  candidates: Candidate[],
+): Candidate | undefined {
+  const kinds = candidates.map(({ cells }) => kindOf(cells));
+  const wide = candidates.find((_, index) => kinds[index] && kinds[index] !== 'traits');
+  const header = wide ?? candidates[kinds.indexOf('traits')];
+  if (header) return header;
+  const near = candidates.find(
+    ({ cells }) => cells.filter((cell) => SIZES.includes(parseHeader(cell).name)).length > 1,
+  );
+  if (!near) return undefined;
+  throw lineError(
+    near.line,
+    'These columns do not tell what the table lists. Call the column of names Host, VM or Flavor, as the templates do.',
+  );
+}
