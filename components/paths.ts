@@ -37,6 +37,7 @@ export function clusterPaths(cluster: string) {
     policy: `${fleet}/policy`,
     settings: `${fleet}/settings`,
     connection: `${fleet}/connection`,
+    syncStatus: `/api${fleet}/sync`,
     snapshot: `${fleet}/snapshot`,
     import: withQuery('/import', { cluster }),
   };

@@ -15,7 +15,7 @@ export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', 
 export function useRuntime({ jobs = false } = {}) {
   let stop = async () => {};
   beforeAll(async () => {
-    const settings = readSettings({}, false);
+    const settings = readSettings({ HEADROOM_SECRET_KEY: randomUUID() }, false);
     stop = await startRuntime({
       settings,
       databaseUrl: inject('databaseUrl'),

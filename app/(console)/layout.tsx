@@ -4,7 +4,7 @@ import { load } from '@/app/_server/doors';
 import { signOutAction } from '@/app/sign-in/actions';
 import { Shell } from '@/components/shell/Shell';
 import { listClusterNames } from '@/lib/services/inventory/clusters';
-import { cancelOperationAction } from './activity/actions';
+import { OPERATION_ACTIONS } from './operation-actions';
 
 export default async function ConsoleLayout({ children }: { children: ReactNode }) {
   const renderedAt = new Date().toISOString();
@@ -17,7 +17,7 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
       actor={actor}
       clusters={clusters}
       signOut={signOutAction}
-      cancel={cancelOperationAction}
+      operationActions={OPERATION_ACTIONS}
       renderedAt={renderedAt}
     >
       <NuqsAdapter>{children}</NuqsAdapter>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { FitReport } from '@/lib/capacity/fit-report';
 import { describeRemedy } from '@/lib/capacity/fit-words';
 import type { Remedy } from '@/lib/capacity/remedies';
+import { ActingSubmit } from '../operations/ActingSubmit';
 import { clusterPaths, withQuery } from '../paths';
 import { Submit } from '../ui/ActionForm';
 import { ButtonLink } from '../ui/Button';
@@ -52,9 +53,9 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
       return (
         <>
           <input type="hidden" name="victims" value={JSON.stringify(remedy.victims)} />
-          <Submit intent="displace" tone="plain">
+          <ActingSubmit intent="displace" tone="plain">
             Evict and start…
-          </Submit>
+          </ActingSubmit>
         </>
       );
     case 'enable-host':

@@ -1,4 +1,4 @@
-import { type Cluster, clusterSettingsSchema } from '@/lib/model/cluster';
+import { type Cluster, type ClusterSettings, clusterSettingsSchema } from '@/lib/model/cluster';
 import { formatEntitlementLevels } from '@/lib/scheduler/entitlement';
 import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField, TextField } from '../ui/fields';
 
@@ -7,9 +7,14 @@ const PLATFORMS = [
   { value: 'ovirt', label: 'oVirt' },
 ];
 
-export function ClusterFields({ cluster }: { cluster?: Cluster }) {
+export function ClusterFields({
+  cluster,
+  connected = false,
+}: {
+  cluster?: Cluster;
+  connected?: boolean;
+}) {
   const settings = cluster?.settings ?? clusterSettingsSchema.parse({});
-  const { simulation } = settings;
   return (
     <>
       <TextField name="name" label="Name" required defaultValue={cluster?.name} />
@@ -19,7 +24,7 @@ export function ClusterFields({ cluster }: { cluster?: Cluster }) {
           <SelectField
             name="settings.platform"
             label="Behaves as"
-            options={PLATFORMS}
+            options={PLATFORMS.filter(({ value }) => !connected || value === settings.platform)}
             defaultValue={settings.platform}
             hint="A stopped VM keeps its room on OpenStack, but not on oVirt."
           />
@@ -27,7 +32,8 @@ export function ClusterFields({ cluster }: { cluster?: Cluster }) {
             name="settings.novaRelease"
             label="Nova release"
             defaultValue={settings.novaRelease}
-            hint="26 is Zed. Rules changed in 28 and 30."
+            readOnly={connected}
+            hint={connected ? 'As the cloud reports it.' : '26 is Zed. Rules changed in 28 and 30.'}
           />
           <SelectField
             name="settings.cellOrder"
@@ -43,6 +49,12 @@ export function ClusterFields({ cluster }: { cluster?: Cluster }) {
           defaultValue={settings.publicIps}
           hint="Leave empty not to count them."
         />
+        <Checkbox
+          name="settings.priorityEnforced"
+          label="The cloud enforces CPU priority"
+          defaultChecked={settings.priorityEnforced}
+          hint="Only openEuler's Nova with Skylark does. Elsewhere priority is shown as not enforced."
+        />
       </FieldGroup>
       <FieldGroup title="CPU entitlement">
         <TextField
@@ -53,26 +65,32 @@ export function ClusterFields({ cluster }: { cluster?: Cluster }) {
           hint="Empty is off. When on, a flavor names its level with entitlement:compute_units_per_vcpu, and derived shares replace quota:cpu_shares."
         />
       </FieldGroup>
-      <FieldGroup title="Simulation">
-        <FieldRow>
-          <NumberField
-            name="settings.simulation.copyMiBPerSecond"
-            label="Migration speed (MiB/s)"
-            defaultValue={simulation.copyMiBPerSecond}
-          />
-          <TextField
-            name="settings.simulation.failingHosts"
-            label="Failing hosts"
-            defaultValue={simulation.failingHosts.join(', ')}
-            hint="Starts on them, and migrations to them, fail."
-          />
-        </FieldRow>
-        <Checkbox
-          name="settings.simulation.usage"
-          label="Invent usage samples every minute"
-          defaultChecked={simulation.usage}
-        />
-      </FieldGroup>
+      {!connected && <SimulationFields simulation={settings.simulation} />}
     </>
+  );
+}
+
+function SimulationFields({ simulation }: Pick<ClusterSettings, 'simulation'>) {
+  return (
+    <FieldGroup title="Simulation">
+      <FieldRow>
+        <NumberField
+          name="settings.simulation.copyMiBPerSecond"
+          label="Migration speed (MiB/s)"
+          defaultValue={simulation.copyMiBPerSecond}
+        />
+        <TextField
+          name="settings.simulation.failingHosts"
+          label="Failing hosts"
+          defaultValue={simulation.failingHosts.join(', ')}
+          hint="Starts on them, and migrations to them, fail."
+        />
+      </FieldRow>
+      <Checkbox
+        name="settings.simulation.usage"
+        label="Invent usage samples every minute"
+        defaultChecked={simulation.usage}
+      />
+    </FieldGroup>
   );
 }

@@ -1,4 +1,5 @@
 import { HOST_STATUSES, type Host } from '@/lib/model/host';
+import { hasKnownLayout } from '@/lib/model/partly-known';
 import {
   Checkbox,
   FieldGroup,
@@ -12,6 +13,8 @@ import { LayoutFields } from './LayoutFields';
 import { formatPairs } from './pairs';
 
 export function HostFields({ host }: { host?: Host }) {
+  // The CPU numbers of a host with no known layout are stand-ins.
+  const sets = host && hasKnownLayout(host) ? host : undefined;
   return (
     <>
       <SelectField
@@ -27,13 +30,13 @@ export function HostFields({ host }: { host?: Host }) {
             name="dedicatedSet"
             label="cpu_dedicated_set"
             placeholder="4-15,20-31"
-            defaultValue={host?.dedicatedSet}
+            defaultValue={sets?.dedicatedSet}
           />
           <TextField
             name="sharedSet"
             label="cpu_shared_set"
             placeholder="0-3,16-19"
-            defaultValue={host?.sharedSet}
+            defaultValue={sets?.sharedSet}
             hint="With neither set, every CPU is shared."
           />
         </FieldRow>

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { ActionButton } from '../ui/ActionButton';
-import { ActionForm, Submit } from '../ui/ActionForm';
+import { Submit } from '../ui/ActionForm';
 import type { ActionResult } from '../ui/action-result';
 import { TextField } from '../ui/fields';
 import { Sheet } from '../ui/Sheet';
+import { InventoryForm } from './InventoryForm';
 
 interface Props {
   noun: string;
@@ -48,7 +49,7 @@ export function ItemSheet({
   );
   return (
     <Sheet title={name ? `Edit ${noun} ${name}` : `New ${noun}`} closeHref={closeHref}>
-      <ActionForm action={save} revision={editing?.revision} footer={footer}>
+      <InventoryForm action={save} revision={editing?.revision} footer={footer}>
         {name ? (
           <input type="hidden" name="name" value={name} />
         ) : (
@@ -61,7 +62,7 @@ export function ItemSheet({
           />
         )}
         {children}
-      </ActionForm>
+      </InventoryForm>
     </Sheet>
   );
 }

@@ -4,6 +4,7 @@ import { PROPERTIES } from '@/lib/scheduler/policy';
 import { propertyValue } from '@/lib/scheduler/rule';
 import { WEIGHERS } from '@/lib/scheduler/weighers';
 import { Checkbox, FieldGroup, NumberField, SelectField } from '../ui/fields';
+import { Badge } from '../ui/layout';
 
 const SELECTORS = [
   { value: 'scaled', label: 'Sum of values scaled to 0–1, as Nova does' },
@@ -19,7 +20,12 @@ export const POLICY_GOAL_CHOICES = [
 
 /** Built from the rules themselves, so that a new filter or weigher shows up with no change here. */
 export function PolicyFields({ policy, platform }: { policy: Policy; platform: Platform }) {
-  const alwaysOn = FILTERS.filter((filter) => !filter.optional).map((filter) => filter.label);
+  const alwaysOn = (isEnforced: boolean) =>
+    FILTERS.filter(
+      ({ optional, enforcedBy }) => !optional && enforcedBy.includes(platform) === isEnforced,
+    )
+      .map(({ label }) => label)
+      .join(', ');
   return (
     <div className="grid gap-x-10 gap-y-4 lg:grid-cols-2">
       <FieldGroup title="Filters">
@@ -31,11 +37,17 @@ export function PolicyFields({ policy, platform }: { policy: Policy; platform: P
             label={label}
             defaultChecked={policy.filters.includes(id)}
             hint={
-              enforcedBy.includes(platform) ? summary : `${summary} Only Headroom applies this.`
+              <>
+                {!enforcedBy.includes(platform) && <Badge>Advisory</Badge>} {summary}
+              </>
             }
           />
         ))}
-        <p className="text-xs text-muted">Always on: {alwaysOn.join(', ')}.</p>
+        <p className="text-xs text-muted">Always on: {alwaysOn(true)}.</p>
+        <p className="text-xs text-muted">Always on, and advisory: {alwaysOn(false)}.</p>
+        <p className="text-xs text-muted">
+          Only Headroom applies an advisory rule. Other clients of the cloud bypass it.
+        </p>
       </FieldGroup>
       <div className="space-y-4">
         <FieldGroup title="Weighers and their factors">

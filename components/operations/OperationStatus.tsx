@@ -19,11 +19,22 @@ export function OperationStatus({ operation }: { operation: OperationView }) {
       </span>
     );
   }
+  if (operation.outcomeUnknown) {
+    return (
+      <span>
+        <Badge tone="warn">Outcome unknown</Badge>{' '}
+        <span className="text-xs text-muted">
+          {error} Its room stays claimed, and Headroom keeps looking.
+        </span>
+      </span>
+    );
+  }
   const stage = state === 'queued' ? 'Queued' : `${Math.round(progress * 100)}%`;
   return (
-    <span className="inline-flex items-center gap-2 text-xs whitespace-nowrap">
+    <span className="inline-flex flex-wrap items-center gap-x-2 text-xs">
       <Bar share={progress} className="w-16" />
       {cancelRequested ? 'Cancelling' : stage}
+      {error && <span className="text-muted">No news: {error}</span>}
     </span>
   );
 }

@@ -4,18 +4,17 @@ import { useQuery } from '@tanstack/react-query';
 import { ListChecks, LoaderCircle } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useEffect, useState } from 'react';
-import { describeOperation, type OperationView, whyNotCancel } from '@/lib/model/operation';
-import { ActionButton } from '../ui/ActionButton';
-import type { ActionResult } from '../ui/action-result';
+import { describeOperation, type OperationView } from '@/lib/model/operation';
 import { Button } from '../ui/Button';
 import { fetchJson } from '../ui/fetch-json';
 import { Badge, Empty } from '../ui/layout';
 import { SidePanel } from '../ui/Sheet';
 import { Time } from '../ui/Time';
 import { ACTION_DONE_EVENT } from '../ui/use-action';
+import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
 
-export type CancelAction = (cluster: string, operationId: string) => Promise<ActionResult>;
+export type CancelAction = OperationActions['cancel'];
 
 const BUSY_POLL_MS = 700;
 const IDLE_POLL_MS = 10_000;
@@ -31,7 +30,13 @@ export function useTasks() {
 }
 
 /** Everyone's running work. The page behind it is refreshed whenever a task begins or ends. */
-export function TaskDrawer({ cancel, renderedAt }: { cancel: CancelAction; renderedAt: string }) {
+export function TaskDrawer({
+  actions,
+  renderedAt,
+}: {
+  actions: OperationActions;
+  renderedAt: string;
+}) {
   const [open, setOpen] = useState(false);
   const { data: tasks, refetch, isError } = useTasks();
   useRefreshOnChange(tasks, renderedAt);
@@ -42,6 +47,7 @@ export function TaskDrawer({ cancel, renderedAt }: { cancel: CancelAction; rende
   }, [refetch]);
 
   const running = tasks?.filter(isRunning).length ?? 0;
+  const unknown = tasks?.filter((task) => task.outcomeUnknown).length ?? 0;
   const Icon = running > 0 ? LoaderCircle : ListChecks;
   return (
     <>
@@ -56,7 +62,10 @@ export function TaskDrawer({ cancel, renderedAt }: { cancel: CancelAction; rende
         Tasks
         <span className="ml-auto">
           {isError && <Badge tone="bad">No answer</Badge>}
-          {!isError && running > 0 && <Badge tone="accent">{running} running</Badge>}
+          {!isError && unknown > 0 && <Badge tone="warn">{unknown} unknown</Badge>}
+          {!isError && running > unknown && (
+            <Badge tone="accent">{running - unknown} running</Badge>
+          )}
         </span>
       </Button>
       {open && (
@@ -69,7 +78,7 @@ export function TaskDrawer({ cancel, renderedAt }: { cancel: CancelAction; rende
           )}
           <ul className="divide-y">
             {tasks?.map((task) => (
-              <Task key={task.id} task={task} cancel={cancel} />
+              <Task key={task.id} task={task} actions={actions} />
             ))}
           </ul>
         </SidePanel>
@@ -84,14 +93,14 @@ function useRefreshOnChange(tasks: OperationView[] | undefined, renderedAt: stri
   const [since] = useState(renderedAt);
   const news = tasks
     ?.filter((task) => isRunning(task) || (task.finishedAt ?? '') >= since)
-    .map((task) => `${task.id} ${isRunning(task)}`)
+    .map((task) => `${task.id} ${isRunning(task)} ${task.outcomeUnknown}`)
     .join();
   useEffect(() => {
     if (news) router.refresh();
   }, [news, router]);
 }
 
-function Task({ task, cancel }: { task: OperationView; cancel: CancelAction }) {
+function Task({ task, actions }: { task: OperationView; actions: OperationActions }) {
   return (
     <li className="flex items-center justify-between gap-3 py-2.5">
       <div className="min-w-0 space-y-1">
@@ -101,15 +110,7 @@ function Task({ task, cancel }: { task: OperationView; cancel: CancelAction }) {
         </div>
         <OperationStatus operation={task} />
       </div>
-      {isRunning(task) && (
-        <ActionButton
-          size="small"
-          action={() => cancel(task.cluster, task.id)}
-          unavailable={whyNotCancel(task)}
-        >
-          Cancel
-        </ActionButton>
-      )}
+      {isRunning(task) && <OperationButton size="small" operation={task} actions={actions} />}
     </li>
   );
 }

@@ -6,7 +6,8 @@ import Link from 'next/link';
 import { usePathname, useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { type Actor, ROLE_LABELS } from '@/lib/model/user';
-import { type CancelAction, TaskDrawer } from '../operations/TaskDrawer';
+import type { OperationActions } from '../operations/OperationButton';
+import { TaskDrawer } from '../operations/TaskDrawer';
 import { clusterPaths } from '../paths';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
@@ -20,13 +21,13 @@ interface Props {
   actor: Actor;
   clusters: string[];
   signOut(): Promise<ActionResult>;
-  cancel: CancelAction;
+  operationActions: OperationActions;
   /** By the server's clock. */
   renderedAt: string;
   children: ReactNode;
 }
 
-export function Shell({ actor, clusters, signOut, cancel, renderedAt, children }: Props) {
+export function Shell({ actor, clusters, signOut, operationActions, renderedAt, children }: Props) {
   const [queryClient] = useState(() => new QueryClient());
   const [menuOpen, setMenuOpen] = useState(false);
   const cluster = useCurrentCluster(clusters);
@@ -54,7 +55,7 @@ export function Shell({ actor, clusters, signOut, cancel, renderedAt, children }
           </div>
           <div className="flex gap-1.5 lg:flex-col">
             <CommandPalette groups={groups} findsObjects={isAdmin} />
-            {isAdmin && <TaskDrawer cancel={cancel} renderedAt={renderedAt} />}
+            {isAdmin && <TaskDrawer actions={operationActions} renderedAt={renderedAt} />}
           </div>
           <div className={cn('flex-1 flex-col gap-3 lg:flex', menuOpen ? 'flex' : 'hidden')}>
             {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster} />}

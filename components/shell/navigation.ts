@@ -17,6 +17,7 @@ export function navigationFor(role: Role, cluster: string | undefined): NavGroup
     title: 'Console',
     links: [
       { label: 'Clusters', href: '/clusters' },
+      { label: 'Connect a cloud', href: '/connect' },
       { label: 'Import', href: '/import' },
       CALCULATOR,
       { label: 'Activity', href: '/activity' },
@@ -44,6 +45,7 @@ export function navigationFor(role: Role, cluster: string | undefined): NavGroup
         { label: 'Server groups', href: paths.groups },
         { label: 'Projects', href: paths.projects },
         { label: 'Policy', href: paths.policy },
+        { label: 'Connection', href: paths.connection },
         { label: 'Settings', href: paths.settings },
       ],
     },

@@ -4,6 +4,8 @@ import { advancePlans } from '@/lib/services/plans/advance';
 import { runAutomatically } from '@/lib/services/plans/automatic';
 import { refreshRecommendation, scheduleRecommendations } from '@/lib/services/plans/recommend';
 import { solvePlan } from '@/lib/services/plans/solve';
+import { queueDueSyncs } from '@/lib/services/sync/request';
+import { syncCluster } from '@/lib/services/sync/sync-cluster';
 import { recordSimulatedUsage } from '@/lib/services/usage';
 
 /** Makes this process a worker. It stops with the runtime. */
@@ -22,4 +24,7 @@ export async function startJobs(): Promise<void> {
   await jobs.everyMinute('schedule-recommendations');
   await jobs.work('simulate-usage', recordSimulatedUsage);
   await jobs.everyMinute('simulate-usage');
+  await jobs.work('sync-cluster', ({ clusterId }) => syncCluster(clusterId));
+  await jobs.work('queue-due-syncs', queueDueSyncs);
+  await jobs.everyMinute('queue-due-syncs');
 }

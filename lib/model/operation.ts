@@ -70,6 +70,13 @@ export function whyNotCancel(
     : 'Only a migration can be cancelled once it has begun.';
 }
 
+export function whyNotSettle(
+  operation: Pick<OperationView, 'outcomeUnknown' | 'settleRequested'>,
+): string | null {
+  if (!operation.outcomeUnknown) return 'Only an operation of unknown outcome can be settled.';
+  return operation.settleRequested ? 'It is waiting for the next good sync.' : null;
+}
+
 export function describeOperation(
   operation: Pick<OperationView, 'kind' | 'vmName' | 'sourceHost' | 'targetHost'>,
 ): string {

@@ -13,6 +13,8 @@ const cellPlacementSchema = z.strictObject({
   pins: z.array(cpuIdSchema).default([]),
   /** The extra CPU of an isolated emulator thread. */
   emulatorCpu: cpuIdSchema.optional(),
+  /** The cloud does not tell that CPU, so a free one of the node stands in for it. */
+  emulatorAssumed: z.boolean().optional(),
   /** Present when the flavor asks for a page size. */
   pageSizeKiB: z.int().positive().optional(),
 });

@@ -20,6 +20,7 @@ function readCluster(form: FormReader) {
       novaRelease: form.number('settings.novaRelease'),
       cellOrder: form.text('settings.cellOrder'),
       publicIps: form.number('settings.publicIps'),
+      priorityEnforced: form.flag('settings.priorityEnforced'),
       entitlementLevels: parseEntitlementLevels(form.text('entitlementLevels')),
       simulation: {
         copyMiBPerSecond: form.number('settings.simulation.copyMiBPerSecond'),

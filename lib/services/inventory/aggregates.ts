@@ -6,32 +6,41 @@ import type { Actor } from '@/lib/model/user';
 import { listNames } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { changeCluster } from '../store/cluster-change';
-import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
+import { checkRevision, deleteAndAudit, findItem, saveAndAudit } from './catalog';
+import { aggregateEdit, deletion, differs, membershipChange } from './cloud-commands';
 import { refuseIfBreaking, violationsAfter } from './guard';
+import { changeThroughCloud, refuseSyncedEdit } from './synced';
 
 export function saveAggregate(
   actor: Actor,
   cluster: string,
   input: unknown,
   revision: number | null,
-): Promise<Aggregate> {
-  return changeCluster(actor, { name: cluster }, async (change) => {
+): Promise<void> {
+  return changeThroughCloud(actor, cluster, async (change) => {
     const parsed = parseInput(aggregateSchema, input);
     const aggregate = { ...parsed, hosts: [...new Set(parsed.hosts)].sort(compareNames) };
     const stored = await checkRevision(change, 'aggregates', aggregate.name, revision);
     checkHostsExist(change.state, aggregate.hosts, 'hosts');
     checkNumbers(aggregate);
     refuseBreaking(change.state, stored, aggregate);
-    await saveAndAudit(change, 'aggregates', aggregate, !stored);
-    return aggregate;
+    const edit = aggregateEdit(stored, aggregate);
+    const onlyMembers = stored && !differs(stored, aggregate, ['metadata']);
+    if (!onlyMembers || change.row.driver !== 'openstack') refuseSyncedEdit(change, edit);
+    return {
+      edit,
+      write: (catalog) => catalog.changeMembers(aggregate, membershipChange(stored, aggregate)),
+      store: (later) => saveAndAudit(later, 'aggregates', aggregate, !stored),
+    };
   });
 }
 
 export function deleteAggregate(actor: Actor, cluster: string, name: string): Promise<void> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const stored = change.state.catalog.aggregates.find((aggregate) => aggregate.name === name);
+    const stored = findItem(change, 'aggregates', name);
+    refuseSyncedEdit(change, deletion('aggregate', stored));
     refuseBreaking(change.state, stored, undefined);
-    await deleteUnused(change, 'aggregates', name, () => false);
+    await deleteAndAudit(change, 'aggregates', name);
   });
 }
 

@@ -68,14 +68,45 @@ export async function deleteUnused(
   name: string,
   uses: (vm: Vm) => boolean,
 ): Promise<void> {
+  requireUnused(change, kind, name, uses);
+  await deleteAndAudit(change, kind, name);
+}
+
+/** Gives the item. */
+export function requireUnused<Kind extends CatalogKind>(
+  change: ClusterChange,
+  kind: Kind,
+  name: string,
+  uses: (vm: Vm) => boolean,
+): CatalogItem<Kind> {
   const { noun } = CATALOG[kind];
-  if (!change.state.catalog[kind].some((item) => item.name === name)) throw missing(kind, name);
+  const item = findItem(change, kind, name);
   const users = [...change.state.vms.values()].filter(uses).map((vm) => vm.name);
   if (users.length > 0) {
     throw conflict(
       `The ${noun} ${name} still has ${count(users.length, 'VM')}: ${listNames(users)}.`,
     );
   }
+  return item;
+}
+
+export function findItem<Kind extends CatalogKind>(
+  { state }: ClusterChange,
+  kind: Kind,
+  name: string,
+): CatalogItem<Kind> {
+  const items: CatalogItem<Kind>[] = state.catalog[kind];
+  const item = items.find((each) => each.name === name);
+  if (!item) throw missing(kind, name);
+  return item;
+}
+
+export async function deleteAndAudit(
+  change: ClusterChange,
+  kind: CatalogKind,
+  name: string,
+): Promise<void> {
+  const { noun } = CATALOG[kind];
   await change.deleteItems(kind, [name]);
   await change.audit(`${noun}.delete`, `Deleted ${noun} ${name}`);
 }

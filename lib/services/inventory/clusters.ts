@@ -9,7 +9,9 @@ import { checkPolicy } from '@/lib/scheduler/policy';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findViolations } from '@/lib/scheduler/violations';
 import { requireAdmin } from '../access';
+import { forgetCloud } from '../connections/cloud-of';
 import { refuseWhileBusy } from '../operations/begin';
+import { isConnected } from '../operations/driver-of';
 import { forgetCluster } from '../store/cluster-cache';
 import { ClusterChange, changeCluster } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
@@ -96,6 +98,11 @@ export function updateCluster(
       ...parseInput(clusterSchema, input),
       policy: change.state.catalog.cluster.policy,
     };
+    if (isConnected(change) && cluster.settings.platform !== change.row.driver)
+      throw conflict(
+        'The platform of a connected cluster is that of its cloud.',
+        'settings.platform',
+      );
     const listed = change.state.settings.simulation.failingHosts;
     const added = cluster.settings.simulation.failingHosts.filter((host) => !listed.includes(host));
     checkHostsExist(change.state, added, 'settings.simulation.failingHosts');
@@ -140,6 +147,7 @@ export async function deleteCluster(actor: Actor, name: string): Promise<void> {
     return change.row.id;
   });
   forgetCluster(id);
+  forgetCloud(id);
 }
 
 async function refuseTakenName(tx: Transaction, name: string): Promise<void> {

@@ -1,9 +1,11 @@
 import { HeadroomError, parseInput } from '@/lib/model/errors';
-import { type Flavor, flavorSchema } from '@/lib/model/flavor';
+import { flavorSchema } from '@/lib/model/flavor';
 import type { Actor } from '@/lib/model/user';
 import { reviewFlavor } from '@/lib/scheduler/review-flavor';
-import { changeCluster } from '../store/cluster-change';
-import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
+import { isConnected } from '../operations/driver-of';
+import { checkRevision, deleteAndAudit, requireUnused, saveAndAudit } from './catalog';
+import { deletion, flavorEdit } from './cloud-commands';
+import { changeThroughCloud } from './synced';
 
 /** Each VM has its own copy of its flavor, so no edit here can break one. */
 export function saveFlavor(
@@ -11,11 +13,15 @@ export function saveFlavor(
   cluster: string,
   input: unknown,
   form: { revision: number | null; confirmed?: boolean },
-): Promise<Flavor> {
-  return changeCluster(actor, { name: cluster }, async (change) => {
-    const flavor = parseInput(flavorSchema, input);
-    const stored = await checkRevision(change, 'flavors', flavor.name, form.revision);
-    const warnings = reviewFlavor(change.state, flavor);
+): Promise<void> {
+  return changeThroughCloud(actor, cluster, async (change) => {
+    const entered = parseInput(flavorSchema, input);
+    const stored = await checkRevision(change, 'flavors', entered.name, form.revision);
+    // No form holds a flavor's id in the cloud, or who may use it.
+    const flavor = { ...stored, ...entered };
+    const edit = flavorEdit(stored, flavor);
+    // A cloud's flavor may break our rules, and must be able to get a class all the same.
+    const warnings = edit || !isConnected(change) ? reviewFlavor(change.state, flavor) : [];
     if (warnings.length > 0 && !form.confirmed) {
       throw new HeadroomError(
         'unconfirmed',
@@ -24,13 +30,21 @@ export function saveFlavor(
         warnings,
       );
     }
-    await saveAndAudit(change, 'flavors', flavor, !stored);
-    return flavor;
+    return {
+      edit,
+      write: (catalog) => catalog.saveFlavor(flavor),
+      store: (later) => saveAndAudit(later, 'flavors', flavor, !stored),
+    };
   });
 }
 
 export function deleteFlavor(actor: Actor, cluster: string, name: string): Promise<void> {
-  return changeCluster(actor, { name: cluster }, (change) =>
-    deleteUnused(change, 'flavors', name, (vm) => vm.flavor.name === name),
-  );
+  return changeThroughCloud(actor, cluster, async (change) => {
+    const flavor = requireUnused(change, 'flavors', name, (vm) => vm.flavor.name === name);
+    return {
+      edit: deletion('flavor', flavor),
+      write: (catalog) => catalog.deleteFlavor(flavor),
+      store: (later) => deleteAndAudit(later, 'flavors', name),
+    };
+  });
 }

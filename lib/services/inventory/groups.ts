@@ -2,8 +2,10 @@ import { type Group, groupSchema } from '@/lib/model/cluster';
 import { parseInput } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import { changeCluster } from '../store/cluster-change';
-import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
+import { checkRevision, deleteUnused, findItem, saveAndAudit } from './catalog';
+import { deletion, groupEdit } from './cloud-commands';
 import { refuseIfBreaking, replaceByName, violationsAfter } from './guard';
+import { refuseSyncedEdit } from './synced';
 
 export function saveGroup(
   actor: Actor,
@@ -12,8 +14,10 @@ export function saveGroup(
   revision: number | null,
 ): Promise<Group> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const group = parseInput(groupSchema, input);
-    const stored = await checkRevision(change, 'groups', group.name, revision);
+    const entered = parseInput(groupSchema, input);
+    const stored = await checkRevision(change, 'groups', entered.name, revision);
+    const group = { ...stored, ...entered };
+    refuseSyncedEdit(change, groupEdit(stored, group));
     refuseIfBreaking(
       violationsAfter(
         change.state,
@@ -27,7 +31,8 @@ export function saveGroup(
 }
 
 export function deleteGroup(actor: Actor, cluster: string, name: string): Promise<void> {
-  return changeCluster(actor, { name: cluster }, (change) =>
-    deleteUnused(change, 'groups', name, (vm) => vm.group === name),
-  );
+  return changeCluster(actor, { name: cluster }, (change) => {
+    refuseSyncedEdit(change, deletion('server group', findItem(change, 'groups', name)));
+    return deleteUnused(change, 'groups', name, (vm) => vm.group === name);
+  });
 }

@@ -1,10 +1,14 @@
+import { itemAt } from '@/lib/model/collections';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { type Host, hostSchema } from '@/lib/model/host';
+import { withPinsKnown } from '@/lib/model/partly-known';
 import type { Actor } from '@/lib/model/user';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { changeCluster } from '../store/cluster-change';
 import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
 import { refuseIfBreaking, replaceByName, violationsAfter } from './guard';
+import { hostEdit } from './host-commands';
+import { refuseSyncedEdit } from './synced';
 
 export function saveHost(
   actor: Actor,
@@ -13,8 +17,10 @@ export function saveHost(
   revision: number | null,
 ): Promise<Host> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const host = parseInput(hostSchema, input);
-    const stored = await checkRevision(change, 'hosts', host.name, revision);
+    const entered = parseInput(hostSchema, input);
+    const stored = await checkRevision(change, 'hosts', entered.name, revision);
+    const host = itemAt(withPinsKnown([entered], change.state.vms.values()), 0);
+    refuseSyncedEdit(change, hostEdit(change.state.settings.platform, stored, host));
     checkPlacementNames(host.traits, 'traits');
     checkPlacementNames(Object.keys(host.resources), 'resources');
     refuseBreakingHosts(change.state, [host]);
@@ -42,6 +48,7 @@ export function refuseBreakingHosts(state: ClusterState, hosts: Host[]): void {
 
 export function deleteHost(actor: Actor, cluster: string, name: string): Promise<void> {
   return changeCluster(actor, { name: cluster }, async (change) => {
+    refuseSyncedEdit(change, { what: 'which hosts exist', lines: [] });
     await deleteUnused(
       change,
       'hosts',

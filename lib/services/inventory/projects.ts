@@ -7,7 +7,9 @@ import { listNames } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
 import { requireAdmin } from '../access';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
-import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
+import { checkRevision, deleteUnused, findItem, saveAndAudit } from './catalog';
+import { deletion, projectEdit } from './cloud-commands';
+import { refuseSyncedEdit } from './synced';
 
 const inputSchema = projectSchema.extend({
   /** By email address. */
@@ -22,8 +24,10 @@ export function saveProject(
   revision: number | null,
 ): Promise<Project> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const { members, ...project } = parseInput(inputSchema, input);
-    const stored = await checkRevision(change, 'projects', project.name, revision);
+    const { members, ...entered } = parseInput(inputSchema, input);
+    const stored = await checkRevision(change, 'projects', entered.name, revision);
+    const project = { ...stored, ...entered };
+    refuseSyncedEdit(change, projectEdit(change.state.settings.platform, stored, project));
     await saveAndAudit(change, 'projects', project, !stored);
     await setMembers(change, project.name, members);
     return project;
@@ -44,9 +48,10 @@ export async function listMembers(
 }
 
 export function deleteProject(actor: Actor, cluster: string, name: string): Promise<void> {
-  return changeCluster(actor, { name: cluster }, (change) =>
-    deleteUnused(change, 'projects', name, (vm) => vm.project === name),
-  );
+  return changeCluster(actor, { name: cluster }, (change) => {
+    refuseSyncedEdit(change, deletion('project', findItem(change, 'projects', name)));
+    return deleteUnused(change, 'projects', name, (vm) => vm.project === name);
+  });
 }
 
 async function setMembers(

@@ -3,12 +3,15 @@ import type { Operation } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { changeCluster } from '../store/cluster-change';
-import { readCluster } from '../store/read-cluster';
-import { driverOf } from './driver-of';
-import { finishOperation } from './finish';
+import { askCloud, type News } from './ask-cloud';
+import { type Ending, finishOperation } from './finish';
 import { awaitPower } from './wake-host';
 
-const LOOK_AGAIN_MS = 300;
+/** The queue adds up to 400 ms, which makes about one look a second at a real cloud. */
+const LOOK_AGAIN_MS = { simulated: 300, running: 700, silent: 2000, unknown: 10_000 };
+
+/** After this long without an answer, the outcome counts as unknown. */
+const LONGEST_SILENCE_MS = 3 * 60_000;
 
 /**
  * Takes an operation one step further, and enqueues the next step or ends it.
@@ -17,6 +20,7 @@ const LOOK_AGAIN_MS = 300;
 export async function advanceOperation(operationId: string, attempt: number): Promise<void> {
   const operation = await runtime().db.operation.findFirst({
     where: { id: operationId, attempt, finishedAt: null },
+    include: { cluster: { select: { driver: true } } },
   });
   if (!operation) return;
 
@@ -24,13 +28,15 @@ export async function advanceOperation(operationId: string, attempt: number): Pr
     (await awaitPredecessors(operation)) ??
     (await awaitPower(operation)) ??
     (await askCloud(operation));
-  if (observation?.state === 'running') await lookAgain(operation, observation.progress);
-  else if (observation?.state === 'unknown') await lookAgain(operation, operation.progress);
-  else if (observation) {
-    await changeCluster(SYSTEM, { id: operation.clusterId }, (change) =>
-      finishOperation(change, operation, { attempt }, observation),
-    );
-  }
+  if (!observation) return;
+  if (!isEnding(observation)) return lookAgain(operation, observation, operation.cluster.driver);
+  await changeCluster(SYSTEM, { id: operation.clusterId }, (change) =>
+    finishOperation(change, operation, { attempt }, observation),
+  );
+}
+
+function isEnding(news: NonNullable<News>): news is Ending {
+  return ['succeeded', 'failed', 'cancelled'].includes(news.state);
 }
 
 /** Undefined once nothing holds the operation back. */
@@ -44,48 +50,35 @@ async function awaitPredecessors({ state, waitsFor }: Operation): Promise<Observ
   return pending.length > 0 ? { state: 'running', progress: 0 } : undefined;
 }
 
-/** Undefined when another run has ended the operation and its VM is gone. */
-async function askCloud(operation: Operation): Promise<Observation | undefined> {
-  const { db } = runtime();
-  const { id, kind } = operation;
-  const cluster = await readCluster({ id: operation.clusterId });
-  const vm = cluster.state.vms.get(operation.vmId);
-  if (!vm) return undefined;
-  const driver = await driverOf(cluster);
-  const sentAt = operation.sentAt ?? new Date();
-  const command = { operationId: id, kind, vm, sentAt, receipt: operation.receipt };
+type Unfinished = Exclude<News, Ending | undefined>;
 
-  if (operation.state === 'queued') {
-    // "Sending" is recorded first. After a crash the next run looks, and never sends again.
-    const { count } = await db.operation.updateMany({
-      where: { id, state: 'queued' },
-      data: { state: 'sending', sentAt },
-    });
-    // Another run is sending it, and may die doing so: look again rather than rely on it.
-    if (count === 0) return { state: 'running', progress: 0 };
-    command.receipt = await driver.send(command);
-    await db.operation.updateMany({
-      where: { id, state: 'sending' },
-      data: { state: 'running', receipt: command.receipt },
-    });
-  }
-  if (operation.cancelRequested) await driver.abort(command);
-  return driver.observe(command);
-}
-
-async function lookAgain({ id, attempt }: Operation, progress: number): Promise<void> {
+async function lookAgain(operation: Operation, news: Unfinished, driver: string): Promise<void> {
   const { db, jobs } = runtime();
+  const { id, attempt } = operation;
+  const data = recordOf(operation, news);
+  const delayMs =
+    driver === 'simulated'
+      ? LOOK_AGAIN_MS.simulated
+      : LOOK_AGAIN_MS[data.outcomeUnknown ? 'unknown' : news.state];
   await db.$transaction(async (tx) => {
     const { count } = await tx.operation.updateMany({
       where: { id, attempt, finishedAt: null },
-      data: { attempt: attempt + 1, progress },
+      data: { ...data, attempt: attempt + 1 },
     });
     if (count === 0) return;
-    await jobs.enqueue(
-      tx,
-      'advance-operation',
-      { operationId: id, attempt: attempt + 1 },
-      LOOK_AGAIN_MS,
-    );
+    await jobs.enqueue(tx, 'advance-operation', { operationId: id, attempt: attempt + 1 }, delayMs);
   });
+}
+
+function recordOf({ heardAt, sentAt, outcomeUnknown }: Operation, news: Unfinished) {
+  const now = new Date();
+  if (news.state === 'running') {
+    const known = { error: null, outcomeUnknown: false, settleRequested: false };
+    return { ...known, progress: news.progress, heardAt: now };
+  }
+  const silentMs = now.getTime() - (heardAt ?? sentAt ?? now).getTime();
+  return {
+    error: news.error,
+    outcomeUnknown: outcomeUnknown || news.state === 'unknown' || silentMs > LONGEST_SILENCE_MS,
+  };
 }

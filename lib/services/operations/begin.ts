@@ -5,6 +5,7 @@ import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
 import { count } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterChange } from '../store/cluster-change';
+import { cloudChoosesCells, requireActions } from './driver-of';
 
 export interface NewOperation {
   kind: OperationKind;
@@ -42,6 +43,7 @@ export async function beginOperation(
 ): Promise<string> {
   const { tx, row, state, actor } = change;
   const { kind, vm, target, waitsFor = [], plan } = operation;
+  requireActions(change);
   await requireAvailable(change, kind, vm);
 
   const id = randomUUID();
@@ -66,7 +68,8 @@ export async function beginOperation(
   });
 
   if (target) await change.saveVms([{ ...vm, placement: source, claim: target }]);
-  if (target && target.host !== source?.host) {
+  // Where the cloud picks the CPUs, a claim is only an amount on each node.
+  if (target && target.host !== source?.host && !cloudChoosesCells(change)) {
     const claimed = { clusterId: row.id, hostName: target.host, operationId: id };
     await tx.cpuClaim.createMany({ data: heldCpus(target).map((cpu) => ({ ...claimed, cpu })) });
   }

@@ -1,19 +1,55 @@
+import type { CatalogWriter } from '@/lib/drivers/cloud';
 import type { Driver } from '@/lib/drivers/driver';
 import { simulatedDriver } from '@/lib/drivers/simulated/simulated-driver';
+import { conflict } from '@/lib/model/errors';
 import { runtime } from '@/lib/platform/runtime';
+import { cloudOf } from '../connections/cloud-of';
 import type { LoadedCluster } from '../store/read-cluster';
 
-export async function driverOf({ state }: LoadedCluster): Promise<Driver> {
-  return simulatedDriver(runtime().db, state.settings.simulation);
+/* The only ways to change a cloud, and so the place where a read-only connection is enforced. */
+
+/** On a read-only connection it can still follow, and call off, what was sent before. */
+export async function driverOf(cluster: LoadedCluster): Promise<Driver> {
+  if (!isConnected(cluster))
+    return simulatedDriver(runtime().db, cluster.state.settings.simulation);
+  const cloud = await cloudOf(cluster.row.id);
+  return {
+    observe: (command) => cloud.observe(command),
+    abort: (command) => cloud.abort(command),
+    async send(command) {
+      requireActions(cluster);
+      return cloud.send(command);
+    },
+    async setHostStatus(host, status) {
+      requireActions(cluster);
+      return cloud.setHostStatus(host, status);
+    },
+  };
+}
+
+/** Null for a cloud that has no flavors or aggregates to write. */
+export async function catalogOf(cluster: LoadedCluster): Promise<CatalogWriter | null> {
+  const { catalog } = await cloudOf(cluster.row.id);
+  if (catalog) requireActions(cluster);
+  return catalog;
 }
 
 /** Why Headroom may not change the cluster's cloud, or null if it may. */
-export function whyNoActions({ row }: LoadedCluster): string | null {
-  if (row.driver === 'simulated' || row.actionsAllowed) return null;
-  return `The connection to ${row.name} is read-only. Allow actions on its Connection page.`;
+export function whyNoActions(cluster: LoadedCluster): string | null {
+  if (!isConnected(cluster) || cluster.row.actionsAllowed) return null;
+  return `The connection to ${cluster.row.name} is read-only. Allow actions on its Connection page.`;
+}
+
+export function requireActions(cluster: LoadedCluster): void {
+  const reason = whyNoActions(cluster);
+  if (reason) throw conflict(reason);
+}
+
+export function isConnected({ row }: Pick<LoadedCluster, 'row'>): boolean {
+  return row.driver !== 'simulated';
 }
 
 /** A real cloud takes a host, and picks the NUMA nodes and CPUs itself. */
-export function cloudChoosesCells({ row }: LoadedCluster): boolean {
-  return row.driver !== 'simulated';
+export function cloudChoosesCells(cluster: LoadedCluster): boolean {
+  return isConnected(cluster);
 }

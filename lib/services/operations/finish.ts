@@ -1,11 +1,15 @@
-import type { Observation } from '@/lib/drivers/driver';
+import type { Observation, VmReport } from '@/lib/drivers/driver';
 import type { OperationKind } from '@/lib/model/operation';
+import { withPinsKnown } from '@/lib/model/partly-known';
 import type { Vm } from '@/lib/model/vm';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Operation, Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { ClusterChange } from '../store/cluster-change';
+import { queueSync } from '../sync/request';
+import { withReport } from '../sync/with-report';
+import { isConnected } from './driver-of';
 
 export type Ending = Exclude<Observation, { state: 'running' | 'unknown' }>;
 
@@ -19,6 +23,30 @@ export async function finishOperation(
   fence: Prisma.OperationWhereInput,
   ending: Ending,
 ): Promise<boolean> {
+  if (!(await recordEnding(change, operation, fence, ending))) return false;
+  const vm = change.state.vm(operation.vmId);
+  const { report } = ending;
+  const isOnNewHost = report?.placement && !change.state.findHost(report.placement.host);
+  const expected =
+    ending.state === 'succeeded' ? afterSuccess(change.state, vm, operation.kind) : vm;
+
+  if (!expected) await change.deleteVms([vm.id]);
+  else if (!report) await change.saveVms([{ ...expected, claim: null }]);
+  else await storeReport(change, vm, isOnNewHost ? { ...report, placement: vm.placement } : report);
+
+  // Either shows that our picture of the cloud is out of date.
+  if (isConnected(change) && (isOnNewHost || ending.state === 'failed'))
+    await queueSync(change.tx, change.row.id, isOnNewHost ? 'full' : 'changes');
+  return true;
+}
+
+/** The part of finishing that leaves the VM's row alone. */
+export async function recordEnding(
+  change: ClusterChange,
+  operation: Operation,
+  fence: Prisma.OperationWhereInput,
+  ending: Ending,
+): Promise<boolean> {
   const succeeded = ending.state === 'succeeded';
   const { count } = await change.tx.operation.updateMany({
     where: { ...fence, id: operation.id, finishedAt: null },
@@ -26,16 +54,13 @@ export async function finishOperation(
       state: ending.state,
       error: 'error' in ending ? ending.error : null,
       finishedAt: new Date(),
+      outcomeUnknown: false,
       ...(succeeded && { progress: 1 }),
     },
   });
   if (count === 0) return false;
 
   await change.tx.cpuClaim.deleteMany({ where: { operationId: operation.id } });
-  const vm = change.state.vm(operation.vmId);
-  const after = succeeded ? afterSuccess(change.state, vm, operation.kind) : vm;
-  if (after) await change.saveVms([{ ...after, claim: null }]);
-  else await change.deleteVms([vm.id]);
   await tellPlans(change);
   return true;
 }
@@ -45,6 +70,16 @@ async function tellPlans({ tx, row }: ClusterChange): Promise<void> {
   const clusterId = row.id;
   const plans = await tx.plan.count({ where: { clusterId, run: { in: IN_PROGRESS } } });
   if (plans > 0) await runtime().jobs.enqueue(tx, 'advance-plans', { clusterId });
+}
+
+/** A report without pins makes those of its host unknown, until a sync brings them. */
+async function storeReport(change: ClusterChange, stored: Vm, report: VmReport): Promise<void> {
+  const vm = { ...withReport(stored, report), claim: null };
+  await change.saveVms([vm]);
+  if (!vm.placement) return;
+  const { spec } = change.state.host(vm.placement.host);
+  const inDoubt = withPinsKnown([spec], [vm]).filter(({ known }) => known === 'layout');
+  if (spec.known === 'all') await change.saveItems('hosts', inDoubt);
 }
 
 function afterSuccess(state: ClusterState, vm: Vm, kind: OperationKind): Vm | null {

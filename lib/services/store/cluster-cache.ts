@@ -6,6 +6,7 @@ import type { Vm } from '@/lib/model/vm';
 import type { Transaction } from '@/lib/platform/database/client';
 import { sharedValue } from '@/lib/platform/runtime';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
 import {
   type CatalogItem,
   type CatalogKind,
@@ -14,6 +15,7 @@ import {
   readVms,
   toCluster,
 } from './rows';
+import { seatStandIns } from './stand-ins';
 
 /*
  * Each process keeps one state per cluster and catches up by revision, reading only the rows that
@@ -62,6 +64,8 @@ export async function catchUp(tx: Transaction, row: ClusterRow): Promise<Cluster
     current && !changes.catalog
       ? update(current.state, changes)
       : rebuild(row, changes, current?.state);
+  if (row.driver !== 'simulated')
+    seatStandIns(state, state === current?.state ? hostsOf(state, changes.vms) : state.hosts);
   cache().set(row.id, { revision: row.revision, state, flavors });
   return state;
 }
@@ -103,6 +107,11 @@ async function readLatestUsage(tx: Transaction, clusterId: string): Promise<Usag
     ) s
     WHERE h."clusterId" = ${clusterId}`;
   return rows.map((row) => ({ ...row, at: row.at.toISOString() }));
+}
+
+function hostsOf(state: ClusterState, vms: Vm[]): Set<HostState> {
+  const names = vms.flatMap(({ placement, claim }) => [placement?.host ?? [], claim?.host ?? []]);
+  return new Set(names.flat().map((name) => state.host(name)));
 }
 
 function deletedKeys({ deleted }: Changes, kind: 'vms' | 'hosts'): string[] {

@@ -8,8 +8,11 @@ import { QUOTA_FILTERS } from '@/lib/scheduler/filters/quota';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { vmEdit } from '../inventory/cloud-commands';
 import { refuseIfBreaking, violationsAfter } from '../inventory/guard';
-import { beginOperation } from '../operations/begin';
+import { refuseSyncedEdit } from '../inventory/synced';
+import { beginOperation, requireAvailable } from '../operations/begin';
+import { isConnected } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { checkReferences, draftVm } from './draft';
 
@@ -41,6 +44,8 @@ export function updateVm(
       throw stale(stored.name);
 
     const vm = { ...stored, ...parseInput(vmOptionsSchema, input) };
+    if (isConnected(change) && vm.cloudId)
+      refuseSyncedEdit(change, vmEdit(state.settings.platform, stored, vm));
     checkReferences(state, vm);
     if (vm.priority !== stored.priority) checkPriority(vm.flavor, vm.priority);
     refuseBreaking(state, vm);
@@ -57,10 +62,16 @@ export function stopVm(actor: Actor, cluster: string, id: string): Promise<strin
   );
 }
 
-export function deleteVm(actor: Actor, cluster: string, id: string): Promise<string> {
-  return changeCluster(actor, { name: cluster }, (change) =>
-    beginOperation(change, { kind: 'delete', vm: change.state.vm(id) }),
-  );
+/** Gives the operation's id, or null if the VM was never in the cloud and is gone at once. */
+export function deleteVm(actor: Actor, cluster: string, id: string): Promise<string | null> {
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const vm = change.state.vm(id);
+    if (!isConnected(change) || vm.cloudId) return beginOperation(change, { kind: 'delete', vm });
+    await requireAvailable(change, 'delete', vm);
+    await change.deleteVms([id]);
+    await change.audit('vm.delete', `Deleted ${vm.name}, which was not in the cloud`);
+    return null;
+  });
 }
 
 function refuseBreaking(state: ClusterState, vm: Vm): void {

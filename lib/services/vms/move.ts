@@ -2,6 +2,7 @@ import { fitReport } from '@/lib/capacity/fit-report';
 import { conflict, HeadroomError } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
+import { whyCold } from '@/lib/planner/mobility';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
@@ -23,10 +24,24 @@ export function migrateVm(
   cluster: string,
   vmId: string,
   move: Move,
+  { allowCold = false } = {},
 ): Promise<string> {
-  return changeCluster(actor, { name: cluster }, (change) =>
-    beginMove(change, 'migrate', change.state.vm(vmId), move),
-  );
+  return changeCluster(actor, { name: cluster }, async (change) => {
+    const vm = change.state.vm(vmId);
+    await requireAvailable(change, 'migrate', vm);
+    const warning = coldWarning(vm);
+    if (warning && !allowCold) throw new HeadroomError('unconfirmed', warning);
+    return beginMove(change, 'migrate', vm, move);
+  });
+}
+
+/** What a person must agree to before a VM moves cold. Null for one that moves live. */
+export function coldWarning(vm: Vm): string | null {
+  const cause = whyCold(vm);
+  if (cause === null) return null;
+  return cause === 'stopped'
+    ? `${vm.name} is stopped, so it moves cold: it cannot be started until the move has ended.`
+    : `${vm.name} has a device of its host, so it moves cold: it is shut down, moved and started again.`;
 }
 
 /** Checks a chosen destination against the cluster as it is now, and claims it. */

@@ -8,9 +8,10 @@ import { sum } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { amountSchema } from '@/lib/model/fields';
-import type { Cell } from '@/lib/model/host';
+import type { Cell, Host } from '@/lib/model/host';
 import { keepNumbering, uniformCells } from '@/lib/model/layout';
 import { readInteger } from '@/lib/model/numbers';
+import { hasKnownLayout } from '@/lib/model/partly-known';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
 
@@ -41,6 +42,22 @@ function readLayout(form: FormReader): Cell[] {
   return uniformCells({ ...layout, hugePagesPerCell });
 }
 
+function readCpus(form: FormReader, stored: Host | undefined) {
+  const sets = { dedicatedSet: form.text('dedicatedSet'), sharedSet: form.text('sharedSet') };
+  const isKnown = stored !== undefined && hasKnownLayout(stored);
+  if (!stored || form.flag('replaceLayout'))
+    return { ...sets, cells: keepNumbering(readLayout(form), isKnown ? stored.cells : []) };
+
+  const { known, cells, dedicatedSet, sharedSet } = stored;
+  if (isKnown) return { ...sets, known, cells };
+  if (sets.dedicatedSet || sets.sharedSet)
+    throw invalid(
+      "CPU sets need the host's layout. Enter that too, or import the host's files.",
+      'dedicatedSet',
+    );
+  return { known, cells, dedicatedSet, sharedSet };
+}
+
 const NUMBERS = [
   'cpuRatio',
   'ramRatio',
@@ -58,9 +75,8 @@ export async function saveHostAction(cluster: string, data: FormData) {
   return act(async (actor) => {
     const form = readForm(data);
     const name = form.text('name');
-    const current =
-      form.revision === null ? [] : (await getItem(actor, cluster, 'hosts', name)).item.cells;
-    const keepsLayout = current.length > 0 && !form.flag('replaceLayout');
+    const stored =
+      form.revision === null ? undefined : (await getItem(actor, cluster, 'hosts', name)).item;
     const resources = Object.entries(form.pairs('resources')).map(([key, amount]) => [
       key,
       readInteger(amount) ?? amount,
@@ -68,9 +84,7 @@ export async function saveHostAction(cluster: string, data: FormData) {
     const host = {
       name,
       status: form.text('status'),
-      cells: keepsLayout ? current : keepNumbering(readLayout(form), current),
-      dedicatedSet: form.text('dedicatedSet'),
-      sharedSet: form.text('sharedSet'),
+      ...readCpus(form, stored),
       priorityMix: form.flag('priorityMix'),
       traits: form.words('traits'),
       resources: Object.fromEntries(resources),

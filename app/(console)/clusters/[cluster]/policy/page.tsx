@@ -2,7 +2,8 @@ import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { PolicyFields } from '@/components/inventory/PolicyFields';
 import { param, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
-import { PageHeader, Section } from '@/components/ui/layout';
+import { TextLink } from '@/components/ui/Button';
+import { Badge, PageHeader, Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Tabs } from '@/components/ui/Tabs';
 import { PRESETS, presetOf } from '@/lib/scheduler/presets';
@@ -14,6 +15,7 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
   const { cluster, row, state, paths, query } = await clusterPage(props);
   const saved = param(query, 'saved');
   const chosen = PRESETS.find((preset) => preset.id === param(query, 'preset'));
+  const { policyAssumed, priorityEnforced } = state.settings;
   const inForce = presetOf(state.policy);
   const tabs = [
     { label: 'In force', href: paths.policy, current: !chosen },
@@ -27,9 +29,35 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
     <>
       <PageHeader
         title="Policy"
+        badges={policyAssumed && <Badge tone="warn">Assumed</Badge>}
         answer={`Filters rule hosts out, and weighers rank the rest. This cluster follows ${inForce ? `the preset “${inForce.label}”` : 'a policy of its own'}.`}
       />
       {saved && <Notice tone="good">The policy is saved.</Notice>}
+      {policyAssumed && (
+        <Notice tone="warn">
+          Nova does not tell its scheduler's settings, so this policy is assumed.{' '}
+          <TextLink href={paths.import} className="underline">
+            Import the controller's nova.conf
+          </TextLink>{' '}
+          to read its filters and multipliers.
+        </Notice>
+      )}
+      {row.driver === 'ovirt' && (
+        <Notice>
+          This policy was read from the engine, and is replaced whenever it changes there. Edits
+          here steer only Headroom.
+        </Notice>
+      )}
+      {!priorityEnforced && (
+        <Notice>
+          CPU priority is not enforced by this cloud. If it runs openEuler's Nova with Skylark, say
+          so in the{' '}
+          <TextLink href={paths.settings} className="underline">
+            settings
+          </TextLink>
+          .
+        </Notice>
+      )}
       <Section
         title="Start from"
         note={chosen && `${chosen.summary} Nothing changes until you save.`}

@@ -8,12 +8,14 @@ import { buttonClass } from '@/components/ui/Button';
 import { PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { count } from '@/lib/model/words';
+import { isConnected } from '@/lib/services/operations/driver-of';
 
 export const metadata = { title: 'Settings' };
 
 export default async function SettingsPage(props: PageProps<'cluster'>) {
   const { cluster, row, state, paths, query } = await clusterPage(props);
   const saved = param(query, 'saved');
+  const connected = isConnected({ row });
   const contents = `${count(state.hosts.length, 'host')} and ${count(state.vms.size, 'VM')}`;
   return (
     <>
@@ -29,7 +31,7 @@ export default async function SettingsPage(props: PageProps<'cluster'>) {
           action={deleteClusterAction.bind(null, cluster)}
           confirm={{
             title: `Delete cluster ${cluster}?`,
-            text: `Its ${contents} are removed from Headroom, with their plans and history. This cannot be undone.`,
+            text: `Its ${contents} are removed from Headroom, with their plans and history. ${connected ? 'Nothing changes in the cloud. ' : ''}This cannot be undone.`,
           }}
         >
           Delete cluster
@@ -43,7 +45,7 @@ export default async function SettingsPage(props: PageProps<'cluster'>) {
         className="max-w-2xl"
         footer={<Submit>Save</Submit>}
       >
-        <ClusterFields cluster={state.catalog.cluster} />
+        <ClusterFields cluster={state.catalog.cluster} connected={connected} />
       </ActionForm>
     </>
   );

@@ -6,7 +6,7 @@ import { clusterPaths, withQuery } from '@/components/paths';
 import { HeadroomError, invalid } from '@/lib/model/errors';
 import { count } from '@/lib/model/words';
 import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
-import { migrateVm } from '@/lib/services/vms/move';
+import { type Move, migrateVm } from '@/lib/services/vms/move';
 import { startVms } from '@/lib/services/vms/start';
 import { readVmOptions } from './read-vm';
 
@@ -69,11 +69,11 @@ export async function deleteVmAction(cluster: string, id: string) {
 export async function migrateVmAction(
   cluster: string,
   id: string,
-  from: string | null,
-  to: string,
+  { from, to }: Move,
+  allowCold: boolean,
 ) {
   return act(async (actor) => {
-    await migrateVm(actor, cluster, id, { from, to });
+    await migrateVm(actor, cluster, id, { from, to }, { allowCold });
     return clusterPaths(cluster).vm(id);
   });
 }

@@ -1,15 +1,11 @@
-import { cancelOperationAction } from '@/app/(console)/activity/actions';
 import { optimizeStartAction } from '@/app/(console)/clusters/[cluster]/plans/actions';
+import { OPERATION_ACTIONS } from '@/app/(console)/operation-actions';
+import { OperationButton } from '@/components/operations/OperationButton';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { ButtonLink } from '@/components/ui/Button';
 import { Unavailable } from '@/components/ui/Unavailable';
-import {
-  type OperationKind,
-  type OperationView,
-  whyNot,
-  whyNotCancel,
-} from '@/lib/model/operation';
+import { type OperationKind, type OperationView, whyNot } from '@/lib/model/operation';
 import type { Vm } from '@/lib/model/vm';
 import { deleteVmAction, startVmAction, stopVmAction } from '../actions';
 
@@ -18,29 +14,25 @@ export function VmActions({
   vm,
   busy,
   hasRoom,
+  whyNoActions,
 }: {
   cluster: string;
   vm: Vm;
   busy?: OperationView;
   hasRoom: boolean;
+  whyNoActions: string | null;
 }) {
   const paths = clusterPaths(cluster);
   const reason = (kind: OperationKind) => whyNot(kind, vm, busy?.kind ?? null);
+  // Where it could go is worth seeing on a read-only connection too.
   const cannotMigrate = reason('migrate');
   return (
     <>
-      {busy && (
-        <ActionButton
-          action={cancelOperationAction.bind(null, cluster, busy.id)}
-          unavailable={whyNotCancel(busy)}
-        >
-          Cancel
-        </ActionButton>
-      )}
+      {busy && <OperationButton operation={busy} actions={OPERATION_ACTIONS} />}
       <ActionButton
         tone="primary"
         action={startVmAction.bind(null, cluster, vm.id)}
-        unavailable={reason('start')}
+        unavailable={reason('start') ?? whyNoActions}
       >
         Start
       </ActionButton>
@@ -56,7 +48,7 @@ export function VmActions({
       )}
       <ActionButton
         action={stopVmAction.bind(null, cluster, vm.id)}
-        unavailable={reason('stop')}
+        unavailable={reason('stop') ?? whyNoActions}
         confirm={{ title: `Stop ${vm.name}?`, text: 'Whatever runs in it is shut down.' }}
       >
         Stop
@@ -70,7 +62,7 @@ export function VmActions({
       <ActionButton
         tone="danger"
         action={deleteVmAction.bind(null, cluster, vm.id)}
-        unavailable={reason('delete')}
+        unavailable={reason('delete') ?? (vm.cloudId ? whyNoActions : null)}
         confirm={{
           title: `Delete ${vm.name}?`,
           text: 'The VM is destroyed and its room is freed. This cannot be undone.',

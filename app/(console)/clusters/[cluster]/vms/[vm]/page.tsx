@@ -3,13 +3,14 @@ import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { CoreMap } from '@/components/core-map/CoreMap';
 import { describeCpus } from '@/components/core-map/cpu-look';
 import { PriorityBadge, VmStateBadge } from '@/components/inventory/badges';
+import { InventoryForm } from '@/components/inventory/InventoryForm';
 import { formatPairs } from '@/components/inventory/pairs';
 import { VmFields } from '@/components/inventory/VmFields';
 import { LiveStatus } from '@/components/operations/LiveStatus';
 import { clusterPaths } from '@/components/paths';
-import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { Submit } from '@/components/ui/ActionForm';
 import { buttonClass, TextLink } from '@/components/ui/Button';
-import { CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
+import { Badge, CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
 import { Time } from '@/components/ui/Time';
 import { hostMap } from '@/lib/capacity/host-map';
@@ -21,6 +22,7 @@ import { count, formatMiB, listNames } from '@/lib/model/words';
 import { domainOf } from '@/lib/scheduler/domain';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { whyNoActions } from '@/lib/services/operations/driver-of';
 import { type VmHistory, viewVmHistory } from '@/lib/services/vms/history';
 import { updateVmAction } from '../actions';
 import { VmActions } from './VmActions';
@@ -28,7 +30,7 @@ import { VmActions } from './VmActions';
 export const metadata = { title: 'VM' };
 
 export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
-  const { cluster, state, paths, query, at } = await clusterPage<'vm'>(props);
+  const { cluster, row, state, paths, query, at } = await clusterPage<'vm'>(props);
   const history = await load((actor) => viewVmHistory(actor, cluster, at.vm));
   const vm = await load(() => state.vm(at.vm));
   const busy = history.operations.find((operation) => !operation.finishedAt);
@@ -48,10 +50,22 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
     <>
       <PageHeader
         title={vm.name}
-        badges={<VmStateBadge state={vm.state} busyWith={busy?.kind} />}
+        badges={
+          vm.cloudState && !busy ? (
+            <Badge tone="warn">{vm.cloudState}</Badge>
+          ) : (
+            <VmStateBadge state={vm.state} busyWith={busy?.kind} />
+          )
+        }
         answer={answer}
       >
-        <VmActions cluster={cluster} vm={vm} busy={busy} hasRoom={state.roomOf(vm) !== null} />
+        <VmActions
+          cluster={cluster}
+          vm={vm}
+          busy={busy}
+          hasRoom={state.roomOf(vm) !== null}
+          whyNoActions={whyNoActions({ row, state })}
+        />
       </PageHeader>
       {map && <CoreMap key={map.name} map={map} markedVmId={vm.id} />}
       <div className="grid gap-6 lg:grid-cols-2">
@@ -80,13 +94,13 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
       </div>
       {'edit' in query && (
         <Sheet title={`Edit ${vm.name}`} closeHref={paths.vm(vm.id)}>
-          <ActionForm
+          <InventoryForm
             action={updateVmAction.bind(null, cluster, vm.id)}
             revision={history.revision}
             footer={<Submit>Save</Submit>}
           >
             <VmFields state={state} vm={vm} />
-          </ActionForm>
+          </InventoryForm>
         </Sheet>
       )}
     </>
@@ -104,7 +118,15 @@ function About({ state, vm }: { state: ClusterState; vm: Vm }) {
         'Extra specs': specs && (
           <pre className="font-mono text-xs leading-5 whitespace-pre-wrap">{specs}</pre>
         ),
-        Priority: <PriorityBadge priority={priorityOf(vm)} />,
+        Priority: (
+          <>
+            <PriorityBadge priority={priorityOf(vm)} />
+            {priorityOf(vm) && !state.settings.priorityEnforced && ' not enforced by this cloud'}
+          </>
+        ),
+        'Emulator thread':
+          vm.placement?.cells[0]?.emulatorAssumed &&
+          'The cloud does not tell its CPU, so the map shows a free one of the same node.',
         Entitlement: units > 0 && `${count(units, 'unit')}, at level ${entitlementLevelOf(flavor)}`,
         Project: vm.project,
         'Server group': vm.group,
@@ -120,6 +142,9 @@ function About({ state, vm }: { state: ClusterState; vm: Vm }) {
           .filter(Boolean)
           .join(', '),
         Id: <span className="font-mono text-xs">{vm.id}</span>,
+        "Cloud's id": vm.cloudId && vm.cloudId !== vm.id && (
+          <span className="font-mono text-xs">{vm.cloudId}</span>
+        ),
       }}
     />
   );

@@ -8,15 +8,18 @@ import { PageHeader } from '@/components/ui/layout';
 import { fitReport } from '@/lib/capacity/fit-report';
 import { whyNot } from '@/lib/model/operation';
 import { count } from '@/lib/model/words';
+import { whyNoActions } from '@/lib/services/operations/driver-of';
+import { coldWarning } from '@/lib/services/vms/move';
 
 export const metadata = { title: 'Migrate' };
 
 export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
-  const { cluster, state, paths, at } = await clusterPage<'vm'>(props);
+  const { cluster, row, state, paths, at } = await clusterPage<'vm'>(props);
   const vm = await load(() => state.vm(at.vm));
   const from = vm.placement?.host ?? null;
   const reason = whyNot('migrate', vm, vm.claim ? 'migrate' : null);
   const report = reason === null ? fitReport(state, vm, { scoreRows: Infinity }) : null;
+  const cold = coldWarning(vm);
   const outlook = report?.placement
     ? `${count(report.passed, 'host')} can take it, and ${report.placement.host} ranks first.`
     : 'No other host can take it.';
@@ -24,10 +27,7 @@ export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
     <>
       <PageHeader
         title={`Migrate ${vm.name}`}
-        answer={
-          reason ??
-          `It is on ${from}. ${outlook}${vm.state === 'stopped' ? ' It is stopped, so it moves cold.' : ''}`
-        }
+        answer={reason ?? `It is on ${from}. ${outlook} ${cold ?? ''}`}
       >
         <ButtonLink href={paths.vm(vm.id)}>Back to the VM</ButtonLink>
       </PageHeader>
@@ -38,7 +38,11 @@ export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
           hostAction={(host) => (
             <ActionButton
               size="small"
-              action={migrateVmAction.bind(null, cluster, vm.id, from, host)}
+              action={migrateVmAction.bind(null, cluster, vm.id, { from, to: host }, cold !== null)}
+              unavailable={whyNoActions({ row, state })}
+              confirm={
+                cold ? { title: `Migrate ${vm.name} cold, to ${host}?`, text: cold } : undefined
+              }
             >
               Migrate here
             </ActionButton>

@@ -1,0 +1,57 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { saveConnectionAction, testConnectionAction } from '@/app/(console)/connect/actions';
+import { ConnectionForm } from '@/components/connections/ConnectionForm';
+import { param } from '@/components/paths';
+import { PageHeader, Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { PLATFORM_NAMES } from '@/lib/model/connection-view';
+import { viewConnection } from '@/lib/services/connections/view';
+import { ConnectionActions } from './ConnectionActions';
+import { SyncSection } from './SyncSection';
+
+export const metadata = { title: 'Connection' };
+
+export default async function ConnectionPage(props: PageProps<'cluster'>) {
+  const { cluster, row, state, query } = await clusterPage(props);
+  const connection = await load((actor) => viewConnection(actor, cluster));
+  const saved = param(query, 'saved');
+  const form = (
+    <ConnectionForm
+      key={saved}
+      connection={connection ?? undefined}
+      test={testConnectionAction.bind(null, cluster)}
+      save={saveConnectionAction.bind(null, cluster)}
+    />
+  );
+  if (!connection) {
+    return (
+      <>
+        <PageHeader
+          title="Connection"
+          answer="This cluster is simulated. Connect it to the cloud that it describes, and it keeps its layouts and follows the cloud from then on."
+        />
+        {form}
+      </>
+    );
+  }
+
+  const { platform, url, login } = connection.facts;
+  const verb = row.actionsAllowed ? 'reads and may change' : 'only reads';
+  return (
+    <>
+      <PageHeader
+        title="Connection"
+        answer={`Headroom ${verb} ${PLATFORM_NAMES[platform]} at ${url}, as ${login}.`}
+      >
+        <ConnectionActions cluster={cluster} allowed={row.actionsAllowed} />
+      </PageHeader>
+      {saved && <Notice tone="good">The connection is saved.</Notice>}
+      {connection.whyLocked && <Notice tone="bad">{connection.whyLocked}</Notice>}
+      <SyncSection cluster={cluster} state={state} connection={connection} />
+      <Section title="Settings" note="They are tested before they are saved.">
+        {form}
+      </Section>
+    </>
+  );
+}

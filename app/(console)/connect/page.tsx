@@ -1,0 +1,26 @@
+import { load } from '@/app/_server/doors';
+import { ConnectionForm } from '@/components/connections/ConnectionForm';
+import { ButtonLink } from '@/components/ui/Button';
+import { TextField } from '@/components/ui/fields';
+import { PageHeader } from '@/components/ui/layout';
+import { requireAdmin } from '@/lib/services/access';
+import { connectAction, testConnectionAction } from './actions';
+
+export const metadata = { title: 'Connect a cloud' };
+
+export default async function ConnectPage() {
+  await load(requireAdmin);
+  return (
+    <>
+      <PageHeader
+        title="Connect a cloud"
+        answer="Headroom reads an OpenStack or oVirt cloud on a schedule, and changes nothing in it until you allow actions."
+      >
+        <ButtonLink href="/import">Import files instead</ButtonLink>
+      </PageHeader>
+      <ConnectionForm test={testConnectionAction.bind(null, null)} save={connectAction}>
+        <TextField name="name" label="Name" hint="What the cluster is called in Headroom." />
+      </ConnectionForm>
+    </>
+  );
+}

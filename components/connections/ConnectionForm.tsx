@@ -1,0 +1,88 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import type { Platform } from '@/lib/model/cluster';
+import {
+  type ConnectionView,
+  DEFAULT_SYNC_MINUTES,
+  PLATFORM_NAMES,
+} from '@/lib/model/connection-view';
+import { ActionForm, Submit } from '../ui/ActionForm';
+import type { ActionResult, Failure } from '../ui/action-result';
+import { NumberField, SelectField } from '../ui/fields';
+import { Notice } from '../ui/Notice';
+import type { Choices } from './ChoiceField';
+import { OpenstackFields } from './OpenstackFields';
+import { OvirtFields } from './OvirtFields';
+
+export interface Passed {
+  summary: string;
+  choices: Choices;
+}
+
+interface Props {
+  /** Absent for a cloud that is not connected yet. */
+  connection?: Pick<ConnectionView, 'facts' | 'syncMinutes' | 'whyLocked'>;
+  test(form: FormData): Promise<Passed | Failure>;
+  save(form: FormData): Promise<ActionResult>;
+  /** Fields to go first. */
+  children?: ReactNode;
+}
+
+const PLATFORMS = Object.entries(PLATFORM_NAMES).map(([value, label]) => ({ value, label }));
+
+export function ConnectionForm({ connection, test, save, children }: Props) {
+  const [platform, setPlatform] = useState<Platform>(connection?.facts.platform ?? 'openstack');
+  const [summary, setSummary] = useState<string>();
+  const [choices, setChoices] = useState<Choices>({});
+
+  async function submit(form: FormData): Promise<ActionResult> {
+    setSummary(undefined);
+    if (form.get('intent') !== 'test') return save(form);
+    const result = await test(form);
+    if ('code' in result) return result;
+    setSummary(result.summary);
+    setChoices(result.choices);
+  }
+
+  const Fields = platform === 'openstack' ? OpenstackFields : OvirtFields;
+  const footer = (
+    <>
+      <Submit intent="test" tone="plain">
+        Test connection
+      </Submit>
+      <Submit intent="save">{connection ? 'Save' : 'Connect'}</Submit>
+    </>
+  );
+  return (
+    <ActionForm action={submit} confirmLabel="Replace them" footer={footer} className="max-w-2xl">
+      <div className="space-y-4" onChange={() => setSummary(undefined)}>
+        {children}
+        {connection ? (
+          <input type="hidden" name="platform" value={platform} />
+        ) : (
+          <SelectField
+            name="platform"
+            label="Kind of cloud"
+            options={PLATFORMS}
+            value={platform}
+            onChange={(event) => setPlatform(event.target.value as Platform)}
+          />
+        )}
+        <Fields
+          facts={connection?.facts}
+          hasSecret={connection?.whyLocked === null}
+          choices={choices}
+        />
+        <NumberField
+          name="syncMinutes"
+          label="Minutes between syncs"
+          min={1}
+          step={1}
+          defaultValue={connection?.syncMinutes ?? DEFAULT_SYNC_MINUTES}
+        />
+      </div>
+      {summary && <Notice tone="good">The connection works: {summary}.</Notice>}
+    </ActionForm>
+  );
+}

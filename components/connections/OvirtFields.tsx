@@ -1,0 +1,45 @@
+'use client';
+
+import { FieldGroup, FieldRow, TextField } from '../ui/fields';
+import { ChoiceField } from './ChoiceField';
+import { AuthorityField, type PlatformFieldsProps } from './shared-fields';
+
+export function OvirtFields({ facts, hasSecret, choices }: PlatformFieldsProps) {
+  return (
+    <FieldGroup title="The engine">
+      <TextField
+        name="url"
+        label="Address"
+        required
+        placeholder="https://engine.example.org"
+        defaultValue={facts?.url}
+      />
+      <FieldRow>
+        <TextField
+          name="username"
+          label="User"
+          required
+          placeholder="admin@internal"
+          defaultValue={facts?.login}
+        />
+        <TextField
+          name="password"
+          label="Password"
+          type="password"
+          autoComplete="new-password"
+          required={!hasSecret}
+          hint={hasSecret ? 'Leave it empty to keep the stored one.' : 'It is stored encrypted.'}
+        />
+      </FieldRow>
+      <AuthorityField facts={facts} />
+      <ChoiceField
+        name="cluster"
+        label="The engine's cluster"
+        none="Its only one"
+        choices={choices.clusters?.map(({ name }) => ({ id: name, name }))}
+        defaultValue={facts?.cluster}
+        hint="Its name, or test the connection for a list."
+      />
+    </FieldGroup>
+  );
+}

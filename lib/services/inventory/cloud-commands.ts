@@ -1,0 +1,143 @@
+import { quote } from 'shell-quote';
+import type { Aggregate, Group, Platform, Project } from '@/lib/model/cluster';
+import { canonicalJson } from '@/lib/model/collections';
+import type { Metadata } from '@/lib/model/fields';
+import type { Flavor } from '@/lib/model/flavor';
+import type { Vm } from '@/lib/model/vm';
+
+/* Each function takes an item before and after an edit, and gives null if no synced field changed. */
+
+export interface CloudEdit {
+  /** Completes "The cloud decides …". */
+  what: string;
+  /** The `openstack` commands or nova.conf lines that make the change. There may be none. */
+  lines: string[];
+}
+
+/** Quotes whatever a user typed. Options are ours, as is the `--` that ends them. */
+export function openstack(
+  command: string,
+  options: [string, string | number][],
+  ...names: string[]
+): string {
+  const given = options.map(([option, value]) => `--${option}=${quoted(String(value))}`);
+  const fence = names.some((name) => name.startsWith('-')) ? ['--'] : [];
+  return ['openstack', command, ...given, ...fence, ...names.map(quoted)].join(' ');
+}
+
+function quoted(text: string): string {
+  return /^[\w.,:=/-]+$/.test(text) ? text : quote([text]);
+}
+
+export function differs<Item>(before: Item, after: Item, keys: (keyof Item)[]): boolean {
+  return keys.some((key) => canonicalJson(before[key]) !== canonicalJson(after[key]));
+}
+
+function propertyCommands(noun: string, name: string, before: Metadata, after: Metadata): string[] {
+  const property = (text: string): [string, string] => ['property', text];
+  const set = Object.entries(after)
+    .filter(([key, value]) => before[key] !== value)
+    .map(([key, value]) => property(`${key}=${value}`));
+  const unset = Object.keys(before)
+    .filter((key) => !Object.hasOwn(after, key))
+    .map(property);
+  return [
+    ...(set.length > 0 ? [openstack(`${noun} set`, set, name)] : []),
+    ...(unset.length > 0 ? [openstack(`${noun} unset`, unset, name)] : []),
+  ];
+}
+
+export function deletion(
+  noun: string,
+  { name, cloudId }: { name: string; cloudId?: string },
+): CloudEdit {
+  return {
+    what: `which ${noun}s exist`,
+    lines: [openstack(`${noun} delete`, [], cloudId ?? name)],
+  };
+}
+
+export function flavorEdit(before: Flavor | undefined, after: Flavor): CloudEdit | null {
+  const { name, vcpus, memoryMiB, diskGiB, ephemeralGiB } = after;
+  const isNewSize =
+    !before || differs(before, after, ['vcpus', 'memoryMiB', 'diskGiB', 'ephemeralGiB']);
+  const size = Object.entries({ vcpus, ram: memoryMiB, disk: diskGiB, ephemeral: ephemeralGiB });
+  const create = after.projects ? 'flavor create --private' : 'flavor create';
+  const lines = isNewSize
+    ? [
+        // Nova cannot resize a flavor.
+        ...(before ? deletion('flavor', before).lines : []),
+        openstack(create, size, name),
+        ...(after.projects ?? []).map((project) =>
+          openstack('flavor set', [['project', project]], name),
+        ),
+        ...propertyCommands('flavor', name, {}, after.extraSpecs),
+      ]
+    : propertyCommands('flavor', name, before.extraSpecs, after.extraSpecs);
+  return lines.length > 0 ? { what: 'its flavors', lines } : null;
+}
+
+export function membershipChange(before: Aggregate | undefined, after: Aggregate) {
+  const [were, are] = [new Set(before?.hosts), new Set(after.hosts)];
+  return {
+    add: [...are].filter((host) => !were.has(host)),
+    remove: [...were].filter((host) => !are.has(host)),
+  };
+}
+
+export function aggregateEdit(before: Aggregate | undefined, after: Aggregate): CloudEdit | null {
+  const { name } = after;
+  const { add, remove } = membershipChange(before, after);
+  const lines = [
+    ...(before ? [] : [openstack('aggregate create', [], name)]),
+    ...propertyCommands('aggregate', name, before?.metadata ?? {}, after.metadata),
+    ...remove.map((host) => openstack('aggregate remove host', [], name, host)),
+    ...add.map((host) => openstack('aggregate add host', [], name, host)),
+  ];
+  return lines.length > 0 ? { what: 'which aggregates exist, and their metadata', lines } : null;
+}
+
+export function groupEdit(before: Group | undefined, after: Group): CloudEdit | null {
+  if (before && !differs(before, after, ['policy', 'maxPerHost'])) return null;
+  if (before) return { what: "a server group's policy", lines: [] };
+  const options: [string, string][] = [['policy', after.policy]];
+  if (after.policy === 'anti-affinity' && after.maxPerHost > 1)
+    options.push(['rule', `max_server_per_host=${after.maxPerHost}`]);
+  const command = '--os-compute-api-version 2.64 server group create';
+  return { what: 'which server groups exist', lines: [openstack(command, options, after.name)] };
+}
+
+const NOVA_QUOTAS = { vms: 'instances', vcpus: 'cores', memoryMiB: 'ram' } as const;
+const NO_LIMIT = -1;
+
+export function projectEdit(
+  platform: Platform,
+  before: Project | undefined,
+  after: Project,
+): CloudEdit | null {
+  const { name, description, quota } = after;
+  const keys = platform === 'openstack' ? (['vms', 'vcpus', 'memoryMiB'] as const) : [];
+  const limits = keys
+    .filter((key) => quota[key] !== before?.quota[key])
+    .map((key): [string, number] => [NOVA_QUOTAS[key], quota[key] ?? NO_LIMIT]);
+  const target = before?.cloudId ?? name;
+  const lines: string[] = [];
+  if (description !== before?.description)
+    lines.push(
+      openstack(before ? 'project set' : 'project create', [['description', description]], target),
+    );
+  if (limits.length > 0) lines.push(openstack('quota set', limits, target));
+  return lines.length > 0 ? { what: 'its projects and their quotas', lines } : null;
+}
+
+export function vmEdit(platform: Platform, before: Vm, after: Vm): CloudEdit | null {
+  if (differs(before, after, ['project', 'group', 'zone']))
+    return { what: "a VM's project, server group and zone", lines: [] };
+  if (platform === 'ovirt' && differs(before, after, ['hostAffinity', 'highlyAvailable']))
+    return { what: "a VM's host affinity and high availability", lines: [] };
+  if (platform === 'openstack' && before.publicIp !== after.publicIp)
+    return { what: 'whether a VM has a public address', lines: [] };
+  if (before.name === after.name) return null;
+  const rename = openstack('server set', [['name', after.name]], before.cloudId ?? before.name);
+  return { what: "a VM's name", lines: [rename] };
+}

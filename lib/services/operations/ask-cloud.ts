@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command, Driver, Observation } from '@/lib/drivers/driver';
+import { isHeadroomError } from '@/lib/model/errors';
+import type { Operation } from '@/lib/platform/database/generated/client';
+import { runtime, sharedValue } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
+import { wordsOf } from '../connections/cloud-of';
+import { changeCluster } from '../store/cluster-change';
+import { readCluster } from '../store/read-cluster';
+import { driverOf } from './driver-of';
+import { finishOperation } from './finish';
+
+/** Shorter than a job may take. */
+const PATIENCE_MS = 12_000;
+
+/** `silent` is no news at all. Undefined is an operation that has just been ended. */
+export type News = Observation | { state: 'silent'; error: string } | undefined;
+
+/**
+ * Sends an operation if it is queued, and asks how it is going. A call that outlasts its job goes
+ * on, and the next job waits for that same call.
+ */
+export async function askCloud(operation: Operation): Promise<News> {
+  const calls = sharedValue('cloud-calls', () => new Map<string, Promise<News>>());
+  const { id } = operation;
+  const call = calls.get(id) ?? sendOrLook(operation).finally(() => calls.delete(id));
+  calls.set(id, call);
+
+  const patience = new AbortController();
+  const slow: News = { state: 'silent', error: 'The cloud is slow to answer.' };
+  try {
+    return await Promise.race([call, sleep(PATIENCE_MS, slow, { signal: patience.signal })]);
+  } finally {
+    patience.abort();
+  }
+}
+
+async function sendOrLook(operation: Operation): Promise<News> {
+  const cluster = await readCluster({ id: operation.clusterId });
+  const { id, kind, vmId, receipt } = operation;
+  const vm = cluster.state.vms.get(vmId);
+  if (!vm) return undefined;
+  const command = { operationId: id, kind, vm, receipt, sentAt: operation.sentAt ?? new Date() };
+  const isQueued = operation.state === 'queued';
+
+  let driver: Driver;
+  try {
+    driver = await driverOf(cluster);
+  } catch (error) {
+    if (!isHeadroomError(error)) throw error;
+    return isQueued ? fail(operation, 'queued', error.message) : silence(error);
+  }
+  return isQueued ? send(driver, operation, command) : look(driver, operation, command);
+}
+
+async function send(driver: Driver, operation: Operation, command: Command): Promise<News> {
+  const { db } = runtime();
+  const { id } = operation;
+  // "Sending" is recorded first. After a crash the next run looks, and never sends again.
+  const { count } = await db.operation.updateMany({
+    where: { id, state: 'queued' },
+    data: { state: 'sending', sentAt: command.sentAt },
+  });
+  // Another run is sending it, and may die doing so: look again rather than rely on it.
+  if (count === 0) return { state: 'running', progress: 0 };
+
+  let receipt: string | null;
+  try {
+    receipt = await driver.send(command);
+  } catch (error) {
+    return isHeadroomError(error) ? fail(operation, 'sending', wordsOf(error)) : silence(error);
+  }
+  await db.operation.updateMany({
+    where: { id, state: 'sending' },
+    data: { state: 'running', receipt },
+  });
+  return look(driver, operation, { ...command, receipt });
+}
+
+async function look(driver: Driver, operation: Operation, command: Command): Promise<News> {
+  // A cloud may refuse to abort, as near the end of a copy. That must not stop us looking.
+  if (operation.cancelRequested) {
+    await driver
+      .abort(command)
+      .catch((error) => runtime().log.warn(`A migration was not aborted: ${wordsOf(error)}`));
+  }
+  return driver.observe(command).catch(silence);
+}
+
+/** Recorded here and not by the job, which may have given up waiting. */
+async function fail(
+  operation: Operation,
+  state: Operation['state'],
+  error: string,
+): Promise<undefined> {
+  await changeCluster(SYSTEM, { id: operation.clusterId }, (change) =>
+    finishOperation(change, operation, { state }, { state: 'failed', error }),
+  );
+}
+
+function silence(error: unknown): News {
+  return { state: 'silent', error: wordsOf(error) };
+}

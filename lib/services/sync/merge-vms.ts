@@ -1,0 +1,100 @@
+import type { CloudPicture } from '@/lib/drivers/cloud';
+import { canonicalJson } from '@/lib/model/collections';
+import { attempt, invalid } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
+import { shapeOf } from '@/lib/model/shape';
+import type { Vm } from '@/lib/model/vm';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { Meanwhile } from './meanwhile';
+import { withReport } from './with-report';
+
+interface Catalog {
+  flavors: ReadonlyMap<string, Flavor>;
+  renamedProjects: ReadonlyMap<string, string>;
+  renamedGroups: ReadonlyMap<string, string>;
+}
+
+export function mergeVms(
+  state: ClusterState,
+  picture: CloudPicture,
+  { newerVmIds, createdVmIds }: Meanwhile,
+  catalog: Catalog,
+): { vms: Vm[]; passedOver: boolean } {
+  const groups = new Set(picture.groups.map(({ name }) => name));
+  const vms = new Map<string, Vm>();
+  for (const vm of state.vms.values()) vms.set(vm.id, withNewNames(vm, catalog, groups));
+
+  let passedOver = false;
+  // Our own claims last because a VM with an operation in flight is among the newer.
+  function put(id: string, vm: Vm | undefined): void {
+    if (newerVmIds.has(id)) passedOver ||= canonicalJson(vm) !== canonicalJson(vms.get(id));
+    else if (vm) vms.set(id, vm);
+    else vms.delete(id);
+  }
+
+  const ids = ourIds(state, createdVmIds);
+  const idOf = (cloudId: string) => ids.get(cloudId) ?? cloudId;
+  for (const reported of picture.vms) {
+    const id = idOf(reported.id);
+    put(id, mergeVm(state, vms.get(id), { ...reported, id, cloudId: reported.id }));
+  }
+
+  const listed = new Set(picture.vms.map(({ id }) => idOf(id)));
+  const candidates = picture.hasAllVms ? [...vms.keys()] : picture.deletedVmIds.map(idOf);
+  for (const id of candidates) {
+    const vm = vms.get(id);
+    if (!vm || listed.has(id)) continue;
+    const isOnlyHere = vm.cloudId === undefined && !vm.placement;
+    put(id, isOnlyHere ? { ...vm, claim: null } : undefined);
+  }
+  return { vms: Array.from(vms.values(), (vm) => withClass(vm, catalog)), passedOver };
+}
+
+/** Our id for each of the cloud's that has one. A VM is only ever one server. */
+function ourIds(state: ClusterState, created: ReadonlyMap<string, string>): Map<string, string> {
+  const ids = new Map<string, string>();
+  for (const { id, cloudId } of state.vms.values()) if (cloudId) ids.set(cloudId, id);
+  const taken = new Set(ids.values());
+  for (const [cloudId, id] of created) {
+    if (ids.has(cloudId) || taken.has(id)) continue;
+    ids.set(cloudId, id);
+    taken.add(id);
+  }
+  return ids;
+}
+
+/** Its claim is the cloud's: the room held by a migration that someone else began. */
+function mergeVm(state: ClusterState, stored: Vm | undefined, reported: Vm): Vm {
+  // Stored, such a VM would keep its cluster from loading.
+  const { error } = attempt(() => shapeOf(reported.flavor));
+  if (error) throw invalid(`The flavor of ${reported.name} cannot be read. ${error.message}`);
+  if (!stored) return withReport({ ...reported, placement: null }, reported);
+
+  const isOvirt = state.settings.platform === 'ovirt';
+  const { hostAffinity, highlyAvailable } = isOvirt ? reported : stored;
+  const merged: Vm = {
+    ...reported,
+    flavor: { ...reported.flavor, class: stored.flavor.class },
+    priority: stored.priority ?? reported.priority,
+    zone: reported.zone ?? stored.zone,
+    movable: stored.movable && reported.movable,
+    publicIp: isOvirt ? stored.publicIp : reported.publicIp,
+    hostAffinity,
+    highlyAvailable,
+    placement: stored.placement,
+  };
+  return withReport(merged, reported);
+}
+
+function withNewNames(vm: Vm, catalog: Catalog, groups: ReadonlySet<string>): Vm {
+  const project = catalog.renamedProjects.get(vm.project) ?? vm.project;
+  const renamed = vm.group && (catalog.renamedGroups.get(vm.group) ?? vm.group);
+  const group = renamed !== null && groups.has(renamed) ? renamed : null;
+  return project === vm.project && group === vm.group ? vm : { ...vm, project, group };
+}
+
+/** A cloud knows nothing of classes, so its VMs take that of the flavor with their flavor's name. */
+function withClass(vm: Vm, { flavors }: Catalog): Vm {
+  const wanted = flavors.get(vm.flavor.name)?.class ?? vm.flavor.class;
+  return wanted === vm.flavor.class ? vm : { ...vm, flavor: { ...vm.flavor, class: wanted } };
+}

@@ -1,0 +1,98 @@
+import type { CloudPicture } from '@/lib/drivers/cloud';
+import { byName } from '@/lib/model/collections';
+import { HeadroomError } from '@/lib/model/errors';
+import type { Host } from '@/lib/model/host';
+import { withPinsKnown } from '@/lib/model/partly-known';
+import type { Snapshot } from '@/lib/model/snapshot';
+import type { Vm } from '@/lib/model/vm';
+import { count } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { Meanwhile } from './meanwhile';
+import { keepNewer, mergeFlavors, mergeProjects, renames } from './merge-catalog';
+import { disagreements, mergeHost } from './merge-host';
+import { mergeVms } from './merge-vms';
+
+export interface Merged {
+  /** Its `usage` holds only the samples that are new. */
+  after: Snapshot;
+  notes: string[];
+  /** Whether news of some VM was left out, because we know of something later. */
+  passedOver: boolean;
+  /** New names by old. */
+  renamedProjects: Map<string, string>;
+  /** Names that have passed from one of the cloud's projects to another. */
+  reusedProjects: string[];
+}
+
+/** The cluster as the cloud reports it, with all that only Headroom knows. Changes nothing. */
+export function mergePicture(
+  state: ClusterState,
+  picture: CloudPicture,
+  meanwhile: Meanwhile,
+): Merged {
+  const { catalog } = state;
+  const flavors = mergeFlavors(state, picture.flavors, meanwhile);
+  const renamedProjects = renames(catalog.projects, picture.projects);
+  const { vms, passedOver } = mergeVms(state, picture, meanwhile, {
+    flavors: byName(flavors),
+    renamedProjects,
+    renamedGroups: renames(catalog.groups, picture.groups),
+  });
+  const hosts = withPinsKnown(mergeHosts(state, picture.hosts, vms, meanwhile), vms);
+  const { projects, reusedProjects } = mergeProjects(state, picture.projects, vms);
+
+  const after: Snapshot = {
+    cluster: {
+      ...catalog.cluster,
+      settings: { ...state.settings, ...picture.settings },
+      policy: picture.policy ?? catalog.cluster.policy,
+    },
+    hosts,
+    aggregates: keepNewer(catalog.aggregates, picture.aggregates, meanwhile.newer.aggregates),
+    flavors,
+    projects,
+    groups: picture.groups,
+    vms,
+    usage: picture.usage.filter(({ host, at }) => at > (state.findHost(host)?.load?.at ?? '')),
+  };
+  const notes = [...disagreements(hosts, picture.hosts), ...picture.notes];
+  return { after, notes, passedOver, renamedProjects, reusedProjects };
+}
+
+function mergeHosts(
+  state: ClusterState,
+  reported: Host[],
+  vms: Vm[],
+  { newer }: Meanwhile,
+): Host[] {
+  const merged = reported.map((host) => mergeHost(state.findHost(host.name)?.spec, host));
+  const hosts = byName(keepNewer(state.catalog.hosts, merged, newer.hosts));
+  // A host that the cloud no longer lists stays for as long as a VM is on it, or on its way there.
+  for (const name of vms.flatMap(({ placement, claim }) => [placement?.host, claim?.host])) {
+    if (name === undefined || hosts.has(name)) continue;
+    hosts.set(name, { ...state.host(name).spec, status: 'down' });
+  }
+  return [...hosts.values()];
+}
+
+/** Lost rights, a broken proxy or another cloud's address all look like a cloud that has emptied. */
+export function refuseToWipe(state: ClusterState, picture: CloudPicture): void {
+  const inCloud = [...state.vms.values()].filter((vm) => vm.cloudId !== undefined).length;
+  const flavors = state.catalog.flavors.filter((flavor) => flavor.cloudId !== undefined).length;
+  const losses = [
+    {
+      noun: 'host',
+      held: state.hosts.length,
+      anyLeft: picture.hosts.some(({ name }) => state.findHost(name)),
+    },
+    { noun: 'VM', held: inCloud, anyLeft: !picture.hasAllVms || picture.vms.length > 0 },
+    { noun: 'flavor', held: flavors, anyLeft: picture.flavors.length > 0 },
+    { noun: 'project', held: state.projects.size, anyLeft: picture.projects.length > 0 },
+  ];
+  const loss = losses.find(({ held, anyLeft }) => held > 0 && !anyLeft);
+  if (!loss) return;
+  throw new HeadroomError(
+    'unconfirmed',
+    `The cloud's reply has nothing of the cluster's ${count(loss.held, loss.noun)}, so it was not believed.`,
+  );
+}

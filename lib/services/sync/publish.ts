@@ -1,0 +1,124 @@
+import type { CloudPicture } from '@/lib/drivers/cloud';
+import { canonicalJson } from '@/lib/model/collections';
+import { stale } from '@/lib/model/errors';
+import type { Transaction } from '@/lib/platform/database/client';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
+import { type Differences, publish } from '../import/publish';
+import { settleFromRead } from '../operations/settle';
+import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { differencesOf, isEmpty } from './differences';
+import type { Lease } from './lease';
+import { type Meanwhile, readMeanwhile } from './meanwhile';
+import { type Merged, mergePicture, refuseToWipe } from './merge';
+
+const KEEP_USAGE_MS = 48 * 3_600_000;
+
+export interface Reading {
+  picture: CloudPicture;
+  beganAt: Date;
+  /** The cluster's, just before the read began. */
+  revision: number;
+  /** The operations that were waiting to be settled by then. */
+  settleIds: string[];
+}
+
+interface Outcome extends Merged {
+  differences: Differences;
+  settling: Meanwhile['settling'];
+}
+
+/** Stores what differs, all or none. With no difference, the cluster is not even locked. */
+export async function publishReading(lease: Lease, reading: Reading): Promise<void> {
+  const { db } = runtime();
+  const key = { id: lease.connection.clusterId };
+  const seen = await readCluster(key);
+  if (lease.kind !== 'trusting') refuseToWipe(seen.state, reading.picture);
+
+  // Worked out before the lock is taken, and again under it only if the cluster has moved on.
+  const early = await workOut(db, seen, lease, reading);
+  if (isEmpty(early.differences) && early.after.usage.length + early.settling.length === 0) {
+    await db.$transaction((tx) => recordSuccess(tx, lease, reading, early));
+    return;
+  }
+  await changeCluster(SYSTEM, key, async (change) => {
+    const isCurrent = change.row.revision === seen.row.revision + 1;
+    const outcome = isCurrent ? early : await workOut(change.tx, change, lease, reading);
+    await recordSuccess(change.tx, lease, reading, outcome);
+    await store(change, outcome);
+  });
+}
+
+async function workOut(
+  tx: Transaction,
+  { row, state }: LoadedCluster,
+  { connection }: Lease,
+  reading: Reading,
+): Promise<Outcome> {
+  const meanwhile = await readMeanwhile(tx, row, reading);
+  const { picture } = reading;
+  // The cloud's policy replaces ours when it changes there, so that edits here last until then.
+  const isNewPolicy = canonicalJson(picture.policy) !== connection.cloudPolicy;
+  const merged = mergePicture(
+    state,
+    isNewPolicy ? picture : { ...picture, policy: null },
+    meanwhile,
+  );
+  return {
+    ...merged,
+    differences: differencesOf(state, merged.after),
+    settling: meanwhile.settling,
+  };
+}
+
+async function recordSuccess(
+  tx: Transaction,
+  lease: Lease,
+  { picture, beganAt }: Reading,
+  { notes, passedOver }: Outcome,
+): Promise<void> {
+  const wasHeld = await lease.end(tx, {
+    syncedAt: beganAt,
+    ...(picture.hasAllVms && { fullReadAt: beganAt }),
+    // With the old cursor, the next read tells again what this one had to pass over.
+    cursor: passedOver ? lease.connection.cursor : picture.cursor,
+    cloudPolicy: canonicalJson(picture.policy),
+    notes,
+    error: null,
+    errorCode: null,
+  });
+  if (!wasHeld) throw stale('The connection');
+}
+
+async function store(change: ClusterChange, outcome: Outcome): Promise<void> {
+  const { tx, row } = change;
+  const { after, differences, renamedProjects, settling } = outcome;
+  const clusterId = row.id;
+  // Members would go with a project's old name.
+  const members = await tx.projectMember.findMany({
+    where: { clusterId, projectName: { in: [...renamedProjects.keys()] } },
+  });
+  await tx.projectMember.deleteMany({
+    where: {
+      clusterId,
+      projectName: { in: [...renamedProjects.keys(), ...outcome.reusedProjects] },
+    },
+  });
+  await publish(change, after, differences);
+  await tx.projectMember.createMany({
+    data: members.map((member) => ({
+      ...member,
+      projectName: renamedProjects.get(member.projectName) ?? member.projectName,
+    })),
+    skipDuplicates: true,
+  });
+
+  for (const operation of settling) {
+    const vm = after.vms.find(({ id }) => id === operation.vmId);
+    await settleFromRead(change, operation, vm);
+  }
+  if (after.usage.length === 0) return;
+  const oldest = new Date(Date.now() - KEEP_USAGE_MS);
+  await tx.usageSample.deleteMany({ where: { clusterId, at: { lt: oldest } } });
+}
