@@ -1,5 +1,4 @@
-import { range } from '@/lib/model/collections';
-import { cluster, pinned, pinnedHost, start } from '@/test/builders';
+import { fragmented } from '@/test/fragmented';
 import {
   button,
   chooseFiles,
@@ -15,22 +14,6 @@ import {
   test,
 } from './fixtures';
 
-/** Every node has 6 of its 16 CPUs free, so a VM of 16 needs two moves. */
-function fragmentedCluster() {
-  const hosts = range(1, 5).map((number) =>
-    pinnedHost(`node-${number}`, { nodes: 2, cpus: 16, threads: 2 }),
-  );
-  const state = cluster(hosts, {
-    name: 'fragmented',
-    flavors: [pinned(4, 8), pinned(6, 8), pinned(16, 32)],
-  });
-  for (const { name } of hosts) {
-    for (const cell of [0, 1])
-      for (const vcpus of [4, 6]) start(state, pinned(vcpus, 8), { on: name, cells: [cell] });
-  }
-  return snapshotFile(state);
-}
-
 test('import, see the cores, read why, make room, migrate, start, and restart', async ({
   page,
   server,
@@ -40,7 +23,10 @@ test('import, see the cores, read why, make room, migrate, start, and restart', 
   await test.step('import a snapshot', async () => {
     await goTo(page, 'Import');
     // CI runs this once more, on a real cloud's snapshot.
-    await chooseFiles(page, process.env.HEADROOM_JOURNEY_SNAPSHOT ?? fragmentedCluster());
+    await chooseFiles(
+      page,
+      process.env.HEADROOM_JOURNEY_SNAPSHOT ?? snapshotFile(fragmented(4, { simulation: {} })),
+    );
     await expect(
       page.getByRole('heading', { name: /^Preview: into the new cluster/ }),
     ).toBeVisible();
@@ -86,7 +72,7 @@ test('import, see the cores, read why, make room, migrate, start, and restart', 
     await expect(button(steps.last(), 'Start')).toBeDisabled();
     const planned = page.getByRole('button', { name: /Pinned \(newcomer\)/ });
     await expect(planned).toHaveCount(vcpus);
-    await page.getByRole('slider').press('Home');
+    await page.getByRole('slider', { name: 'Steps played' }).press('Home');
     await expect(planned).toHaveCount(0);
     await expectAccessible(page);
   });

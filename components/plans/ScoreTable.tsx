@@ -4,17 +4,17 @@ import type { Review } from '@/lib/planner/review/review';
 import { TableFrame, TableHead } from '../ui/layout';
 
 const PARTS: { part: keyof Score; label: string; note: string }[] = [
-  { part: 'total', label: 'Score', note: 'Of 100, from the three below. Higher is better.' },
-  { part: 'use', label: 'Use', note: 'How full the hosts in use are, in %. Higher is better.' },
+  { part: 'total', label: 'Score', note: 'Of 100. Higher is better.' },
+  { part: 'use', label: 'Use', note: 'How full the hosts in use are, in %.' },
   {
     part: 'fragmentation',
     label: 'Fragmentation',
-    note: 'Slots lost to scattered room, in %. Lower is better.',
+    note: 'Slots lost to scattered room, in %.',
   },
   {
     part: 'spread',
     label: 'Spread',
-    note: 'How unevenly full they are, in points. Lower is better.',
+    note: 'How unevenly full they are, in points.',
   },
 ];
 
@@ -25,7 +25,7 @@ export function formatScore(value: number): string {
 export function ScoreTable({ review: { before, after } }: { review: Review }) {
   return (
     <TableFrame label="Score">
-      <TableHead headers={['Part', 'Before (Score1)', 'After (Score2)']} />
+      <TableHead headers={['Part', 'Score1, before', 'Score2, after']} />
       <tbody>
         {PARTS.map(({ part, label, note }) => (
           <tr key={part} className={part === 'total' ? 'font-medium' : undefined}>
@@ -46,21 +46,15 @@ export function ScoreTable({ review: { before, after } }: { review: Review }) {
 export function SlotChanges({ review: { slots } }: { review: Review }) {
   if (slots.length === 0) return <p className="text-muted">No flavor gains or loses a slot.</p>;
   return (
-    <TableFrame label="Slots by flavor">
-      <TableHead headers={['Flavor', 'Before', 'After', 'Change']} />
-      <tbody>
-        {slots.map(({ flavor, before, after }) => (
-          <tr key={flavor}>
-            <td>{flavor}</td>
-            <td>{formatNumber(before)}</td>
-            <td>{formatNumber(after)}</td>
-            <td className={after > before ? 'text-good' : 'text-warn'}>
-              {after > before ? '+' : '−'}
-              {formatNumber(Math.abs(after - before))}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </TableFrame>
+    <ul aria-label="Slots by flavor" className="flex flex-wrap gap-x-5 gap-y-1">
+      {slots.map(({ flavor, before, after }) => (
+        <li key={flavor}>
+          {flavor}{' '}
+          <span className={after > before ? 'text-good' : 'text-warn'}>
+            {formatNumber(before)} → {formatNumber(after)}
+          </span>
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import type { OperationView } from '@/lib/model/operation';
-import { PAGE_SIZE } from '@/lib/model/paging';
 import type { Placement } from '@/lib/model/vm';
 import { formatMiB } from '@/lib/model/words';
 import type { Step } from '@/lib/planner/plan';
@@ -19,8 +18,7 @@ interface Props {
   label: string;
   cluster: string;
   steps: Step[];
-  /** From 1. */
-  page: number;
+  shown: { first: number; most: number };
   vms: Review['vms'];
   statuses: StepStatus[];
   operations: (OperationView | null)[];
@@ -31,11 +29,11 @@ interface Props {
 }
 
 export function StepTable(props: Props) {
-  const { label, cluster, steps, page, vms, operations, obstacle, actionsFor } = props;
+  const { label, cluster, steps, shown, vms, operations, obstacle, actionsFor } = props;
   const paths = clusterPaths(cluster);
   const tagged = taggedVms(steps);
   const nameOf = (id: string) => vms[id]?.name ?? id;
-  const first = (page - 1) * PAGE_SIZE;
+  const { first, most } = shown;
   const place = ({ host, cells }: Placement) => (
     <span className="whitespace-nowrap">
       <TextLink href={paths.host(host)}>{host}</TextLink>
@@ -61,7 +59,7 @@ export function StepTable(props: Props) {
     <TableFrame label={label} endsWithActions>
       <TableHead headers={['Step', 'VM', 'From', 'To', 'Why', 'Status', 'Action']} />
       <tbody>
-        {steps.slice(first, first + PAGE_SIZE).map((step, offset) => {
+        {steps.slice(first, first + most).map((step, offset) => {
           const index = first + offset;
           const vm = vms[step.vmId];
           return (

@@ -1,4 +1,4 @@
-import type { OperationView } from '@/lib/model/operation';
+import type { OperationKind, OperationView } from '@/lib/model/operation';
 import { clampPage, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
 import type { Actor } from '@/lib/model/user';
 import type { Prisma } from '@/lib/platform/database/generated/client';
@@ -54,16 +54,47 @@ export async function listUnfinished(actor: Actor, cluster: string): Promise<Ope
   return findOperations({ cluster: { name: cluster }, finishedAt: null });
 }
 
-export async function listOperations(actor: Actor, query: ListQuery): Promise<Page<OperationView>> {
+export async function listOperations(
+  actor: Actor,
+  query: ListQuery,
+  kind?: OperationKind,
+): Promise<Page<OperationView>> {
   requireAdmin(actor);
-  const where = containing(query.search, ['vmName', 'sourceHost', 'targetHost', 'requestedBy']);
+  const { where, orderBy } = selectionOf(query, kind);
   const total = await runtime().db.operation.count({ where });
   const page = clampPage(query.page, total);
-  const column = ['state', 'requestedBy'].find((name) => name === query.sort) ?? 'createdAt';
   const rows = await findOperations(where, {
-    orderBy: [{ [column]: query.descending ? 'desc' : 'asc' }, { id: 'asc' }],
+    orderBy,
     skip: (page - 1) * PAGE_SIZE,
     take: PAGE_SIZE,
   });
   return { rows, total, page };
+}
+
+/** Every page of `listOperations`, for an export. */
+export async function listAllOperations(
+  actor: Actor,
+  query: ListQuery,
+  kind?: OperationKind,
+): Promise<OperationView[]> {
+  requireAdmin(actor);
+  const { where, orderBy } = selectionOf(query, kind);
+  return findOperations(where, { orderBy });
+}
+
+function selectionOf(
+  { search, sort, descending }: ListQuery,
+  kind: OperationKind | undefined,
+): { where: Prisma.OperationWhereInput; orderBy: Prisma.OperationOrderByWithRelationInput[] } {
+  const column = ['vmName', 'sourceHost', 'targetHost', 'state', 'requestedBy'].find(
+    (name) => name === sort,
+  );
+  const inOperation = containing(search, ['vmName', 'sourceHost', 'targetHost', 'requestedBy']);
+  return {
+    where: {
+      kind,
+      ...(search && { OR: [inOperation, { cluster: containing(search, ['name']) }] }),
+    },
+    orderBy: [{ [column ?? 'createdAt']: descending ? 'desc' : 'asc' }, { id: 'asc' }],
+  };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { cluster, flavor, host, start } from '@/test/builders';
-import { advance, NEVER_DONE, planFor, runOut, solved } from '@/test/plans';
+import { NEVER_DONE } from '@/test/fragmented';
+import { advance, planFor, runOut, solved } from '@/test/plans';
 import {
   ADMIN,
   operation,

@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { buffersOf, type PackedSnapshot, packSnapshot } from '@/lib/model/packed-snapshot';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { PlanProgress, Step } from '@/lib/planner/plan';
 import type { PlanRequest } from '@/lib/planner/review/request';
@@ -18,7 +19,7 @@ interface Answers {
 }
 
 export interface WorkerInput {
-  snapshot: Snapshot;
+  packed: PackedSnapshot;
   job: Job;
   stopFlag: Int32Array;
 }
@@ -41,8 +42,12 @@ export async function inWorker<Asked extends Job>(
 ): Promise<Answers[Asked['kind']]> {
   const stopFlag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   stop?.addEventListener('abort', () => Atomics.store(stopFlag, 0, 1));
-  const workerData: WorkerInput = { snapshot, job, stopFlag };
-  const worker = new Worker(join(runtime().root, 'dist', 'planner-worker.js'), { workerData });
+  const packed = await packSnapshot(snapshot);
+  const workerData: WorkerInput = { packed, job, stopFlag };
+  const worker = new Worker(join(runtime().root, 'dist', 'planner-worker.js'), {
+    workerData,
+    transferList: buffersOf(packed),
+  });
   try {
     for await (const [event] of on(worker, 'message', {
       signal: AbortSignal.timeout(GIVE_UP_MS),

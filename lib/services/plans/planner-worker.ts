@@ -1,9 +1,11 @@
 import { parentPort, workerData } from 'node:worker_threads';
+import { unpackSnapshot } from '@/lib/model/packed-snapshot';
 import { planAndReview } from '@/lib/planner/review/reviewed-plan';
 import { recommend } from '@/lib/planner/review/standing';
 import type { WorkerInput, WorkerMessage } from './in-worker';
 
-const { snapshot, job, stopFlag } = workerData as WorkerInput;
+const { packed, job, stopFlag } = workerData as WorkerInput;
+const snapshot = unpackSnapshot(packed);
 const now = () => performance.now();
 const post = (message: WorkerMessage<unknown>) => parentPort?.postMessage(message);
 

@@ -4,13 +4,14 @@ import type { StandingBrief, StandingPlans } from '@/lib/planner/review/standing
 import type { Transaction } from '@/lib/platform/database/client';
 import type { Recommendation, StartRequest } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
-import { SYSTEM } from '../access';
 import { cloudChoosesCells } from '../operations/driver-of';
 import type { ClusterChange } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
 import { describeFailure, inWorker } from './in-worker';
 import { coolingVmIds, recentlyFailedHosts } from './recent';
 import { findPlans, type StoredPlan, toColumns } from './stored';
+
+export const STANDING_AUTHOR = 'standing recommendation';
 
 const HALF_MINUTE_MS = 30_000;
 /** Cool-downs end and failures age with no change to the cluster. */
@@ -136,7 +137,7 @@ async function storePlan(
   const { id } = isSame
     ? await tx.plan.update({ where: { id: last.id }, data: toColumns(plan), select })
     : await tx.plan.create({
-        data: { ...toColumns(plan), clusterId, listed: false, requestedBy: SYSTEM.email },
+        data: { ...toColumns(plan), clusterId, listed: false, requestedBy: STANDING_AUTHOR },
         select,
       });
   return id;

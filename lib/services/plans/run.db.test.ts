@@ -5,7 +5,8 @@ import { seededRandom } from '@/lib/model/random';
 import { runtime } from '@/lib/platform/runtime';
 import { findViolations } from '@/lib/scheduler/violations';
 import { pinned, vm } from '@/test/builders';
-import { advance, end, fragmented, planFor, runOut, solved } from '@/test/plans';
+import { fragmented } from '@/test/fragmented';
+import { advance, end, planFor, runOut, solved } from '@/test/plans';
 import {
   ADMIN,
   operation,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { pinned, vm } from '@/test/builders';
-import { advance, end, fragmented, planFor, runOut, solved } from '@/test/plans';
+import { fragmented } from '@/test/fragmented';
+import { advance, end, planFor, runOut, solved } from '@/test/plans';
 import { ADMIN, operationsIn, step, store, useRuntime } from '@/test/services';
 import { viewCluster } from '../inventory/clusters';
 import { createVm, deleteVm } from '../vms/lifecycle';

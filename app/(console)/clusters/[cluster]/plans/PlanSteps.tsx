@@ -12,11 +12,11 @@ interface Props {
   label: string;
   cluster: string;
   plan: CheckedPlan;
-  page: number;
+  shown: { first: number; most: number };
   isStanding?: boolean;
 }
 
-export function PlanSteps({ label, cluster, plan, page, isStanding = false }: Props) {
+export function PlanSteps({ label, cluster, plan, shown, isStanding = false }: Props) {
   const { id, run, result, review, statuses, operations, hindrance } = plan;
 
   function actionsFor(step: Step, index: number) {
@@ -60,7 +60,7 @@ export function PlanSteps({ label, cluster, plan, page, isStanding = false }: Pr
 
   return (
     <StepTable
-      {...{ label, cluster, page, statuses, operations, actionsFor }}
+      {...{ label, cluster, shown, statuses, operations, actionsFor }}
       steps={result.steps}
       vms={review.vms}
       obstacle={hindrance?.obstacle}

@@ -3,7 +3,6 @@ import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
 import { Badge, Section, TableFrame, TableHead } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
-import { PAGE_SIZE } from '@/lib/model/paging';
 import { describePlan } from '@/lib/planner/review/answer';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { CheckedPlan, StandingView } from '@/lib/services/plans/view';
@@ -12,6 +11,8 @@ import { PlanFigures } from './PlanFigures';
 import { PlanNotices } from './PlanNotices';
 import { PlanSteps } from './PlanSteps';
 import { RunButtons } from './RunButtons';
+
+const STEPS_SHOWN = 5;
 
 interface Props {
   cluster: string;
@@ -42,10 +43,18 @@ export function StandingPlan({ cluster, state, plan, isHeadline }: Props) {
       <PlanNotices cluster={cluster} state={state} plan={plan} />
       {hasSteps && <PlanFigures plan={plan} />}
       {hasSteps && (
-        <PlanSteps label={`Steps to: ${title}`} cluster={cluster} plan={plan} page={1} isStanding />
+        <PlanSteps
+          label={`Steps to: ${title}`}
+          cluster={cluster}
+          plan={plan}
+          shown={{ first: 0, most: STEPS_SHOWN }}
+          isStanding
+        />
       )}
-      {result.steps.length > PAGE_SIZE && (
-        <p className="text-xs text-muted">Freeze the plan to see all of its steps.</p>
+      {result.steps.length > STEPS_SHOWN && (
+        <p className="text-xs text-muted">
+          Freeze the plan to see all {result.steps.length} steps, and to choose how far to go.
+        </p>
       )}
     </Section>
   );

@@ -14,7 +14,7 @@ import { Time } from '@/components/ui/Time';
 import { clampPage, PAGE_SIZE } from '@/lib/model/paging';
 import { describePlan, describeTerms, measureOf } from '@/lib/planner/review/answer';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
-import { SYSTEM } from '@/lib/services/access';
+import { STANDING_AUTHOR } from '@/lib/services/plans/recommend';
 import { type CheckedPlan, isChecked, viewPlan } from '@/lib/services/plans/view';
 import { discardPlanAction, freezePlanAction, limitMovesAction, replanAction } from '../actions';
 import { PlanFigures } from '../PlanFigures';
@@ -33,7 +33,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
   const { id, run, request, result, review, statuses } = plan;
   const { goal } = request;
   const hasSteps = result.steps.length > 0;
-  const isFrozen = run === 'new' && plan.requestedBy === SYSTEM.email;
+  const isFrozen = run === 'new' && plan.requestedBy === STANDING_AUTHOR;
   const isLively = run === 'running' || (IN_PROGRESS.includes(run) && !statuses.includes('ready'));
   const refusedVmId = goal.kind === 'make-room' && !hasSteps ? goal.vmIds[0] : undefined;
   const page = clampPage(
@@ -88,6 +88,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       </p>
       {hasSteps && (
         <>
+          {result.curve && <Gains cluster={cluster} plan={plan} />}
           <Section
             title="Steps"
             note="The plan is checked against the cluster every 30 seconds, and again before each step."
@@ -98,12 +99,17 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
               />
             }
           >
-            <PlanSteps label="Steps" cluster={cluster} plan={plan} page={page} />
+            <PlanSteps
+              label="Steps"
+              cluster={cluster}
+              plan={plan}
+              shown={{ first: (page - 1) * PAGE_SIZE, most: PAGE_SIZE }}
+            />
           </Section>
-          <Gains cluster={cluster} plan={plan} />
           <Section title="Before and after">
             <PlanPlayer key={id} sceneUrl={`${paths.plan(id)}/scene`} steps={result.steps} />
           </Section>
+          {!result.curve && <Gains cluster={cluster} plan={plan} />}
         </>
       )}
       <AutoRefresh everyMs={isLively ? 1500 : 30_000} />
@@ -127,8 +133,8 @@ function Gains({
   const measure = measureOf(request.goal);
   return (
     <div className="grid gap-6 lg:grid-cols-2">
-      <div className="min-w-0 space-y-6">
-        {measure && result.curve && (
+      {measure && result.curve && (
+        <div className="row-span-2 min-w-0">
           <Section title="How far to go">
             <GainChart
               key={id}
@@ -138,11 +144,11 @@ function Gains({
               unavailable={run === 'new' ? null : 'The plan has begun.'}
             />
           </Section>
-        )}
-        <Section title="Score">
-          <ScoreTable review={review} />
-        </Section>
-      </div>
+        </div>
+      )}
+      <Section title="Score">
+        <ScoreTable review={review} />
+      </Section>
       <Section title="Slots by flavor">
         <SlotChanges review={review} />
       </Section>
