@@ -1,119 +1,21 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { loadHighs } from '@/lib/planner/patterns/highs';
-import type { PlanOptions } from '@/lib/planner/plan';
-import { makePlan } from '@/lib/planner/planner';
-import { generatedInstances, largestInstances } from './planner-generated';
-import { greedyValue } from './planner-greedy';
-import { measureHandover } from './planner-handover';
-import { benchPlanOf, type Instance, instanceOf, withCellOrder } from './planner-instances';
-import { askPeer, geometricMean } from './planner-peer';
+import { rmSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
 
-interface Flags {
-  out?: string;
-  cloudChooses?: 'spread' | 'pack';
-  seconds: number;
-  seed: number;
-  only?: string;
-  largest?: boolean;
-  greedy?: boolean;
-  peer?: string;
-  handover?: boolean;
+/* Measures the planner bundled, as it ships. Under tsx every closure is given a name, which slows it. */
+
+const outfile = `dist/bench-planner-${process.pid}.mjs`;
+await build({
+  entryPoints: ['bench/planner-run.ts'],
+  outfile,
+  bundle: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+});
+try {
+  await import(pathToFileURL(outfile).href);
+} finally {
+  rmSync(outfile, { force: true });
 }
-
-const HEADINGS = ['verdict', 'before', 'greedy', 'value', 'bound', 'moves', 'reached', 'seconds'];
-const PEER_HEADINGS = ['peer', 'seconds'];
-
-/** npm runs scripts in the project, not where the user stands. */
-const userPath = (path: string) => resolve(process.env.INIT_CWD ?? '.', path);
-
-function positiveNumber(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('It must be a number above 0.');
-}
-
-function* instancesIn(folder: string): Generator<Instance> {
-  for (const file of readdirSync(folder).sort()) {
-    if (!file.endsWith('.json')) continue;
-    const path = join(folder, file);
-    yield { ...instanceOf(basename(file, '.json'), JSON.parse(readFileSync(path, 'utf8'))), path };
-  }
-}
-
-function printRow(name: string, cells: (string | number | null | undefined)[]): void {
-  console.log(name.padEnd(30) + cells.map((cell) => String(cell ?? '-').padStart(11)).join(''));
-}
-
-/** Returns how many times as fast as the peer the whole run was, if the peer found a plan. */
-async function planInstance(
-  { name, goal, path, ...instance }: Instance,
-  flags: Flags,
-): Promise<number | null> {
-  const { cloudChooses, out } = flags;
-  const snapshot = cloudChooses
-    ? withCellOrder(instance.snapshot, cloudChooses)
-    : instance.snapshot;
-  const options: PlanOptions = {
-    timeLimitMs: flags.seconds * 1000,
-    seed: flags.seed,
-    now: () => performance.now(),
-    cloudChoosesCells: cloudChooses !== undefined,
-  };
-  const startMs = performance.now();
-  const elapsed = () => ((performance.now() - startMs) / 1000).toFixed(2);
-  const reachedAt = new Map<number | null, string>();
-  const plan = await makePlan(snapshot, goal, {
-    ...options,
-    onProgress: ({ value }) => reachedAt.set(value, reachedAt.get(value) ?? elapsed()),
-  });
-  const seconds = elapsed();
-
-  const { verdict, valueBefore, value, bound, steps } = plan;
-  const greedy =
-    flags.greedy && goal.kind !== 'balance' ? greedyValue(snapshot, goal, options) : null;
-  const moves = steps.filter(({ kind }) => kind === 'migrate').length;
-  const peer = flags.peer && path ? askPeer(flags.peer, path) : null;
-  const cells = [verdict, valueBefore, greedy, value, bound, moves, reachedAt.get(value), seconds];
-  printRow(name, flags.peer ? [...cells, peer?.value, peer?.seconds] : cells);
-  if (out) writeFileSync(join(out, `${name}.json`), JSON.stringify(benchPlanOf(plan)));
-  return peer && peer.value !== null ? peer.seconds / Math.max(0.01, Number(seconds)) : null;
-}
-
-async function run(folder: string | undefined, flags: Flags): Promise<void> {
-  const generated = flags.largest ? largestInstances : generatedInstances;
-  if (flags.handover) {
-    const [largest] = largestInstances();
-    return largest && measureHandover(largest.snapshot);
-  }
-  if (flags.out) mkdirSync(flags.out, { recursive: true });
-  await loadHighs();
-  printRow('instance', flags.peer ? [...HEADINGS, ...PEER_HEADINGS] : HEADINGS);
-  const speedUps: number[] = [];
-  for (const instance of folder ? instancesIn(folder) : generated()) {
-    if (!instance.name.includes(flags.only ?? '')) continue;
-    const speedUp = await planInstance(instance, flags);
-    if (speedUp !== null) speedUps.push(speedUp);
-  }
-  if (speedUps.length > 0) {
-    const mean = geometricMean(speedUps).toFixed(2);
-    console.log(`${mean} times as fast as the peer: geometric mean of ${speedUps.length}`);
-  }
-  console.log(`Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`);
-}
-
-await new Command('bench:planner')
-  .argument('[dir]', 'a folder of planner-bench/1 instances; without it, generated ones', userPath)
-  .option('--out <dir>', 'where to write each plan, under the name of its instance', userPath)
-  .addOption(
-    new Option('--cloud-chooses <order>', 'let the cloud choose cells').choices(['spread', 'pack']),
-  )
-  .option('--seconds <seconds>', 'the time limit of each plan', positiveNumber, 5)
-  .option('--seed <seed>', 'the seed', positiveNumber, 1)
-  .option('--only <text>', 'plan only the instances whose name holds this text')
-  .option('--largest', 'generate a cluster of 10,000 hosts instead')
-  .option('--greedy', 'also show what direct moves alone achieve')
-  .option('--peer <command>', 'also run this planner, which prints {value, seconds}, on each file')
-  .option('--handover', 'only measure handing the largest cluster to a worker thread')
-  .action(run)
-  .parseAsync();

@@ -1,40 +1,50 @@
-import { type Board, tradesOf } from './board';
+import { type Board, type Move, tradesOf } from './board';
 import { orderByGain } from './gain-order';
 import type { CurvePoint } from './plan';
 import type { Scoreboard, Solution } from './scoreboard';
-import { playMove, playScript, scriptOf } from './script';
-import type { Tally } from './tally';
+import { playMove, scriptedMove } from './script';
 
-/** The same moves with the cheapest gains first, or as they were if the scheduler refuses that order. */
-export function withGainFirst(board: Board, scoreboard: Scoreboard, best: Solution): Solution {
-  const { tally } = scoreboard;
-  const gains = board.trial(() =>
-    scriptOf(best).moves.map((move) => {
-      const source = board.placeOf(move.from);
-      const before = tally.worthOf(source);
-      playMove(board, move);
-      return tally.worthOf(source) - before;
-    }),
-  );
-  const script = scriptOf({ ...best, moves: orderByGain(board.problem, best.moves, gains) });
-  return board.trial(() => {
-    const isAsGood =
-      playScript(board, script) &&
-      scoreboard.countWon() === best.won &&
-      tradesOf(board.moves) <= best.trades;
-    return isAsGood ? { ...best, moves: [...board.moves] } : best;
-  });
+interface Charted {
+  solution: Solution;
+  curve: CurvePoint[];
 }
 
-export function curveOf(board: Board, tally: Tally, best: Solution): CurvePoint[] {
-  const values = board.trial(() =>
-    scriptOf(best).moves.map((move) => {
-      const before = tally.value();
-      playMove(board, move);
-      return before;
-    }),
-  );
-  return turningPoints([...values, best.won]);
+/** The best plan with its cheapest gains first, if the scheduler allows that order, and its curve. */
+export function chart(board: Board, scoreboard: Scoreboard, best: Solution): Charted {
+  // A plan that people have seen keeps its order.
+  if (!scoreboard.isIncumbentBest) {
+    const reordered = trace(board, scoreboard, best, orderByGain(board.problem, best.moves));
+    if (reordered) return reordered;
+  }
+  const asFound = trace(board, scoreboard, best, best.moves);
+  if (!asFound) throw new Error('The best plan failed its replay.');
+  return asFound;
+}
+
+/** Plays the moves of a solution in some order. Null if that order does not do as well. */
+function trace(
+  board: Board,
+  scoreboard: Scoreboard,
+  best: Solution,
+  moves: Move[],
+): Charted | null {
+  return board.trial(() => {
+    const values: (number | null)[] = [];
+    for (const move of moves) {
+      values.push(scoreboard.tally.value());
+      if (!playMove(board, scriptedMove(move))) return null;
+    }
+    // Another order may pin other CPUs, and so leave other threads paired.
+    const isAsGood =
+      (!board.problem.target || scoreboard.countWon() === best.won) &&
+      board.canStart(best.bookings) &&
+      tradesOf(board.moves) <= best.trades;
+    if (!isAsGood) return null;
+    return {
+      solution: { ...best, moves: [...board.moves] },
+      curve: turningPoints([...values, best.won]),
+    };
+  });
 }
 
 /** Entry n of `values` is the value after n moves, or null if that is no place to stop. */

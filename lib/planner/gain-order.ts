@@ -1,5 +1,6 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Move, Place } from './board';
+import { giveBack, take, type Vector } from './problem/dimensions';
 import type { Problem } from './problem/problem';
 
 /** A move that gains something, with every move that must come before it. */
@@ -10,10 +11,10 @@ interface Milestone {
   movesLeft: number;
 }
 
-/** Reorders moves so that the gain that costs the fewest comes next. `gains` has one entry a move. */
-export function orderByGain(problem: Problem, moves: Move[], gains: number[]): Move[] {
+/** Reorders moves so that the gain that costs the fewest comes next. */
+export function orderByGain(problem: Problem, moves: Move[]): Move[] {
   const earlier = dependenciesOf(problem, moves);
-  const milestones = gains.flatMap((gain, index): Milestone[] => {
+  const milestones = gainsOf(problem, moves).flatMap((gain, index): Milestone[] => {
     if (gain <= 0) return [];
     const needs = closureOf(index, earlier);
     return [{ gain, needs, movesLeft: needs.length }];
@@ -32,6 +33,30 @@ export function orderByGain(problem: Problem, moves: Move[], gains: number[]): M
   }
   for (const index of moves.keys()) order.add(index);
   return Array.from(order, (index) => itemAt(moves, index));
+}
+
+/** What each move wins on the host that it leaves, by the compiled rules. */
+function gainsOf({ target }: Problem, moves: Move[]): number[] {
+  const contents = new Map<Place, { free: Vector; vms: number }>();
+  function contentOf(place: Place) {
+    const { free, movable } = place.site;
+    const content = contents.get(place) ?? { free: free.slice(), vms: movable.length };
+    contents.set(place, content);
+    return content;
+  }
+  function worthOf(place: Place): number {
+    const { free, vms } = contentOf(place);
+    return target ? target.roughSlots(place.site.host, free) : Number(vms === 0);
+  }
+
+  return moves.map(({ resident, from, to, seat }) => {
+    const before = worthOf(from);
+    giveBack(contentOf(from).free, resident.seat.takes);
+    take(contentOf(to).free, seat.takes);
+    contentOf(from).vms--;
+    contentOf(to).vms++;
+    return worthOf(from) - before;
+  });
 }
 
 function cheapest(milestones: Milestone[]): Milestone | undefined {

@@ -4,7 +4,7 @@ import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { planBalance } from './balance/balance';
 import { Board } from './board';
 import { Budget } from './budget';
-import { curveOf, withGainFirst } from './curve';
+import { chart } from './curve';
 import { findObstacles } from './obstacles';
 import type { Goal, Plan, PlanOptions } from './plan';
 import { compile, type Problem } from './problem/problem';
@@ -31,9 +31,8 @@ export async function makePlan(
 
   const { prize } = problem.task;
   const found = scoreboard.best;
-  // A plan that people have seen keeps its order.
-  const mayReorder = found && prize && !scoreboard.isIncumbentBest;
-  const best = mayReorder ? withGainFirst(board, scoreboard, found) : found;
+  const charted = found && prize ? chart(board, scoreboard, found) : null;
+  const best = charted?.solution ?? found;
   const verdict = verdictOf(problem, scoreboard);
   const plan: Plan = {
     verdict,
@@ -43,7 +42,7 @@ export async function makePlan(
     ...findObstacles(problem, best),
   };
   if (prize) {
-    plan.curve = best ? curveOf(board, scoreboard.tally, best) : [];
+    plan.curve = charted?.curve ?? [];
     const [first] = plan.curve;
     plan.valueBefore = first?.moves === 0 ? first.value : 0;
   }

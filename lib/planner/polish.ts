@@ -1,6 +1,8 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board } from './board';
 import { type Budget, WORK_PER_MOVE } from './budget';
+import { couldStay } from './could-stay';
+import type { Resident } from './problem/problem';
 import type { Scoreboard, Solution } from './scoreboard';
 import { playScript, type Script, scriptOf } from './script';
 
@@ -21,20 +23,23 @@ export function polish(board: Board, scoreboard: Scoreboard, budget: Budget): vo
   const improves = (script: Script) => tryVariant(board, scoreboard, script, budget);
 
   function improveMove(best: Solution, index: number): void {
-    const script = scriptOf(best);
-    const move = itemAt(script.moves, index);
-    budget.spend(script.moves.length);
-    const mayBeSpare = best.moves.length > scoreboard.fewestMoves(best.won);
-    if (mayBeSpare && improves({ ...script, moves: script.moves.toSpliced(index, 1) })) return;
+    const move = itemAt(best.moves, index);
+    const couldStayFor = (instead?: Resident) => couldStay(board.problem, best, move, instead);
+    budget.spend(best.moves.length / 10);
+    const mayBeSpare = best.moves.length > scoreboard.fewestMoves(best.won) && couldStayFor();
+    if (mayBeSpare && improves(scriptOf({ ...best, moves: best.moves.toSpliced(index, 1) })))
+      return;
 
-    const { burden } = itemAt(best.moves, index).resident;
-    const moved = new Set(script.moves.map(({ vmId }) => vmId));
     const lighter = move.from.movable
-      .filter((other) => other.burden < burden && !moved.has(other.vm.id))
+      .filter(({ burden }) => burden < move.resident.burden)
+      .filter(
+        (other) => best.moves.every(({ resident }) => resident !== other) && couldStayFor(other),
+      )
       .sort((a, b) => a.burden - b.burden);
     for (const { vm } of lighter) {
-      const moves = script.moves.with(index, { ...move, vmId: vm.id, cells: null });
-      if (improves({ ...script, moves })) return;
+      const { moves, starts } = scriptOf(best);
+      const instead = { ...itemAt(moves, index), vmId: vm.id, cells: null };
+      if (improves({ moves: moves.with(index, instead), starts })) return;
     }
   }
 

@@ -1,12 +1,14 @@
+import { sum } from '@/lib/model/collections';
 import { type Random, seededRandom } from '@/lib/model/random';
 import type { Board } from './board';
-import type { Budget } from './budget';
+import { type Budget, WORK_PER_MOVE } from './budget';
 import { searchExactly } from './exact/exact';
 import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
 import { honourPreferences } from './honour';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
 import { polish } from './polish';
+import type { Problem } from './problem/problem';
 import { bookReserve } from './reserve';
 import { resume } from './resume';
 import type { Scoreboard } from './scoreboard';
@@ -22,6 +24,7 @@ const GREEDY_RESTARTS = 12;
 const CHAIN_DEPTH = 2;
 /** Enough for greedy moves to settle a small task. A large one is solved sooner by prices. */
 const WORK_ON_FIRST_PLAN = 10_000;
+const MOST_HOSTS_FOR_GREEDY = 100;
 const WORK_ON_SHORT_PROOF = 1_000_000;
 const WORK_ON_MEMORY = 300_000;
 const WORK_ON_PREFERENCES = 500_000;
@@ -37,6 +40,14 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
   stages.retryGreedily();
   honourPreferences(board, scoreboard, whole.portion(0.5, WORK_ON_PREFERENCES));
   polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
+}
+
+/** On a large cluster, greedy moves are tried first only where a few of them could settle the task. */
+function firstGreedyDepths({ sites, guests, task }: Problem): number[] {
+  if (sites.length <= MOST_HOSTS_FOR_GREEDY) return task.prize ? [0] : [0, CHAIN_DEPTH];
+  const displaced = sum(sites, (site) => (site.isDrained ? site.movable.length : 0));
+  if (task.prize || guests.length > 1 || displaced * WORK_PER_MOVE > WORK_ON_FIRST_PLAN) return [];
+  return displaced > 0 ? [0] : [0, CHAIN_DEPTH];
 }
 
 class Stages {
@@ -64,7 +75,7 @@ class Stages {
       scoreboard.offer();
     });
     addSimpleBounds(board.problem, scoreboard);
-    for (const depth of board.problem.task.prize ? [0] : [0, CHAIN_DEPTH]) {
+    for (const depth of firstGreedyDepths(board.problem)) {
       if (this.isOpen) this.tryGreedy({ depth }, budget.portion(0.5, WORK_ON_FIRST_PLAN));
     }
   }

@@ -31,13 +31,6 @@ export class Tally {
     return kept && this.board.places.filter(isFreed).length - kept.length;
   }
 
-  /** One host's part of the value, the reserve aside. */
-  worthOf(place: Place): number {
-    if (!this.board.problem.target) return Number(isFreed(place));
-    this.catchUp();
-    return this.slotsOn(place);
-  }
-
   slots(): number {
     this.catchUp();
     const onHosts = sum(this.slotsByPosition, (slots) => slots);

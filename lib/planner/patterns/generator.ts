@@ -50,13 +50,13 @@ export class Generator {
     );
   }
 
-  /** Solves the relaxation for the master's aim. Stops early once the aim is out of reach. */
-  converge(budget: Budget): Relaxed | null {
+  /** Solves the relaxation for the master's aim. Stops early once the aim is out of reach, or too low. */
+  converge(budget: Budget, isTooLow = (_: Relaxed) => false): Relaxed | null {
     const { master, scoreboard } = this;
     for (;;) {
       const relaxed = master.solve(budget);
       const isMoot = scoreboard.isSettled || scoreboard.mostWon < master.aim;
-      if (!relaxed || isMoot || budget.isOver()) return relaxed;
+      if (!relaxed || isMoot || isTooLow(relaxed) || budget.isOver()) return relaxed;
       if (this.improve(relaxed, budget)) continue;
       if (!relaxed.isFined || master.fine >= HIGHEST_FINE) return relaxed;
       master.setFine(master.fine * FINE_GROWTH);

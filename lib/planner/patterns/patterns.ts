@@ -63,17 +63,23 @@ export class PatternSearch {
     this.master.dispose();
   }
 
-  /** Each relaxation bounds the prize, and that bound is the aim of the next, until they agree. */
+  /** The aim rises while the relaxation has moves to spare, and falls with the bound, until they agree. */
   findBound(budget: Budget): void {
     const { master, generator, scoreboard } = this;
     const { moveLimit } = this.board.problem.task;
+    const isWithinLimit = ({ isFined, cost }: Relaxed) => !isFined && cost <= moveLimit;
     let aim = Math.min((scoreboard.best?.won ?? 0) + 1, scoreboard.mostWon);
+    const isTooLow = (relaxed: Relaxed) => aim < scoreboard.mostWon && isWithinLimit(relaxed);
     while (!scoreboard.isSettled && !budget.isOver()) {
       master.aimFor(Math.max(0, aim));
-      const relaxed = generator.converge(budget);
-      const isBeyondLimit = !relaxed || relaxed.isFined || relaxed.cost > moveLimit;
-      if (scoreboard.mostWon === aim || (scoreboard.mostWon > aim && isBeyondLimit)) break;
-      aim = Math.min(scoreboard.mostWon, 2 * aim + 1);
+      const relaxed = generator.converge(budget, isTooLow);
+      if (relaxed && isTooLow(relaxed)) {
+        const affordable = (moveLimit - relaxed.cost) / Math.max(1, relaxed.prices.ofPrize);
+        aim += Math.min(aim, Math.floor(affordable / 2)) + 1;
+      } else if (aim <= scoreboard.mostWon) {
+        break;
+      }
+      aim = Math.min(aim, scoreboard.mostWon);
     }
     generator.sharpen(budget.portion(0.5));
   }

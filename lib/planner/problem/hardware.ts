@@ -7,9 +7,14 @@ export type TwinOf = (host: HostState) => HostState;
 export function twinsAmong(hosts: readonly HostState[]): TwinOf {
   const firsts = new Map<string, HostState>();
   const twins = new Map<HostState, HostState>();
+  const layouts = new Map<unknown, number>();
   for (const host of hosts) {
+    // Hosts with the same cores and CPU sets share their layout, which stands in for the long lists.
+    const layout = host.cells[0]?.dedicatedCpus;
+    if (!layouts.has(layout)) layouts.set(layout, layouts.size);
+    const cells = host.spec.cells.map((cell) => ({ ...cell, cores: layouts.get(layout) }));
     const aggregates = host.profile.aggregates.map(({ name }) => name);
-    const key = JSON.stringify([{ ...host.spec, name: '' }, aggregates]);
+    const key = JSON.stringify([{ ...host.spec, name: '', cells }, aggregates]);
     const first = firsts.get(key) ?? host;
     firsts.set(key, first);
     twins.set(host, first);

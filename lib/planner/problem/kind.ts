@@ -2,7 +2,15 @@ import { itemAt, range } from '@/lib/model/collections';
 import type { Placement, Vm } from '@/lib/model/vm';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { burdenOf } from '../mobility';
-import type { Charge, Demand, Dimensions, Share } from './dimensions';
+import {
+  type Charge,
+  type Demand,
+  type Dimensions,
+  type Share,
+  take,
+  timesRoom,
+  type Vector,
+} from './dimensions';
 
 /** One way for a VM to sit on a host. Equal seats are the same object. */
 export interface Seat {
@@ -25,7 +33,7 @@ const MOST_SEATS = 256;
 export class Kind {
   readonly burden: number;
   private readonly hasEqualCells: boolean;
-  private readonly seatsByKey = new Map<string, Seat>();
+  private readonly seatsByCells = new Map<number | string, Seat>();
   private readonly seatsByCellCount: Seat[][] = [];
 
   constructor(
@@ -44,6 +52,18 @@ export class Kind {
     const cellCount = host.cells.length;
     this.seatsByCellCount[cellCount] ??= this.listSeats(cellCount);
     return this.seatsByCellCount[cellCount];
+  }
+
+  /** How many such VMs go into `free`, seat by seat. A guess: another order may fit more. */
+  roughSlots(host: HostState, free: Vector): number {
+    const left = free.slice();
+    let slots = 0;
+    for (const { needs } of this.seatsOn(host)) {
+      const times = timesRoom(left, needs);
+      take(left, needs, times);
+      slots += times;
+    }
+    return slots;
   }
 
   /** False where `seatsOn` is cut short, so that a search of its seats proves nothing. */
@@ -75,21 +95,22 @@ export class Kind {
   }
 
   private seat(cells: number[]): Seat {
-    const key = `${this.index}@${cells.join('+')}`;
-    const known = this.seatsByKey.get(key);
+    // Every VM asks for its seat, and most have one cell, which needs no text to find.
+    const name = cells.length === 1 ? itemAt(cells, 0) : cells.join('+');
+    const known = this.seatsByCells.get(name);
     if (known) return known;
 
     const needs = this.charges(cells, (share) => share.checked);
     const takes = this.charges(cells, () => true);
     const seat = {
-      key,
+      key: `${this.index}@${name}`,
       kind: this,
       cells,
       needs: [...needs.onCells.flat(), ...needs.onHost],
       takes: [...takes.onCells.flat(), ...takes.onHost],
       parts: needs.onCells.length > 0 ? needs.onCells : [needs.onHost],
     };
-    this.seatsByKey.set(key, seat);
+    this.seatsByCells.set(name, seat);
     return seat;
   }
 

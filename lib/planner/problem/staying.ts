@@ -1,3 +1,4 @@
+import { itemAt } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { requestFor } from '@/lib/scheduler/request';
@@ -33,21 +34,17 @@ export class Staying {
 
   /** Null if the VM may leave. */
   why(vm: Vm, { eligible }: Kind, hostIndex: number): Blocker['why'] | null {
-    const why = this.whyFixed(vm);
+    const why = whyFixed(vm, itemAt(this.state.hosts, hostIndex).spec.status, this.consent);
     if (why) return why;
     const first = eligible.indexOf(1);
     const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
     return isStranded || this.isInFrozenGroup(vm) ? 'no-destination' : null;
   }
 
-  private whyFixed(vm: Vm): Blocker['why'] | null {
-    const room = this.state.roomOf(vm);
-    return room && whyFixed(vm, this.state.host(room.host).spec.status, this.consent);
-  }
-
   private groupLetsGo(vm: Vm, { eligible }: Kind): boolean {
-    if (this.whyFixed(vm)) return false;
     const { state, filters } = this;
+    const room = state.roomOf(vm);
+    if (!room || whyFixed(vm, state.host(room.host).spec.status, this.consent)) return false;
     const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
     return state.hosts.some(
       (host, index) =>
