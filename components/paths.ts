@@ -19,6 +19,10 @@ export function clusterPaths(cluster: string) {
   const item = (list: string) => (key: string) => `${fleet}/${list}/${encodeURIComponent(key)}`;
   return {
     fleet,
+    overview: `${fleet}/overview`,
+    findings: `${fleet}/findings`,
+    usage: `${fleet}/usage`,
+    whatIf: `${fleet}/what-if`,
     hosts: `${fleet}/hosts`,
     host: item('hosts'),
     vms: `${fleet}/vms`,

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
@@ -11,7 +11,7 @@ import { createGate } from '@/lib/platform/database/gate';
 import { migrate } from '@/lib/platform/database/migrate';
 
 /*
- * Replays the migrations into an in-memory database and compares it with schema.prisma.
+ * Replays the migrations into an in-memory database and compares it with the schema.
  * Exits 0 when they agree. Otherwise it prints the SQL of the missing migration and exits 2.
  * This uses an internal Prisma API: recheck both workarounds on each Prisma upgrade.
  */
@@ -64,10 +64,11 @@ const pool = new pg.Pool({ host, port: 5432, user: 'postgres', max: 1 });
 await migrate(pool, 'prisma/migrations');
 await loadEngine();
 
-const content = readFileSync('prisma/schema.prisma', 'utf8');
-const files = [{ path: 'schema.prisma', content }];
+const files = readdirSync('prisma')
+  .filter((path) => path.endsWith('.prisma'))
+  .map((path) => ({ path, content: readFileSync(join('prisma', path), 'utf8') }));
 const engine = await engineBindings.SchemaEngine.new(
-  { datamodels: [['schema.prisma', content]] },
+  { datamodels: files.map(({ path, content }) => [path, content]) },
   () => {},
   bindMigrationAwareSqlAdapterFactory(await connectAdapter(pool)),
 );

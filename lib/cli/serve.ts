@@ -3,7 +3,7 @@ import { startJobs } from '@/lib/jobs/start-jobs';
 import { readSettings, type Settings } from '@/lib/platform/settings';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
 import { hasUsers, issueSetupToken } from '@/lib/services/people/first-admin';
-import { recordSimulatedUsage } from '@/lib/services/usage';
+import { collectUsage } from '@/lib/services/usage/collect';
 import { openRuntime, PACKAGE_ROOT } from './open-runtime';
 import { listen, type WebServer } from './web-server';
 
@@ -25,7 +25,7 @@ export async function serve({ demo = false }: { demo?: boolean }): Promise<void>
       console.log('Creating the demo cloud…');
       await seedDemo();
     }
-    await recordSimulatedUsage();
+    await collectUsage();
     await startJobs();
     server.handleWith(await loadApp(settings));
     await announce(settings);

@@ -6,7 +6,7 @@ import { refreshRecommendation, scheduleRecommendations } from '@/lib/services/p
 import { solvePlan } from '@/lib/services/plans/solve';
 import { queueDueSyncs } from '@/lib/services/sync/request';
 import { syncCluster } from '@/lib/services/sync/sync-cluster';
-import { recordSimulatedUsage } from '@/lib/services/usage';
+import { collectUsage } from '@/lib/services/usage/collect';
 
 /** Makes this process a worker. It stops with the runtime. */
 export async function startJobs(): Promise<void> {
@@ -22,8 +22,8 @@ export async function startJobs(): Promise<void> {
   });
   await jobs.work('schedule-recommendations', scheduleRecommendations);
   await jobs.everyMinute('schedule-recommendations');
-  await jobs.work('simulate-usage', recordSimulatedUsage);
-  await jobs.everyMinute('simulate-usage');
+  await jobs.work('collect-usage', collectUsage);
+  await jobs.everyMinute('collect-usage');
   await jobs.work('sync-cluster', ({ clusterId }) => syncCluster(clusterId));
   await jobs.work('queue-due-syncs', queueDueSyncs);
   await jobs.everyMinute('queue-due-syncs');

@@ -10,7 +10,7 @@ export interface JobPayloads {
   'advance-plans': { clusterId: string };
   recommend: { clusterId: string };
   'schedule-recommendations': Record<string, never>;
-  'simulate-usage': Record<string, never>;
+  'collect-usage': Record<string, never>;
   'sync-cluster': { clusterId: string };
   'queue-due-syncs': Record<string, never>;
 }
@@ -35,7 +35,7 @@ const QUEUES: Record<JobName, Queue> = {
   'advance-plans': { expireInSeconds: 30, retryLimit: 10_000, batchSize: 4 },
   recommend: { expireInSeconds: 120, retryLimit: 0, batchSize: 1, dropsRepeats: true },
   'schedule-recommendations': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
-  'simulate-usage': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+  'collect-usage': { expireInSeconds: 300, retryLimit: 0, batchSize: 1, dropsRepeats: true },
   // A sync has a lease of its own, and the schedule replaces one that died.
   'sync-cluster': { expireInSeconds: 3600, retryLimit: 0, batchSize: 4 },
   'queue-due-syncs': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
