@@ -5,10 +5,9 @@ import { lineError } from '../problems';
 import { lineNumberAt } from '../text/lines';
 import type { Settings } from './settings';
 
-const NULLS = /^(|~|null|Null|NULL)$/;
-
 export function isCloudsYaml(text: string): boolean {
-  return /(^|[{,])\s*["']?clouds["']?[ \t]*:/m.test(text);
+  const isJson = /^\s*\{\s*"/.test(text);
+  return isJson || /^[ \t]*["']?clouds["']?[ \t]*:/m.test(text);
 }
 
 /** The settings of each cloud in the file, by its name. */
@@ -21,7 +20,12 @@ export function readCloudsYaml(text: string): Map<string, Settings> {
 /** The parser's own messages are not passed on, since they quote the file. */
 function parseYaml(text: string): unknown {
   // Every value stays text, so that a password such as 007 or 1e3 is kept as it was typed.
-  const document = parseDocument(text, { schema: 'failsafe', merge: true, prettyErrors: false });
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    prettyErrors: false,
+  });
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
     const advice =
@@ -45,7 +49,7 @@ function entriesOf(value: unknown): [string, unknown][] {
 function settingsOf(cloud: unknown): Settings {
   const settings: Settings = new Map();
   for (const [key, value] of [...entriesOf(cloud), ...entriesOf(propertyOf(cloud, 'auth'))]) {
-    if (typeof value !== 'string' || NULLS.test(value)) continue;
+    if (typeof value !== 'string' || value === '') continue;
     settings.set(key.replaceAll('-', '_'), { key, value });
   }
   // A cloud may list its regions in place of naming one. As for the CLI, the first is meant.

@@ -1,4 +1,5 @@
 import { sum } from '@/lib/model/collections';
+import { invalid } from '@/lib/model/errors';
 import type { Settings } from './settings';
 import { type Piece, splitCommands, type Word } from './shell-words';
 
@@ -11,25 +12,28 @@ const MAX_VALUE_LENGTH = 4096;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const EXPORTS = ['export', 'declare', 'typeset', 'readonly'];
 const BLOCK_STARTS = ['if', 'for', 'while', 'until', 'case'];
-const BLOCK_ENDS = ['fi', 'done', 'esac'];
+const BLOCK_ENDS = ['fi', 'done', 'esac', '}'];
 const BLOCK_WORDS = ['then', 'do', 'else'];
 
 /** The `OS_` variables that a script sets. It is read, never run. */
 export function readOpenrc(script: string): Settings {
   const variables: Variables = new Map();
   let depth = 0;
-  for (const command of splitCommands(script)) {
-    const words = BLOCK_WORDS.includes(textOf(command[0])) ? command.slice(1) : command;
-    const name = textOf(words[0]);
-    if (BLOCK_STARTS.includes(name)) depth++;
+  for (const { words, isConditional } of splitCommands(script)) {
+    const texts = words.map(textOf);
+    const name = texts.find((text) => !BLOCK_WORDS.includes(text)) ?? '';
+    if (BLOCK_STARTS.includes(name) || texts.includes('{')) depth++;
     else if (BLOCK_ENDS.includes(name)) depth = Math.max(0, depth - 1);
+    const isCertain = depth === 0 && !isConditional;
+
     // Horizon unsets, under a condition, only what it has just found to be empty.
-    else if (name === 'unset' && depth === 0) {
-      for (const word of words) variables.delete(textOf(word));
+    if (name === 'unset' && isCertain) {
+      for (const text of texts) variables.delete(text);
     } else if (name === 'read') {
-      for (const word of words.slice(1)) variables.set(textOf(word), null);
-    } else if (EXPORTS.includes(name) || ASSIGNMENT.test(name)) {
-      for (const word of words) assign(variables, word, depth > 0);
+      for (const text of texts) variables.set(text, null);
+    } else if (!isCertain || EXPORTS.includes(name) || ASSIGNMENT.test(name)) {
+      if (isCertain) checkQuoted(texts);
+      for (const word of words) assign(variables, word, isCertain);
     }
   }
 
@@ -42,16 +46,27 @@ export function readOpenrc(script: string): Settings {
 }
 
 /** The plain text with which a word begins. */
-function textOf([first]: Word = []): string {
+function textOf([first]: Word): string {
   return first && 'text' in first ? first.text : '';
 }
 
-function assign(variables: Variables, word: Word, isConditional: boolean): void {
+/** The shell would cut such a value at its first space, which is never what was meant. */
+function checkQuoted(texts: string[]): void {
+  for (const [index, text] of texts.entries()) {
+    const name = ASSIGNMENT.exec(text)?.[1];
+    const next = texts[index + 1];
+    if (!name?.startsWith('OS_') || next === undefined) continue;
+    if (ASSIGNMENT.test(next) || next.startsWith('OS_')) continue;
+    throw invalid(`The value of ${name} has a space in it. Put quotes around it.`);
+  }
+}
+
+function assign(variables: Variables, word: Word, isCertain: boolean): void {
   const [, name, start] = ASSIGNMENT.exec(textOf(word)) ?? [];
   if (!name) return;
   const parts = [start, ...word.slice(1).map((piece) => valueOfPiece(piece, variables))];
   const isKnown =
-    !isConditional &&
+    isCertain &&
     !parts.includes(null) &&
     sum(parts, (part) => part?.length ?? 0) <= MAX_VALUE_LENGTH;
   variables.set(name, isKnown ? parts.join('') : null);

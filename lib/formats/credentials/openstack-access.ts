@@ -43,7 +43,7 @@ export function readOpenstackAccess(text: string, options: AccessOptions = {}): 
     url,
     login: loginFrom(settings, options.password),
     region: settingOf(settings, 'region_name'),
-    interface: endpointType?.replace(/URL$/, ''),
+    interface: endpointType?.toLowerCase().replace(/url$/, ''),
   });
 }
 

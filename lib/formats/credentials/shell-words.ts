@@ -5,6 +5,12 @@ import { lineNumberAt } from '../text/lines';
 export type Piece = { text: string } | { variable: string; fallback?: string } | { opaque: true };
 export type Word = Piece[];
 
+export interface ShellCommand {
+  words: Word[];
+  /** It follows `&&` or `||`. */
+  isConditional: boolean;
+}
+
 const BETWEEN_WORDS = /(?:[ \t\u00A0]|\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
 const END_OF_COMMAND = /[\n;&|]+/y;
@@ -35,20 +41,21 @@ class Scanner {
  * Splits a script into commands and words by the shell's rules of quoting, and runs nothing.
  * The shell-quote package will not do: it cuts `pass#word` short, and accepts an open quote.
  */
-export function splitCommands(script: string): Word[][] {
+export function splitCommands(script: string): ShellCommand[] {
   const scanner = new Scanner(script);
-  const commands: Word[][] = [];
-  let words: Word[] = [];
+  let command: ShellCommand = { words: [], isConditional: false };
+  const commands = [command];
   while (!scanner.isDone) {
     if (scanner.take(BETWEEN_WORDS) || scanner.take(COMMENT)) continue;
-    if (scanner.take(END_OF_COMMAND)) {
-      commands.push(words);
-      words = [];
+    const end = scanner.take(END_OF_COMMAND);
+    if (end) {
+      command = { words: [], isConditional: /&&|\|\|/.test(end[0]) };
+      commands.push(command);
     } else {
-      words.push(readWord(scanner));
+      command.words.push(readWord(scanner));
     }
   }
-  return [...commands, words];
+  return commands;
 }
 
 function readWord(scanner: Scanner): Word {
