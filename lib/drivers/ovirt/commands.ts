@@ -6,7 +6,13 @@ import type { Command, Driver, Observation, RequestedStatus, VmReport } from '..
 import { afterSending, beforeSending, nullOn } from '../http/failures';
 import { route } from '../http/replies';
 import { DISABLED_REASONS } from '../marks';
-import { checkStillDue, deletedMeanwhile, targetOf, withoutTrace } from '../patience';
+import {
+  checkStillDue,
+  deletedMeanwhile,
+  STUCK_AFTER_MS,
+  targetOf,
+  withoutTrace,
+} from '../patience';
 import type { Engine } from './engine';
 import { readHardware, statusOf } from './hosts';
 import { listHosts } from './picture';
@@ -104,7 +110,9 @@ async function observe(engine: Engine, command: Command): Promise<Observation> {
   if (OUT_OF_SIGHT.includes(found.status)) {
     return { state: 'unknown', error: `The engine has lost touch with ${vm.name}.` };
   }
-  if (trace.isRunning || ON_THE_WAY.includes(found.status)) {
+  // A job can stay open for ever if the engine restarts under it.
+  const hasLiveJob = trace.isRunning && Date.now() - command.sentAt.getTime() < STUCK_AFTER_MS;
+  if (hasLiveJob || ON_THE_WAY.includes(found.status)) {
     return { state: 'running', progress: await progressOf(engine, found) };
   }
   // The cancellation may have been logged after the trace was read.
