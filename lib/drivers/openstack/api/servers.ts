@@ -11,6 +11,17 @@ const timeSchema = z
 
 const addressSchema = z.object({ 'OS-EXT-IPS:type': z.string().optional() });
 
+const flavorSchema = z.object({
+  original_name: z.string(),
+  vcpus: z.number(),
+  ram: z.number(),
+  disk: z.number(),
+  ephemeral: z.number().catch(0),
+  swap: z.number().catch(0),
+  extra_specs: z.record(z.string(), z.string()),
+});
+export type EmbeddedFlavor = z.output<typeof flavorSchema>;
+
 const serverSchema = z
   .object({
     id: z.string(),
@@ -22,15 +33,8 @@ const serverSchema = z
     metadata: z.record(z.string(), z.string()).catch({}),
     /** An empty string for a server that boots from a volume. */
     image: z.unknown().optional(),
-    flavor: z.object({
-      original_name: z.string(),
-      vcpus: z.number(),
-      ram: z.number(),
-      disk: z.number(),
-      ephemeral: z.number().catch(0),
-      swap: z.number().catch(0),
-      extra_specs: z.record(z.string(), z.string()),
-    }),
+    /** Empty if Nova has lost it. */
+    flavor: z.union([flavorSchema, z.strictObject({}).transform(() => null)]),
     addresses: z.record(z.string(), z.array(addressSchema)).catch({}),
     locked: z.boolean().default(false),
     fault: z.object({ message: z.string() }).optional(),
@@ -66,7 +70,10 @@ export async function findServer(session: Session, id: string): Promise<Server |
   const schema = z.object({ server: serverSchema });
   const reply = await nullOn([404], session.get('compute', route`/servers/${id}`, schema));
   // Nova shows a deleted server for a moment before it forgets it.
-  return reply && reply.server.status !== 'DELETED' ? reply.server : null;
+  if (reply) return reply.server.status === 'DELETED' ? null : reply.server;
+  // A login that has lost its admin role gets 404 too. Here it gets 403.
+  await session.get('compute', '/servers', z.object({}), { all_tenants: 1, limit: 1 });
+  return null;
 }
 
 const migrationSchema = z.object({

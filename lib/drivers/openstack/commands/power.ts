@@ -64,7 +64,7 @@ export async function observePower(
   const server = await findServer(session, serverId);
   if (!server) return kind === 'delete' ? { state: 'succeeded' } : deletedMeanwhile(command);
   if (trace && server.task) return stillWorking(session, server, 0.5);
-  if (trace && kind === 'evict' && server.vmState === 'shelved' && !trace.successor) {
+  if (trace?.action.action === 'shelve' && !trace.successor && server.vmState === 'shelved') {
     // This cloud keeps shelved servers on their hosts for a while.
     await nullOn([409], session.write(serverAction(server, { shelveOffload: null })));
     return stillWorking(session, server, 0.8);

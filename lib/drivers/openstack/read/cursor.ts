@@ -8,10 +8,8 @@ const cursorSchema = z.object({
   /** When the read began, on Nova's clock. */
   at: z.number(),
   hosts: z.array(z.string()),
-  /** Names by id. */
+  /** The name of each project that had servers, by its id. */
   projects: z.record(z.string(), z.string()),
-  /** The projects that had servers. */
-  projectsInUse: z.array(z.string()),
   /** The name of its group, by server id. */
   groups: z.record(z.string(), z.string()),
   /** Servers that were in the middle of something. */

@@ -7,7 +7,7 @@ import { attempt, parseInput } from '@/lib/model/errors';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
 import { shapeOf } from '@/lib/model/shape';
 import { listAll } from '../api/paging';
-import type { Server } from '../api/servers';
+import type { EmbeddedFlavor, Server } from '../api/servers';
 import type { Session } from '../api/session';
 
 const novaFlavorSchema = z
@@ -35,7 +35,7 @@ const novaFlavorSchema = z
   );
 export type NovaFlavor = z.output<typeof novaFlavorSchema>;
 
-type Sizes = Omit<Server['flavor'], 'original_name'>;
+type Sizes = Omit<EmbeddedFlavor, 'original_name'>;
 
 /** Private ones too. */
 export async function listFlavors(session: Session): Promise<NovaFlavor[]> {
@@ -87,6 +87,7 @@ export interface ServerFlavor {
 
 /** The copy that a server took of its flavor. Undefined if not even its sizes can be used. */
 export function flavorOfServer({ flavor: copy, image }: Server): ServerFlavor | undefined {
+  if (!copy) return undefined;
   // A root disk on a volume takes nothing from the host.
   const sizes = { ...copy, disk: image ? copy.disk : 0 };
   const whole = readFlavor(copy.original_name, sizes);

@@ -2,7 +2,7 @@ import type { CloudPicture } from '@/lib/drivers/cloud';
 import { OPERATION_KEY } from '@/lib/drivers/marks';
 import type { Reading } from '@/lib/drivers/reading';
 import type { Aggregate } from '@/lib/model/cluster';
-import { canonicalJson } from '@/lib/model/collections';
+import { byName, canonicalJson } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
 import { releasesOffering, SHOWS_REQUESTED_ZONE } from '../api/microversions';
 import { findServer, listServers, type Server } from '../api/servers';
@@ -44,25 +44,25 @@ export async function readPicture(
   const seen = await withServers(session, listed, outdated);
   const servers = [...seen.values()].flatMap((server) => server ?? []);
 
+  const usedBefore = Object.entries(before?.projects ?? {});
   const inUse = new Set([
-    ...(before?.projectsInUse ?? []),
+    ...usedBefore.map(([id]) => id),
     ...servers.map((each) => each.tenant_id),
   ]);
   const projects = await listProjects(session, inUse);
   const projectNames = Object.fromEntries(projects.map(({ id, name }) => [id, name]));
-  if (before?.projectsInUse.some((id) => before.projects[id] !== projectNames[id])) {
+  if (usedBefore.some(([id, name]) => name !== projectNames[id])) {
     return readPicture(reading, providers, null);
   }
 
   const flavors = await readFlavors(reading, projectNames);
-  const around = { hosts: new Set(hostNames), projects: projectNames, groups: groupNames, flavors };
+  const around = { hosts: byName(hosts), projects: projectNames, groups: groupNames, flavors };
   const vms = await readVms(reading, servers, around);
   const kept = new Set(vms.map((vm) => vm.id));
   const cursor: Cursor = {
     at,
     hosts: hostNames,
-    projects: projectNames,
-    projectsInUse: [...inUse],
+    projects: Object.fromEntries(Object.entries(projectNames).filter(([id]) => inUse.has(id))),
     groups: groupNames,
     busy: servers.filter(isBusy).map((server) => server.id),
   };

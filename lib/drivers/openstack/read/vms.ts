@@ -3,15 +3,17 @@ import { PRIORITY_KEY, ZONE_KEY } from '@/lib/drivers/marks';
 import type { Reading } from '@/lib/drivers/reading';
 import { canonicalJson } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
+import type { Host } from '@/lib/model/host';
 import { type Placement, PRIORITIES, type Vm } from '@/lib/model/vm';
 import { isUnderWay, listMigrations, type Server } from '../api/servers';
 import type { Session } from '../api/session';
 import { flavorOfServer } from './flavors';
+import { pinnedByImage } from './image-pinning';
 import { reportOn } from './report';
 
 /** What a VM refers to. */
 export interface Surroundings {
-  hosts: ReadonlySet<string>;
+  hosts: ReadonlyMap<string, Host>;
   /** Names by id. */
   projects: Record<string, string>;
   /** The name of its group, by server id. */
@@ -40,7 +42,11 @@ export async function readVms(
     if (!copy.isWhole) {
       reading.note('Some servers have extra specs that cannot be read, and are not moved', name);
     }
-    const flavor = shared(copy.flavor);
+    const host = around.hosts.get(server.host ?? '');
+    const pinned = host && (await pinnedByImage(reading.session, server, copy.flavor, host));
+    if (pinned)
+      reading.note('Some servers are pinned by their image, and count as dedicated', name);
+    const flavor = shared(pinned ?? copy.flavor);
     const { cloudState, ...report } = await reportOn(reading.session, server, flavor);
     const zone = server.pinned_availability_zone ?? server.metadata[ZONE_KEY];
     const addresses = Object.values(server.addresses).flat();

@@ -1,0 +1,30 @@
+import { afterAll } from 'vitest';
+import { z } from 'zod';
+import { HttpClient } from '@/lib/drivers/http/http-client';
+import { Session } from '@/lib/drivers/openstack/api/session';
+import { newVm } from '@/lib/scheduler/request';
+import { carryOut, commandFor, IMPATIENT } from '../drivers';
+
+/** Calls Nova directly, as another client of the cloud would. */
+export function otherClient(lab) {
+  const http = new HttpClient(null, IMPATIENT);
+  const session = new Session(http, lab.access);
+  afterAll(() => http.close());
+  return {
+    get: (path, query?) => session.get('compute', path, z.unknown(), query),
+    send: async (method, path, body?) => (await session.write({ method, path, body })).body,
+  };
+}
+
+/** The operation's id goes into the request, so it must be the same at each run. */
+export function createCommand(name, flavor, host, options = {}) {
+  const vm = newVm(name, flavor, { project: 'web', ...options });
+  return commandFor('start', vm, host, { operationId: `create-${name}` });
+}
+
+export async function createServer(lab, cloud, ...description) {
+  const command = createCommand(...description);
+  const outcome = await carryOut(cloud, command, lab);
+  if (outcome.state !== 'succeeded') throw new Error(outcome.error);
+  return { ...command.vm, ...outcome.report, claim: null };
+}
