@@ -76,7 +76,10 @@ function describeMemory({ boundMiB, floatingMiB, memoryMiB }: MappedCell): strin
 function describePools({ dedicatedCpus, freeDedicated, sharedCpus, cores }: MappedCell): string {
   if (cores.length === 0) return 'no CPUs';
   return [
-    dedicatedCpus > 0 && `${freeDedicated} of ${dedicatedCpus} dedicated free`,
+    dedicatedCpus > 0 &&
+      (freeDedicated === null
+        ? `${dedicatedCpus} dedicated`
+        : `${freeDedicated} of ${dedicatedCpus} dedicated free`),
     sharedCpus > 0 && `${sharedCpus} shared`,
   ]
     .filter(Boolean)

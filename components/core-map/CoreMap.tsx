@@ -2,11 +2,13 @@
 
 import { useState } from 'react';
 import type { HostMap, MappedCpu, MappedVm } from '@/lib/capacity/host-map';
+import { count } from '@/lib/model/words';
 import { cn } from '../ui/cn';
 import { useRovingFocus } from '../ui/use-roving-focus';
 import { CellBox } from './CellBox';
 import { describeCpu, describeVm, LOOKS, lookOf, tagAt } from './cpu-look';
 import { Legend } from './Legend';
+import { UnknownLayout } from './UnknownLayout';
 import { VmList } from './VmList';
 
 interface Props {
@@ -82,6 +84,19 @@ export function CoreMap({
     );
   }
 
+  const list = listIn !== undefined && map.vms.length > 0 && (
+    <VmList
+      cluster={listIn}
+      vms={map.vms}
+      tags={tags}
+      litIds={litVms.map((vm) => vm.id)}
+      onPoint={(vmId) => setPointed(vmId === null ? null : { vmId })}
+    />
+  );
+  // The host's own page, which lists the VMs, already shows its totals.
+  if (map.cells.length === 0)
+    return listIn === undefined ? <UnknownLayout map={map} label={label} /> : list;
+
   return (
     <div className="space-y-2.5">
       {/* biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls */}
@@ -109,15 +124,13 @@ export function CoreMap({
           lends={map.vms.some((vm) => vm.priority === 'low')}
         />
       )}
-      {listIn !== undefined && map.vms.length > 0 && (
-        <VmList
-          cluster={listIn}
-          vms={map.vms}
-          tags={tags}
-          litIds={litVms.map((vm) => vm.id)}
-          onPoint={(vmId) => setPointed(vmId === null ? null : { vmId })}
-        />
+      {map.unlocatedCpus > 0 && (
+        <p className="text-xs text-muted">
+          VMs take {count(map.unlocatedCpus, 'more dedicated CPU')} than the map shows. Only virsh
+          dumpxml says which.
+        </p>
       )}
+      {list}
     </div>
   );
 }

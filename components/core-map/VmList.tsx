@@ -5,7 +5,10 @@ import { clusterPaths } from '../paths';
 import { TextLink } from '../ui/Button';
 import { cn } from '../ui/cn';
 import { Badge, TableFrame, TableHead } from '../ui/layout';
+import { SaveCsvButton } from '../ui/SaveCsv';
 import { describeCpus } from './cpu-look';
+
+const CSV_HEADERS = ['VM', 'Flavor', 'vCPUs', 'Memory (MiB)', 'Priority', 'Runs on'];
 
 interface Props {
   cluster: string;
@@ -16,33 +19,46 @@ interface Props {
 }
 
 export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
+  const rows = vms.map((vm) => [
+    vm.name,
+    vm.flavor,
+    vm.vcpus,
+    vm.memoryMiB,
+    vm.priority ?? 'normal',
+    describeCpus(vm),
+  ]);
   return (
-    <TableFrame label="VMs on this host">
-      <TableHead headers={['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs']} />
-      <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
-        {vms.map((vm) => (
-          <tr
-            key={vm.id}
-            onMouseEnter={() => onPoint(vm.id)}
-            onFocus={() => onPoint(vm.id)}
-            className={cn(litIds.includes(vm.id) && 'bg-accent-soft')}
-          >
-            <td className="font-mono font-semibold">{tags.get(vm.id) ?? '≈'}</td>
-            <td className="space-x-2 whitespace-nowrap">
-              <TextLink href={clusterPaths(cluster).vm(vm.id)}>{vm.name}</TextLink>
-              {vm.arriving && <Badge tone="accent">arriving</Badge>}
-              {!vm.arriving && vm.state === 'stopped' && <Badge>stopped</Badge>}
-            </td>
-            <td>{vm.flavor}</td>
-            <td>{vm.vcpus}</td>
-            <td className="whitespace-nowrap">{formatMiB(vm.memoryMiB)}</td>
-            <td>
-              <PriorityBadge priority={vm.priority} />
-            </td>
-            <td className="min-w-48 font-mono text-xs">{describeCpus(vm)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </TableFrame>
+    <div className="space-y-2.5">
+      <TableFrame label="VMs on this host">
+        <TableHead headers={['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs']} />
+        <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
+          {vms.map((vm) => (
+            <tr
+              key={vm.id}
+              onMouseEnter={() => onPoint(vm.id)}
+              onFocus={() => onPoint(vm.id)}
+              className={cn(litIds.includes(vm.id) && 'bg-accent-soft')}
+            >
+              <td className="font-mono font-semibold">
+                {tags.get(vm.id) ?? (vm.range.length > 0 ? '≈' : '?')}
+              </td>
+              <td className="space-x-2 whitespace-nowrap">
+                <TextLink href={clusterPaths(cluster).vm(vm.id)}>{vm.name}</TextLink>
+                {vm.arriving && <Badge tone="accent">arriving</Badge>}
+                {!vm.arriving && vm.state === 'stopped' && <Badge>stopped</Badge>}
+              </td>
+              <td>{vm.flavor}</td>
+              <td>{vm.vcpus}</td>
+              <td className="whitespace-nowrap">{formatMiB(vm.memoryMiB)}</td>
+              <td>
+                <PriorityBadge priority={vm.priority} />
+              </td>
+              <td className="min-w-48 font-mono text-xs">{describeCpus(vm)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </TableFrame>
+      <SaveCsvButton label="VMs on this host" rows={[CSV_HEADERS, ...rows]} />
+    </div>
   );
 }

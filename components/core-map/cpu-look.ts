@@ -15,6 +15,7 @@ interface Appearance {
 
 export const LOOKS: Record<Look, Appearance> = {
   free: { label: 'Free', mark: '', className: 'border-edge border-dashed bg-surface' },
+  unknown: { label: 'Dedicated, pins unknown', mark: '?', className: 'border-edge bg-surface' },
   pinned: { label: 'Pinned', mark: '', className: 'bg-pinned', pale: 'bg-pinned-pale' },
   bystander: { label: 'Pinned, and stays', mark: '·', className: 'bg-line' },
   high: { label: 'Pinned, high priority', mark: '▲', className: 'bg-high', pale: 'bg-high-pale' },
@@ -47,13 +48,15 @@ export function describeCpu(cpu: MappedCpu, holders: MappedVm[]): string {
 }
 
 export function describeCpus(vm: MappedVm): string {
-  return [
-    vm.pins.length > 0 && `pinned to ${formatCpuSet(vm.pins)}`,
-    vm.emulatorCpu !== null && `emulator on ${vm.emulatorCpu}`,
-    vm.range.length > 0 && `ranges over ${formatCpuSet(vm.range)}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  return (
+    [
+      vm.pins.length > 0 && `pinned to ${formatCpuSet(vm.pins)}`,
+      vm.emulatorCpu !== null && `emulator on ${vm.emulatorCpu}`,
+      vm.range.length > 0 && `ranges over ${formatCpuSet(vm.range)}`,
+    ]
+      .filter(Boolean)
+      .join(', ') || 'CPUs unknown'
+  );
 }
 
 export function describeVm(vm: MappedVm): string {

@@ -32,11 +32,18 @@ const STATUS_MARKS = {
   down: 'X',
 };
 
-function describeHost({ name, status, vms, conflict, bars }: FleetHost): string {
+const LACKS = {
+  layout: 'pins unknown',
+  totals: 'layout unknown',
+  name: 'capacity and layout unknown',
+};
+
+function describeHost({ name, status, known, vms, conflict, bars }: FleetHost): string {
   const nodes = bars.map((percent) => (percent === null ? 'none' : `${percent}%`)).join(', ');
   const facts = [
     count(vms, 'VM'),
-    `by node ${nodes}`,
+    known !== 'name' && `${known === 'all' ? 'by node' : 'as a whole'} ${nodes}`,
+    known !== 'all' && LACKS[known],
     status !== 'enabled' && status,
     conflict && 'pins in conflict',
   ];
@@ -143,7 +150,11 @@ const Group = memo(function Group(props: {
             aria-label={describeHost(host)}
             tabIndex={host.name === tabStop ? 0 : -1}
             data-roving={host.name}
-            data-mark={host.conflict ? '!' : STATUS_MARKS[host.status]}
+            data-mark={
+              host.conflict
+                ? '!'
+                : (STATUS_MARKS[host.status] ?? (host.known === 'all' ? undefined : '?'))
+            }
             data-dimmed={!host.name.toLowerCase().includes(wanted) || undefined}
           >
             {host.bars.map((percent, node) => (
@@ -183,6 +194,7 @@ function Legend() {
         none, or unknown
       </li>
       <li>D disabled · M maintenance · S standby · O powered off · X down · ! pins in conflict</li>
+      <li>? layout or pins unknown: one bar for the whole host</li>
     </ul>
   );
 }

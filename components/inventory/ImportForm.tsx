@@ -1,25 +1,23 @@
 'use client';
 
-import { Upload, X } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type DragEvent, useRef, useState } from 'react';
-import { byName } from '@/lib/model/collections';
+import { useRef, useState } from 'react';
 import type { ImportPreview } from '@/lib/model/import-preview';
-import { formatNumber } from '@/lib/model/words';
+import type { ChosenFile } from '../import/chosen-files';
+import { FilePicker } from '../import/FilePicker';
+import { PreviewView } from '../import/PreviewView';
 import { clusterPaths } from '../paths';
 import { Button } from '../ui/Button';
-import { cn } from '../ui/cn';
 import { FieldRow, NumberField, TextField } from '../ui/fields';
-import { Facts, Section, TableFrame, TableHead } from '../ui/layout';
+import { Section } from '../ui/layout';
 import { Notice } from '../ui/Notice';
 import { useAction, useHydrated } from '../ui/use-action';
 
 export function ImportForm({ cluster }: { cluster?: string }) {
   const router = useRouter();
   const form = useRef<HTMLFormElement>(null);
-  const [files, setFiles] = useState<File[]>([]);
+  const [files, setFiles] = useState<ChosenFile[]>([]);
   const [preview, setPreview] = useState<ImportPreview>();
-  const [dragging, setDragging] = useState(false);
   const { run, failure, dismiss, busy } = useAction();
   const hydrated = useHydrated();
   // Counts changes, so that a preview of what the form said a moment ago is not shown.
@@ -31,9 +29,9 @@ export function ImportForm({ cluster }: { cluster?: string }) {
   }
 
   /** Without a fingerprint the server only previews. */
-  function send(chosen: File[], fingerprint?: string): void {
+  function send(chosen: ChosenFile[], fingerprint?: string): void {
     const body = new FormData(form.current ?? undefined);
-    for (const file of chosen) body.append('files', file);
+    for (const { name, file } of chosen) body.append('files', file, name);
     if (fingerprint) body.set('fingerprint', fingerprint);
     else dropPreview();
     const asOf = changes.current;
@@ -54,73 +52,16 @@ export function ImportForm({ cluster }: { cluster?: string }) {
     });
   }
 
-  function change(chosen: File[]): void {
+  function change(chosen: ChosenFile[]): void {
     setFiles(chosen);
     dismiss();
     if (chosen.length > 0) send(chosen);
     else dropPreview();
   }
 
-  /** Files add up, since a host's lie in different folders. One with the same name is replaced. */
-  function choose(list: FileList | null): void {
-    change([...byName([...files, ...(list ?? [])]).values()]);
-  }
-
-  function drag(event: DragEvent, isOver: boolean): void {
-    event.preventDefault();
-    setDragging(isOver);
-  }
-
   return (
     <div className="max-w-3xl space-y-5">
-      <label
-        onDragOver={(event) => drag(event, true)}
-        onDragLeave={(event) => drag(event, false)}
-        onDrop={(event) => {
-          drag(event, false);
-          choose(event.dataTransfer.files);
-        }}
-        className={cn(
-          'grid cursor-pointer justify-items-center gap-1 rounded-lg border border-dashed border-edge bg-surface px-6 py-9 text-center focus-within:border-accent',
-          dragging && 'border-accent bg-accent-soft',
-        )}
-      >
-        <Upload aria-hidden className="size-5 text-muted" />
-        <span className="font-medium">Drop files here, or choose them</span>
-        <span className="text-muted wrap-anywhere">
-          A snapshot, or the output of virsh capabilities, lscpu -p, lscpu -e or numactl -H, and
-          nova.conf
-        </span>
-        <input
-          type="file"
-          multiple
-          disabled={!hydrated}
-          className="sr-only"
-          onChange={({ target }) => {
-            choose(target.files);
-            // So that choosing the same file again, once it is mended, counts as a change.
-            target.value = '';
-          }}
-        />
-      </label>
-      <ul aria-label="Chosen files" className="flex flex-wrap gap-2 empty:hidden">
-        {files.map((file) => (
-          <li
-            key={file.name}
-            className="flex items-center gap-1 rounded-md border bg-surface pl-2.5 wrap-anywhere"
-          >
-            {file.name}
-            <Button
-              tone="quiet"
-              size="small"
-              aria-label={`Remove ${file.name}`}
-              onClick={() => change(files.filter((other) => other !== file))}
-            >
-              <X aria-hidden className="size-3.5" />
-            </Button>
-          </li>
-        ))}
-      </ul>
+      <FilePicker files={files} onChange={change} />
       <form
         ref={form}
         className="space-y-3"
@@ -141,7 +82,7 @@ export function ImportForm({ cluster }: { cluster?: string }) {
             name="hosts"
             label="Hosts"
             placeholder="cmp-[01-20]"
-            hint="For host files: who has this layout."
+            hint="Names or @aggregate. Empty goes by the files' paths."
           />
           <NumberField
             name="memoryMiB"
@@ -168,43 +109,12 @@ export function ImportForm({ cluster }: { cluster?: string }) {
           title={`Preview: into ${preview.createsCluster ? 'the new ' : ''}cluster ${preview.cluster}`}
           note="Nothing has changed yet."
         >
-          <Preview preview={preview} />
+          <PreviewView preview={preview} />
           <Button tone="primary" disabled={busy} onClick={() => send(files, preview.fingerprint)}>
             Import
           </Button>
         </Section>
       )}
     </div>
-  );
-}
-
-const COUNTS = ['added', 'changed', 'removed', 'unchanged'] as const;
-
-function Preview({ preview: { files, changes, notes } }: { preview: ImportPreview }) {
-  return (
-    <>
-      <Facts
-        items={Object.fromEntries(files.map(({ name, summary }) => [name, summary.join('. ')]))}
-      />
-      <TableFrame label="Changes">
-        <TableHead headers={['Kind', ...COUNTS]} />
-        <tbody>
-          {changes.map((change) => (
-            <tr key={change.what}>
-              <td className="first-letter:uppercase">{change.what}</td>
-              {COUNTS.map((kind) => (
-                <td key={kind} className={change[kind] === 0 ? 'text-muted' : 'font-semibold'}>
-                  {formatNumber(change[kind])}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </TableFrame>
-      {changes.some((change) => change.removed > 0) && (
-        <Notice tone="warn">A snapshot is the whole cluster: whatever it lacks is removed.</Notice>
-      )}
-      {notes.length > 0 && <Notice details={notes}>Worth knowing:</Notice>}
-    </>
   );
 }

@@ -1,12 +1,15 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { type ListQuery, PAGE_SIZE, type Page, pageOf } from '@/lib/model/paging';
+import type { CsvCell } from '@/lib/formats/csv-writer';
+import { matchingRows } from '@/lib/model/listing';
+import { clampPage, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
 import { formatNumber } from '@/lib/model/words';
 import { param, type SearchParams, withQuery } from '../paths';
 import { ButtonLink } from './Button';
 import { Empty, TableFrame } from './layout';
 import { QueryForm } from './QueryForm';
+import { CsvLabel, SaveCsvNow } from './SaveCsv';
 
 export interface Column<Row> {
   /** Names the column in the page's address. */
@@ -15,6 +18,8 @@ export interface Column<Row> {
   /** What the column is searched and sorted by. It is shown too, unless there is a `cell`. */
   value?(row: Row): string | number;
   cell?(row: Row): ReactNode;
+  /** The column's own columns in a CSV file, by header, where `value` would not do. */
+  csv?: Record<string, (row: Row) => CsvCell>;
 }
 
 interface TableProps<Row> {
@@ -43,7 +48,8 @@ export function listQuery(params: SearchParams, defaultSort = ''): ListQuery {
 /** Searches, sorts and pages `rows` on the server. Only one page reaches the browser. */
 export function DataTable<Row>({ rows, ...props }: TableProps<Row> & { rows: Row[] }) {
   const valued = props.columns.flatMap(({ key, value }) => (value ? [[key, value] as const] : []));
-  const page = pageOf(rows, listQuery(props.params, props.defaultSort), {
+  const query = listQuery(props.params, props.defaultSort);
+  const matching = matchingRows(rows, query, {
     text: (row) =>
       valued
         .map(([, value]) => value(row))
@@ -51,18 +57,27 @@ export function DataTable<Row>({ rows, ...props }: TableProps<Row> & { rows: Row
         .join('\n'),
     sortBy: Object.fromEntries(valued),
   });
-  return <PagedTable page={page} {...props} />;
+  const total = matching.length;
+  const page = clampPage(query.page, total);
+  const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  return <PagedTable page={{ rows: shown, total, page }} allRows={() => matching} {...props} />;
+}
+
+interface PagedProps<Row> extends TableProps<Row> {
+  page: Page<Row>;
+  /** The rows of all pages, under the same search and sort. Called only for an export. */
+  allRows?(): Row[] | Promise<Row[]>;
 }
 
 /** For a page of rows that the database has already chosen. */
-export function PagedTable<Row>({ page, ...props }: TableProps<Row> & { page: Page<Row> }) {
+export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
   const { label, columns, rowKey, params, empty, defaultSort, wrap = (table) => table } = props;
   const query = listQuery(params, defaultSort);
   if (page.total === 0 && query.search === '') return empty;
 
   const kept = Object.fromEntries(Object.keys(params).map((key) => [key, param(params, key)]));
   const href = (changes: Record<string, string | number | null>) =>
-    withQuery('', { ...kept, ...changes });
+    withQuery('', { ...kept, csv: null, ...changes });
   const table = (
     <TableFrame label={label}>
       <thead>
@@ -102,11 +117,36 @@ export function PagedTable<Row>({ page, ...props }: TableProps<Row> & { page: Pa
             className="control"
           />
         </QueryForm>
-        <Pager page={page} href={(number) => href({ page: number })} />
+        <div className="flex flex-wrap items-center gap-2">
+          <Pager page={page} href={(number) => href({ page: number })} />
+          {allRows && (
+            <ButtonLink size="small" replace scroll={false} href={href({ csv: label })}>
+              <CsvLabel />
+            </ButtonLink>
+          )}
+          {allRows && param(params, 'csv') === label && (
+            <CsvExport label={label} columns={columns} allRows={allRows} doneHref={href({})} />
+          )}
+        </div>
       </div>
       {page.total === 0 ? <Empty title={`No ${label} match “${query.search}”.`} /> : wrap(table)}
     </div>
   );
+}
+
+/** The page itself answers an export, so it needs no route, and sees what the page may see. */
+async function CsvExport<Row>(props: {
+  label: string;
+  columns: Column<Row>[];
+  allRows(): Row[] | Promise<Row[]>;
+  doneHref: string;
+}) {
+  const fields = props.columns.flatMap(({ header, value, csv }) =>
+    Object.entries(csv ?? (value ? { [header]: value } : {})),
+  );
+  const rows = (await props.allRows()).map((row) => fields.map(([, read]) => read(row)));
+  const headers = fields.map(([header]) => header);
+  return <SaveCsvNow label={props.label} rows={[headers, ...rows]} doneHref={props.doneHref} />;
 }
 
 function HeaderCell<Row>({

@@ -1,22 +1,19 @@
 import { compareNames, groupBy, sum } from '@/lib/model/collections';
-import type { HostStatus } from '@/lib/model/host';
+import type { Host, HostStatus } from '@/lib/model/host';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
-import { floatingMemoryOn } from './host-map';
+import { floatingMemoryOn, type Totals, type Use, unlocatedCpusOf } from './host-map';
 import { capacityInForce } from './ratio-drift';
 
 export const MEASURES = ['cpu', 'dedicated', 'shared', 'memory', 'load'] as const;
 export type Measure = (typeof MEASURES)[number];
 
-export interface Use {
-  used: number;
-  capacity: number;
-}
-
 export interface FleetHost {
   name: string;
   status: HostStatus;
+  /** Unless it is `all`, there is one bar, for the whole host. */
+  known: Host['known'];
   vms: number;
   /** Two VMs are pinned to one CPU, or one outside the dedicated set. */
   conflict: boolean;
@@ -39,6 +36,7 @@ export function fleetGroups(state: ClusterState, measure: Measure): FleetGroup[]
       hosts: hosts.map((host) => ({
         name: host.name,
         status: host.spec.status,
+        known: host.spec.known,
         vms: host.used.vms,
         conflict: hasPinConflict(host),
         bars: barsOf(host, capacityInForce(host, state.policy), measure),
@@ -52,25 +50,37 @@ export function fleetGroups(state: ClusterState, measure: Measure): FleetGroup[]
 }
 
 export function hasPinConflict(host: HostState): boolean {
-  return host.used.dedicatedCpus > sum(host.cells, (cell) => cell.pinCounts.size);
+  const surplus = host.used.dedicatedCpus - sum(host.cells, (cell) => cell.pinCounts.size);
+  return host.hasKnownLayout && surplus > 0 && surplus > unlocatedCpusOf(host);
 }
 
+type Uses = Record<'dedicated' | 'shared' | 'memory', Use>;
+
 function barsOf(host: HostState, capacity: HostAmounts, measure: Measure): (number | null)[] {
-  return host.cells.map((cell) => {
+  const { known } = host.spec;
+  const parts =
+    known === 'all'
+      ? host.cells.map((cell) => cellUses(host, capacity, cell))
+      : [hostUses(host, capacity)];
+  return parts.map((uses) => {
     if (measure === 'load') return host.load && Math.round(host.load.cpuPercent);
-    const uses = cellUses(host, capacity, cell);
+    if (known === 'name') return null;
     const shown = measure === 'cpu' ? [uses.dedicated, uses.shared] : [uses[measure]];
     const shares = shown.filter((use) => use.capacity > 0).map((use) => use.used / use.capacity);
     return shares.length === 0 ? null : Math.round(100 * Math.max(...shares));
   });
 }
 
+function hostUses({ used }: HostState, capacity: HostAmounts): Uses {
+  return {
+    dedicated: { used: used.dedicatedCpus, capacity: capacity.dedicatedCpus },
+    shared: { used: used.sharedVcpus, capacity: capacity.sharedVcpus },
+    memory: { used: used.memoryMiB, capacity: capacity.memoryMiB },
+  };
+}
+
 /** Guests without a NUMA topology are spread over the nodes by size. */
-function cellUses(
-  host: HostState,
-  capacity: HostAmounts,
-  cell: CellState,
-): Record<'dedicated' | 'shared' | 'memory', Use> {
+function cellUses(host: HostState, capacity: HostAmounts, cell: CellState): Uses {
   const cpuPart = cell.sharedCpus.length / (host.total.sharedVcpus || 1);
   const memoryPart = cell.memoryMiB / (host.total.memoryMiB || 1);
   const floatingVcpus = host.used.sharedVcpus - sum(host.cells, (each) => each.sharedVcpusUsed);
@@ -87,16 +97,12 @@ function cellUses(
   };
 }
 
-export interface FleetTotals {
-  dedicatedCpus: Use;
-  sharedVcpus: Use;
-  memoryMiB: Use;
-}
-
-export function totalsOf({ hosts, policy }: ClusterState): FleetTotals {
-  const total = (amount: keyof FleetTotals): Use => ({
+/** While any host's capacity is unknown, so is the fleet's: it is then Infinity. */
+export function totalsOf({ hosts, policy }: ClusterState): Totals {
+  const isKnown = hosts.every((host) => host.spec.known !== 'name');
+  const total = (amount: keyof Totals): Use => ({
     used: sum(hosts, (host) => host.used[amount]),
-    capacity: sum(hosts, (host) => capacityInForce(host, policy)[amount]),
+    capacity: isKnown ? sum(hosts, (host) => capacityInForce(host, policy)[amount]) : Infinity,
   });
   return {
     dedicatedCpus: total('dedicatedCpus'),

@@ -1,14 +1,23 @@
 import { compareNames, groupBy, sum } from '@/lib/model/collections';
 import { MAX_CPU_ID, sortCpus } from '@/lib/model/cpu-set';
+import type { Host } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
 import { shapeOf } from '@/lib/model/shape';
-import type { Priority, VmState } from '@/lib/model/vm';
+import { heldCpus, type Priority, type VmState } from '@/lib/model/vm';
 import { floatingRange } from '@/lib/scheduler/floating-range';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
 import type { Holding, HostState } from '@/lib/scheduler/state/host-state';
 
 export type CpuUse =
-  'reserved' | 'shared' | 'free' | 'pinned' | 'emulator' | 'claimed' | 'conflict';
+  | 'reserved'
+  | 'shared'
+  | 'free'
+  | 'pinned'
+  | 'emulator'
+  | 'claimed'
+  | 'conflict'
+  /** Dedicated, on a host where some VM's pins are unknown. */
+  | 'unknown';
 
 export interface MappedCpu {
   cpu: number;
@@ -37,7 +46,8 @@ export interface MappedCell {
   id: number;
   cores: MappedCpu[][];
   dedicatedCpus: number;
-  freeDedicated: number;
+  /** Null while some VM's pins are unknown. */
+  freeDedicated: number | null;
   sharedCpus: number;
   memoryMiB: number;
   /** Memory of guests bound to this node. */
@@ -47,10 +57,22 @@ export interface MappedCell {
   hugePages: { sizeKiB: number; total: number; used: number }[];
 }
 
+export interface Use {
+  used: number;
+  capacity: number;
+}
+
+export type Totals = Record<'dedicatedCpus' | 'sharedVcpus' | 'memoryMiB', Use>;
+
 /** Who has each CPU of a host: all that the core map draws. */
 export interface HostMap {
   name: string;
+  known: Host['known'];
+  /** Empty where the layout is unknown. */
   cells: MappedCell[];
+  totals: Totals;
+  /** Dedicated CPUs that VMs take, where nobody said which. */
+  unlocatedCpus: number;
   vms: MappedVm[];
 }
 
@@ -65,15 +87,23 @@ export function hostMap(host: HostState): HostMap {
     vms.flatMap((vm) => [...vm.pins, vm.emulatorCpu].map((cpu) => ({ cpu, vm }))),
     ({ cpu }) => cpu,
   );
+  const { known } = host.spec;
+  const unlocatedCpus = unlocatedCpusOf(host);
+  const arePinsKnown = known === 'all' || unlocatedCpus === 0;
   const mapCpu = (cell: CellState, cpu: number): MappedCpu => {
     const onCpu = (holders.get(cpu) ?? []).map(({ vm }) => vm);
-    return { cpu, use: cpuUse(cell, cpu, onCpu), vmIds: onCpu.map((vm) => vm.id) };
+    const use = cpuUse(cell, cpu, onCpu);
+    return {
+      cpu,
+      use: use === 'free' && !arePinsKnown ? 'unknown' : use,
+      vmIds: onCpu.map((vm) => vm.id),
+    };
   };
-  const cells = host.cells.map((cell) => ({
+  const cells = (host.hasKnownLayout ? host.cells : []).map((cell) => ({
     id: cell.id,
     cores: cell.spec.cores.map((core) => core.map((cpu) => mapCpu(cell, cpu))),
     dedicatedCpus: cell.dedicatedCpus.size,
-    freeDedicated: cell.freeDedicated,
+    freeDedicated: arePinsKnown ? cell.freeDedicated : null,
     sharedCpus: cell.sharedCpus.length,
     memoryMiB: cell.memoryMiB,
     boundMiB: cell.memoryUsedMiB,
@@ -87,7 +117,25 @@ export function hostMap(host: HostState): HostMap {
         used: usedKiB / sizeKiB,
       })),
   }));
-  return { name: host.name, cells, vms };
+  return { name: host.name, known, cells, totals: totalsOn(host), unlocatedCpus, vms };
+}
+
+/** Such as an emulator thread's CPU, which Nova counts but does not name. */
+export function unlocatedCpusOf({ used, holdings }: HostState): number {
+  return used.dedicatedCpus - sum(holdings.values(), ({ placement }) => heldCpus(placement).length);
+}
+
+/** An unknown capacity is Infinity, which a meter shows as use alone. */
+function totalsOn({ spec, used, capacity }: HostState): Totals {
+  const useOf = (amount: keyof Totals) => ({
+    used: used[amount],
+    capacity: spec.known === 'name' ? Infinity : capacity[amount],
+  });
+  return {
+    dedicatedCpus: useOf('dedicatedCpus'),
+    sharedVcpus: useOf('sharedVcpus'),
+    memoryMiB: useOf('memoryMiB'),
+  };
 }
 
 export function floatingMemoryOn(host: HostState, cell: CellState): number {
@@ -116,7 +164,8 @@ function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
     arriving: isClaim,
     pins: placement.cells.flatMap((cell) => cell.pins),
     emulatorCpu: placement.cells[0]?.emulatorCpu ?? null,
-    range,
+    // A stand-in's CPU numbers mean nothing.
+    range: host.hasKnownLayout ? range : [],
   };
 }
 

@@ -1,5 +1,8 @@
 import Papa from 'papaparse';
 
+export type CsvCell = string | number | null;
+export type CsvRows = CsvCell[][];
+
 /** What makes a spreadsheet run a cell. Papa's own pattern misses a cell with a line break. */
 const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
 
@@ -7,6 +10,6 @@ const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
  * Text that a spreadsheet would run gets a leading apostrophe; numbers stay numbers.
  * The byte order mark makes Excel read the file as UTF-8.
  */
-export function toCsv(rows: (string | number | null)[][]): string {
+export function toCsv(rows: CsvRows): string {
   return `${Papa.BYTE_ORDER_MARK}${Papa.unparse(rows, { escapeFormulae: FORMULA_START })}\r\n`;
 }

@@ -1,3 +1,6 @@
+/** In the package's `scripts` folder, and served beside the templates. */
+export const COLLECT_SCRIPT = 'collect-hosts.sh';
+
 /** Something that the files cannot tell. */
 export interface Gap {
   what: string;

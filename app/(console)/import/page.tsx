@@ -4,18 +4,21 @@ import { ImportForm } from '@/components/inventory/ImportForm';
 import { param } from '@/components/paths';
 import { PageHeader } from '@/components/ui/layout';
 import { requireAdmin } from '@/lib/services/access';
+import { FileGuide } from './FileGuide';
 
 export const metadata = { title: 'Import' };
 
 export default async function ImportPage({ searchParams }: PageProps) {
   await load(requireAdmin);
+  const query = await searchParams;
   return (
     <>
       <PageHeader
         title="Import"
         answer="You see a preview first. An import is all or nothing, and repeating it adds no duplicates."
       />
-      <ImportForm cluster={param(await searchParams, 'cluster')} />
+      <ImportForm cluster={param(query, 'cluster')} />
+      <FileGuide />
     </>
   );
 }

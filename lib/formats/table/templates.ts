@@ -1,10 +1,8 @@
 import writeXlsxFile from 'write-excel-file/universal';
-import { toCsv } from '../csv-writer';
-
-type Cell = string | number | null;
+import { type CsvRows, toCsv } from '../csv-writer';
 
 /** Together, the example rows make a small cluster. */
-const TEMPLATES: Record<string, Cell[][]> = {
+const TEMPLATES: Record<string, CsvRows> = {
   hosts: [
     [
       'Host',

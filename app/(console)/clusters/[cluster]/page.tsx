@@ -43,6 +43,8 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
   const measure = MEASURES.find((each) => each === param(query, 'by')) ?? 'cpu';
   const crowdedOut = crowdedOutFlavors(state);
   const totals = totalsOf(state);
+  const doubts = doubtsAbout(state);
+  const note = totals.memoryMiB.capacity === Infinity && 'in use; the capacity is unknown';
   const { publicIps } = state.settings;
   const tabs = MEASURES.map((by) => ({
     label: MEASURE_WORDS[by].label,
@@ -57,6 +59,12 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           Place a VM
         </ButtonLink>
       </PageHeader>
+      {doubts.length > 0 && (
+        <Notice details={doubts}>
+          Some hosts are only partly known.{' '}
+          <TextLink href={paths.import}>Import their files</TextLink>
+        </Notice>
+      )}
       {crowdedOut.length > 0 && (
         <Notice>
           <span className="flex flex-wrap gap-x-3 gap-y-1">
@@ -70,9 +78,14 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
         </Notice>
       )}
       <MeterRow>
-        <Meter label="Dedicated CPUs" {...totals.dedicatedCpus} none="no dedicated pool" />
-        <Meter label="Shared vCPUs" {...totals.sharedVcpus} none="no shared pool" />
-        <Meter label="Memory" {...totals.memoryMiB} format={formatMiB} />
+        <Meter
+          label="Dedicated CPUs"
+          {...totals.dedicatedCpus}
+          note={note}
+          none="no dedicated pool"
+        />
+        <Meter label="Shared vCPUs" {...totals.sharedVcpus} note={note} none="no shared pool" />
+        <Meter label="Memory" {...totals.memoryMiB} note={note} format={formatMiB} />
         {publicIps !== null && (
           <Meter label="Public IPv4" used={state.consumed.publicIps} capacity={publicIps} />
         )}
@@ -94,4 +107,17 @@ function summarise({ hosts, consumed }: ClusterState): string {
   return closed.length === 0
     ? holding
     : `${holding} ${listNames(closed, 3)} ${closed.length === 1 ? 'takes' : 'take'} no more.`;
+}
+
+const DOUBTS = [
+  { known: 'name', words: 'Capacity and layout unknown, so no VM is placed' },
+  { known: 'totals', words: 'Layout unknown, so no NUMA fit is promised' },
+  { known: 'layout', words: 'Pins unknown, so no NUMA fit is promised' },
+];
+
+function doubtsAbout({ hosts }: ClusterState): string[] {
+  return DOUBTS.flatMap(({ known, words }) => {
+    const names = hosts.filter(({ spec }) => spec.known === known).map(({ name }) => name);
+    return names.length > 0 ? `${words}: ${listNames(names, 6)}.` : [];
+  });
 }

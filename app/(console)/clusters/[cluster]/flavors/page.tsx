@@ -58,6 +58,7 @@ export default async function FlavorsPage(props: PageProps<'cluster'>) {
             key: 'memory',
             header: 'Memory',
             value: (row) => row.memoryMiB,
+            csv: { 'Memory (MiB)': (row) => row.memoryMiB },
             cell: (row) => formatMiB(row.memoryMiB),
           },
           { key: 'disk', header: 'Disk (GiB)', value: (row) => row.diskGiB + row.ephemeralGiB },

@@ -20,24 +20,31 @@ function amountColumn(
   none: string,
   format = formatNumber,
 ): Column<HostState> {
+  const isKnown = (host: HostState) => host.spec.known !== 'name';
+  const capacityOf = (host: HostState) =>
+    isKnown(host) ? capacityInForce(host, policy)[key] : null;
+  const unit = key === 'memoryMiB' ? ' (MiB)' : '';
   return {
     key,
     header,
-    value: (host) => shareOf(host.used[key], capacityInForce(host, policy)[key]),
-    cell: (host) => (
-      <InlineMeter
-        used={host.used[key]}
-        capacity={capacityInForce(host, policy)[key]}
-        none={none}
-        format={format}
-      />
-    ),
+    value: (host) => shareOf(host.used[key], capacityOf(host) ?? Infinity),
+    csv: {
+      [`${header} allocated${unit}`]: (host) => host.used[key],
+      [`${header} capacity${unit}`]: capacityOf,
+    },
+    cell(host) {
+      const capacity = capacityOf(host);
+      if (capacity === null) return `${format(host.used[key])} of unknown`;
+      return <InlineMeter used={host.used[key]} capacity={capacity} none={none} format={format} />;
+    },
   };
 }
 
 export default async function HostsPage(props: PageProps<'cluster'>) {
   const { cluster, state, paths, query } = await clusterPage(props);
-  const enabled = state.hosts.filter((host) => host.spec.status === 'enabled').length;
+  const enabled = state.hosts.filter(
+    ({ spec }) => spec.status === 'enabled' && spec.known !== 'name',
+  ).length;
   return (
     <>
       <PageHeader
@@ -77,7 +84,11 @@ export default async function HostsPage(props: PageProps<'cluster'>) {
             header: 'Aggregates',
             value: ({ profile }) => profile.aggregates.map(({ name }) => name).join(', '),
           },
-          { key: 'nodes', header: 'Nodes', value: ({ cells }) => cells.length },
+          {
+            key: 'nodes',
+            header: 'Nodes',
+            value: (host) => (host.hasKnownLayout ? host.cells.length : 'layout unknown'),
+          },
           { key: 'vms', header: 'VMs', value: ({ used }) => used.vms },
           amountColumn(state.policy, 'dedicatedCpus', 'Dedicated CPUs', 'no dedicated pool'),
           amountColumn(state.policy, 'sharedVcpus', 'Shared vCPUs', 'no shared pool'),

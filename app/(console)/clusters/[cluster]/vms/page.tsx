@@ -78,6 +78,7 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
             key: 'name',
             header: 'VM',
             value: ({ name }) => name,
+            csv: { VM: ({ name }) => name, ID: ({ id }) => id },
             cell: ({ id, name }) => (
               <TextLink href={paths.vm(id)} className="whitespace-nowrap">
                 {name}
@@ -93,6 +94,7 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
             key: 'memory',
             header: 'Memory',
             value: ({ flavor }) => flavor.memoryMiB,
+            csv: { 'Memory (MiB)': ({ flavor }) => flavor.memoryMiB },
             cell: ({ flavor }) => formatMiB(flavor.memoryMiB),
           },
           {

@@ -27,6 +27,7 @@ const VM_COLUMNS: Column<ProjectVm>[] = [
     key: 'memory',
     header: 'Memory',
     value: (vm) => vm.flavor.memoryMiB,
+    csv: { 'Memory (MiB)': (vm) => vm.flavor.memoryMiB },
     cell: (vm) => formatMiB(vm.flavor.memoryMiB),
   },
   {
@@ -45,6 +46,7 @@ const FLAVOR_COLUMNS: Column<FlavorView>[] = [
     key: 'memory',
     header: 'Memory',
     value: (flavor) => flavor.memoryMiB,
+    csv: { 'Memory (MiB)': (flavor) => flavor.memoryMiB },
     cell: (flavor) => formatMiB(flavor.memoryMiB),
   },
   { key: 'disk', header: 'Disk (GiB)', value: (flavor) => flavor.diskGiB },

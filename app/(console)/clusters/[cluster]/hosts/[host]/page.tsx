@@ -5,20 +5,19 @@ import { HostStatusBadge } from '@/components/inventory/badges';
 import { HostCapacity } from '@/components/inventory/HostCapacity';
 import { withQuery } from '@/components/paths';
 import { ButtonLink, buttonClass } from '@/components/ui/Button';
-import { CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
-import { Notice } from '@/components/ui/Notice';
+import { Badge, CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
-import { hostMap } from '@/lib/capacity/host-map';
+import { hostMap, unlocatedCpusOf } from '@/lib/capacity/host-map';
 import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
 import { sum } from '@/lib/model/collections';
 import { cpusOf } from '@/lib/model/host';
+import { sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
 import { count, formatMiB } from '@/lib/model/words';
 import { zonesOf } from '@/lib/scheduler/filters/zone';
 import type { HostState } from '@/lib/scheduler/state/host-state';
-import { findViolations } from '@/lib/scheduler/violations';
 import { getItem } from '@/lib/services/inventory/catalog';
-import { describeViolations } from '@/lib/services/inventory/guard';
 import { HostSheet } from '../HostSheet';
+import { HostNotices } from './HostNotices';
 
 export const metadata = { title: 'Host' };
 
@@ -27,73 +26,100 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
   const host = await load(() => state.host(at.host));
   const editing =
     'edit' in query && (await load((actor) => getItem(actor, cluster, 'hosts', host.name)));
-  const violations = findViolations(state, [host]);
   const path = paths.host(host.name);
   return (
     <>
       <PageHeader
         title={host.name}
-        badges={<HostStatusBadge status={host.spec.status} />}
+        badges={
+          <>
+            <HostStatusBadge status={host.spec.status} />
+            {!host.hasKnownLayout && <Badge>layout unknown</Badge>}
+          </>
+        }
         answer={summarise(host)}
       >
         <ButtonLink href={withQuery(path, { edit: '' })}>Edit</ButtonLink>
       </PageHeader>
-      {violations.length > 0 && (
-        <Notice tone="warn" details={describeViolations(violations)}>
-          {count(violations.length, 'VM breaks', 'VMs break')} a rule here.
-        </Notice>
-      )}
+      <HostNotices state={state} host={host} importHref={paths.import} />
       <HostCapacity state={state} host={host} />
-      <Section title="Core map">
+      <Section
+        title={host.hasKnownLayout ? 'Core map' : 'VMs'}
+        note={!host.hasKnownLayout && 'There is no core map while the layout is unknown.'}
+      >
         <CoreMap key={host.name} map={hostMap(host)} listIn={cluster} />
       </Section>
       <div className="grid gap-6 lg:grid-cols-2">
         <Section title="About">
-          <About host={host} />
+          <About host={host} isPriorityEnforced={state.settings.priorityEnforced} />
         </Section>
-        <Section
-          title="nova.conf"
-          aside={
-            <a href={`${path}/nova.conf`} download className={buttonClass({ size: 'small' })}>
-              Download
-            </a>
-          }
-        >
-          <CodeBlock>{writeNovaConf(host.spec)}</CodeBlock>
-        </Section>
+        {host.hasKnownLayout && (
+          <Section
+            title="nova.conf"
+            aside={
+              <a href={`${path}/nova.conf`} download className={buttonClass({ size: 'small' })}>
+                Download
+              </a>
+            }
+          >
+            <CodeBlock>{writeNovaConf(host.spec)}</CodeBlock>
+          </Section>
+        )}
       </div>
       {editing && <HostSheet cluster={cluster} editing={editing} closeHref={path} />}
     </>
   );
 }
 
-function summarise({ cells, used, total }: HostState): string {
+function summarise(host: HostState): string {
+  const { spec, cells, used, total } = host;
   const holds = `It holds ${count(used.vms, 'VM')}.`;
+  if (spec.known === 'name') {
+    return `Headroom knows of ${count(used.vms, 'VM')} on it. Its capacity is unknown, so it takes no more.`;
+  }
+  if (!statedTotalsOf(spec)) return `${holds} All its CPUs are assumed to be shared.`;
+  if (spec.known !== 'all' && total.dedicatedCpus > 0) {
+    const unused = Math.max(0, total.dedicatedCpus - used.dedicatedCpus);
+    return `${holds} ${count(unused, 'dedicated CPU is', 'dedicated CPUs are')} free, on NUMA nodes unknown.`;
+  }
   if (total.dedicatedCpus === 0) return `${holds} All its usable CPUs are shared.`;
-  const free = sum(cells, (cell) => cell.freeDedicated);
+  const free = sum(cells, (cell) => cell.freeDedicated) - unlocatedCpusOf(host);
   const most = Math.max(...cells.map((cell) => cell.freeDedicated));
   const onOneNode = most < free ? `, but at most ${most} on one NUMA node` : '';
   return `${holds} ${count(free, 'dedicated CPU is', 'dedicated CPUs are')} free${onOneNode}.`;
 }
 
-function About({ host: { spec, profile, traits, total, load: sample } }: { host: HostState }) {
-  const cores = sum(spec.cells, (cell) => cell.cores.length);
+function describeLayout({ spec, total, hasKnownLayout }: HostState): string {
+  if (!hasKnownLayout) {
+    const size = sizeOf(spec);
+    return size
+      ? `unknown; ${count(size.cpus, 'CPU')} for VMs, ${formatMiB(size.memoryMiB)}`
+      : 'unknown, as is its size';
+  }
+  return [
+    count(spec.cells.length, 'NUMA node'),
+    count(
+      sum(spec.cells, (cell) => cell.cores.length),
+      'core',
+    ),
+    count(cpusOf(spec).length, 'CPU'),
+    formatMiB(total.memoryMiB),
+  ].join(', ');
+}
+
+function About({ host, isPriorityEnforced }: { host: HostState; isPriorityEnforced: boolean }) {
+  const { spec, profile, traits, load: sample } = host;
+  const mixing = spec.priorityMix ? 'on: low-priority VMs borrow idle dedicated CPUs' : 'off';
   return (
     <Facts
       items={{
-        Layout: [
-          count(spec.cells.length, 'NUMA node'),
-          count(cores, 'core'),
-          count(cpusOf(spec).length, 'CPU'),
-          formatMiB(total.memoryMiB),
-        ].join(', '),
+        Layout: describeLayout(host),
         Aggregates: profile.aggregates.map(({ name }) => name).join(', ') || 'none',
         Zone: [...zonesOf(profile)].join(', '),
         Traits: [...traits].join(', ') || 'none',
-        'Priority mixing': spec.priorityMix
-          ? 'on: low-priority VMs borrow idle dedicated CPUs'
-          : 'off',
-        cgroup: `v${spec.cgroupVersion}`,
+        Priority: !isPriorityEnforced && 'not enforced',
+        'Priority mixing': host.hasKnownLayout && mixing,
+        cgroup: host.hasKnownLayout && `v${spec.cgroupVersion}`,
         Load: sample ? (
           <>
             {sample.cpuPercent}% CPU, {formatMiB(sample.memoryUsedMiB)} in use,{' '}

@@ -1,0 +1,68 @@
+import { TextLink } from '@/components/ui/Button';
+import { Notice } from '@/components/ui/Notice';
+import { priorityFindings } from '@/lib/capacity/host-findings';
+import { sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
+import { priorityOf } from '@/lib/model/priority';
+import { count } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import { findViolations } from '@/lib/scheduler/violations';
+import { describeViolations } from '@/lib/services/inventory/guard';
+
+interface Props {
+  state: ClusterState;
+  host: HostState;
+  importHref: string;
+}
+
+export function HostNotices({ state, host, importHref }: Props) {
+  // A stand-in's capacity would make every VM look too large.
+  const violations = host.spec.known === 'name' ? [] : findViolations(state, [host]);
+  const findings = priorityFindings(host);
+  const ranked = [...host.holdings.values()].filter(({ vm }) => priorityOf(vm) !== null);
+  const lacks = whatIsLacking(host);
+  return (
+    <>
+      {lacks.length > 0 && (
+        <Notice details={lacks}>
+          Not everything is known about this host.{' '}
+          <TextLink href={importHref}>Import its files</TextLink>
+        </Notice>
+      )}
+      {violations.length > 0 && (
+        <Notice tone="warn" details={describeViolations(violations)}>
+          {count(violations.length, 'VM breaks', 'VMs break')} a rule here.
+        </Notice>
+      )}
+      {findings.length > 0 && (
+        <Notice tone="warn" details={findings}>
+          {count(findings.length, 'VM has', 'VMs have')} a priority that the CPU policy does not
+          allow.
+        </Notice>
+      )}
+      {!state.settings.priorityEnforced && ranked.length > 0 && (
+        <Notice>
+          Priority is not enforced in this cluster, so it changes nothing for the{' '}
+          {count(ranked.length, 'VM here that has', 'VMs here that have')} one. Only openEuler's
+          Nova with Skylark enforces it.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function whatIsLacking({ spec, hasKnownLayout }: HostState): string[] {
+  const hasPools = statedTotalsOf(spec) !== null;
+  return [
+    !hasKnownLayout &&
+      'Its layout, so no NUMA fit is promised: add virsh capabilities and nova.conf, or run the collecting script.',
+    spec.known === 'layout' &&
+      'The pins of some VMs, so no NUMA fit is promised: add virsh dumpxml of each.',
+    !sizeOf(spec) && 'Its size: add the hypervisor list at microversion 2.87.',
+    !hasPools &&
+      "Which of its CPUs are dedicated, and its ratios: add its resource provider's inventory list.",
+    hasPools &&
+      spec.known === 'name' &&
+      'Some of its VMs: add the whole server list and flavor list.',
+  ].filter((line) => line !== false);
+}

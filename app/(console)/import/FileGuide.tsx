@@ -1,0 +1,45 @@
+import { buttonClass } from '@/components/ui/Button';
+import { CodeBlock, Section } from '@/components/ui/layout';
+import { COMMANDS } from '@/lib/formats/inventory/commands';
+import { TEMPLATE_NAMES } from '@/lib/formats/table/templates';
+import { COLLECT_SCRIPT } from '@/lib/model/import-preview';
+
+const EXPORTS = (['hypervisors', 'servers', 'flavors', 'aggregates'] as const)
+  .map((list) => `${COMMANDS[list]} > ${list}.json`)
+  .join('\n');
+
+/** Where the files come from. */
+export function FileGuide() {
+  return (
+    <div className="max-w-3xl space-y-5 border-t pt-5">
+      <Section
+        title="From the openstack client"
+        note="JSON, CSV and tables all work. The preview lists what else would help."
+      >
+        <CodeBlock>{EXPORTS}</CodeBlock>
+      </Section>
+      <Section
+        title="From the hosts"
+        note="Layouts, CPU sets, pins and the scheduler's settings, over ssh. It copies no password."
+        aside={<Download name={COLLECT_SCRIPT} />}
+      >
+        <CodeBlock>{`sh ${COLLECT_SCRIPT} -s controller-01 cmp-01 cmp-02`}</CodeBlock>
+      </Section>
+      <Section title="From a spreadsheet" note="Replace the example rows of a template.">
+        <div className="flex flex-wrap gap-2">
+          {TEMPLATE_NAMES.map((name) => (
+            <Download key={name} name={name} />
+          ))}
+        </div>
+      </Section>
+    </div>
+  );
+}
+
+function Download({ name }: { name: string }) {
+  return (
+    <a href={`/api/templates/${name}`} download className={buttonClass({ size: 'small' })}>
+      {name}
+    </a>
+  );
+}

@@ -1,0 +1,73 @@
+import type { Gap, ImportPreview } from '@/lib/model/import-preview';
+import { count, formatNumber, listNames } from '@/lib/model/words';
+import { TableFrame, TableHead } from '../ui/layout';
+import { Notice } from '../ui/Notice';
+
+const COUNTS = ['added', 'changed', 'removed', 'unchanged'] as const;
+const FEW_FILES = 6;
+const MOST_FILES = 300;
+
+export function PreviewView({ preview }: { preview: ImportPreview }) {
+  const { files, changes, skipped, gaps, notes } = preview;
+  return (
+    <>
+      <FileList files={files} />
+      {skipped.length > 0 && (
+        <Notice tone="warn">Skipped, as of no known kind: {listNames(skipped)}.</Notice>
+      )}
+      <TableFrame label="Changes">
+        <TableHead headers={['Kind', ...COUNTS]} />
+        <tbody>
+          {changes.map((change) => (
+            <tr key={change.what}>
+              <td className="first-letter:uppercase">{change.what}</td>
+              {COUNTS.map((kind) => (
+                <td key={kind} className={change[kind] === 0 ? 'text-muted' : 'font-semibold'}>
+                  {formatNumber(change[kind])}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </TableFrame>
+      {changes.some((change) => change.removed > 0) && (
+        <Notice tone="warn">This import removes what the table counts as removed.</Notice>
+      )}
+      {notes.length > 0 && <Notice details={notes}>Worth knowing:</Notice>}
+      {gaps.length > 0 && <GapList gaps={gaps} />}
+    </>
+  );
+}
+
+function FileList({ files }: Pick<ImportPreview, 'files'>) {
+  return (
+    <details open={files.length <= FEW_FILES}>
+      <summary className="cursor-pointer py-1">Read {count(files.length, 'file')}</summary>
+      <dl className="grid gap-x-6 gap-y-1.5 wrap-anywhere sm:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+        {files.slice(0, MOST_FILES).map(({ name, summary }, index) => (
+          <div key={index} className="sm:contents">
+            <dt className="text-muted">{name}</dt>
+            <dd>{summary.join('. ')}</dd>
+          </div>
+        ))}
+      </dl>
+      {files.length > MOST_FILES && <p>And {formatNumber(files.length - MOST_FILES)} more.</p>}
+    </details>
+  );
+}
+
+function GapList({ gaps }: { gaps: Gap[] }) {
+  return (
+    <Notice>
+      The files do not tell these things. You can import now, and add them later.
+      <ul aria-label="Not in the files" className="mt-2 space-y-2">
+        {gaps.map(({ what, command }) => (
+          <li key={what}>
+            {what}
+            <code className="block font-mono text-xs text-muted">{command}</code>
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,20 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeTemplate } from '@/lib/formats/table/templates';
+import { notFound } from '@/lib/model/errors';
+import { COLLECT_SCRIPT } from '@/lib/model/import-preview';
+import type { Actor } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+
+/** A table to fill in, or the script that collects hosts' files. */
+export async function getTemplate(actor: Actor, name: string): Promise<Blob> {
+  requireAdmin(actor);
+  if (name === COLLECT_SCRIPT) {
+    const script = await readFile(join(runtime().root, 'scripts', COLLECT_SCRIPT), 'utf8');
+    return new Blob([script], { type: 'text/x-shellscript' });
+  }
+  const template = await writeTemplate(name);
+  if (!template) throw notFound('That template');
+  return template;
+}
