@@ -87,6 +87,7 @@ describe('readFile', () => {
     ['PK\u0003\u0004\u0000\u0000 and then more of an archive', 'not a text file'],
     ['Dear colleague,\n', 'not that of a known kind'],
     ['<network/>', 'not the output of virsh capabilities'],
+    ['Deprecated!\n[\n  {}\n]', 'JSON starts on line 2'],
     ['{"a": 1}', 'This is not a snapshot'],
     [SNAPSHOT.slice(0, -8), 'line 4: The JSON ends early'],
     [`$ cat file\n${SNAPSHOT.replace('1,', '1')}`, 'line 5: This is not valid JSON'],

@@ -17,6 +17,7 @@ import type { Grid } from './table/grid';
 import { readTable } from './table/read-table';
 import { decodeText } from './text/decode';
 import { parseJson } from './text/json';
+import { lineNumberAt } from './text/lines';
 import { blankShellLines } from './text/shell-lines';
 import { parseXml } from './text/xml';
 import { readCapabilities } from './topology/capabilities';
@@ -102,6 +103,9 @@ function readTopology(text: string): Topology | undefined {
 }
 
 function nearMissHint(text: string): string | undefined {
+  const json = text.search(/^[[{]\n\s+["{]/m);
+  if (json !== -1)
+    return `JSON starts on line ${lineNumberAt(text, json)}: remove what is above it.`;
   if (/^Architecture:/m.test(text)) return 'Plain lscpu does not list the cores: add -p.';
   if (/^\s*\d+,\d*,/.test(text))
     return 'The comment that names the columns of lscpu -p is missing.';

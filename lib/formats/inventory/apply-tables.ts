@@ -1,6 +1,8 @@
 import { byName, groupBy } from '@/lib/model/collections';
+import { attempt } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
 import type { Gap } from '@/lib/model/import-preview';
-import { shapeOf } from '@/lib/model/shape';
+import { type Shape, shapeOf } from '@/lib/model/shape';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { listNames } from '@/lib/model/words';
 import { within } from '../problems';
@@ -46,7 +48,7 @@ export function applyTables(before: Snapshot, readings: ReadingOf<'tables'>[]): 
   const residents = groupBy(vms, (vm) => vm.placement?.host);
   const undercounted = new Set(unsized.flatMap(({ host }) => host ?? []));
   const mayHaveDedicated =
-    flavors.length === 0 || flavors.some((flavor) => shapeOf(flavor).dedicatedCpus > 0);
+    flavors.length === 0 || shapesOf(flavors).some((shape) => shape.dedicatedCpus > 0);
   const hosts = byName(before.hosts);
   for (const [name, stated] of facts) {
     const own = residents.get(name) ?? [];
@@ -57,7 +59,7 @@ export function applyTables(before: Snapshot, readings: ReadingOf<'tables'>[]): 
     host = withDerivedReserve(host, stated, own);
     if (!stated.traits) host = withImpliedTraits(host, own);
     // Being named in passing is no news about a host that lacked its VMs.
-    const isNews = own.length > 0 || stated.memoryMiB !== undefined;
+    const isNews = stated.hasListedVms || stated.memoryMiB !== undefined;
     const isUseKnown = !undercounted.has(name) && (isNews || host.known !== 'name');
     hosts.set(name, withKnowledge(host, own, { isUseKnown, mayHaveDedicated }));
   }
@@ -89,10 +91,18 @@ export function applyTables(before: Snapshot, readings: ReadingOf<'tables'>[]): 
   };
 }
 
+/** A cluster may hold a flavor that could not boot. */
+function shapesOf(flavors: Flavor[]): Shape[] {
+  return flavors.flatMap((flavor) => {
+    const result = attempt(() => shapeOf(flavor));
+    return result.error ? [] : result.value;
+  });
+}
+
 function missingExports(snapshot: Snapshot, facts: Map<string, HostFacts>): Gap[] {
   const { hosts, vms, flavors, aggregates, groups } = snapshot;
   const noneStates = (key: keyof HostFacts) => hosts.every(({ name }) => !facts.get(name)?.[key]);
-  const asksForTraits = flavors.some((flavor) => shapeOf(flavor).traits.size > 0);
+  const asksForTraits = shapesOf(flavors).some((shape) => shape.traits.size > 0);
   return [
     hosts.length === 0 && { what: 'The hosts', command: COMMANDS.hypervisors },
     vms.length === 0 && { what: 'The VMs', command: COMMANDS.servers },

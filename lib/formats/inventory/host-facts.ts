@@ -13,6 +13,7 @@ export interface HostFacts extends Row<'hosts'> {
   /** The memory of its VMs, without the reserve. */
   allocatedMiB?: number;
   isFromPlacement?: boolean;
+  hasListedVms?: boolean;
 }
 
 const OWN_FIELD_CLASSES = ['VCPU', 'PCPU', 'MEMORY_MB', 'DISK_GB'];
@@ -25,7 +26,9 @@ export function gatherHostFacts(sources: Sources, existing: string[]) {
     .filter(({ binary = 'nova-compute' }) => binary === 'nova-compute');
   const mentioned: HostFacts[] = [
     ...listed.filter(({ binary }) => binary).map(({ place, name }) => ({ place, name })),
-    ...sources.rowsOf('vms').flatMap(({ place, host }) => (host ? { place, name: host } : [])),
+    ...sources
+      .rowsOf('vms')
+      .flatMap(({ place, host }) => (host ? { place, name: host, hasListedVms: true } : [])),
     ...sources
       .rowsOf('aggregates')
       .flatMap(({ place, hosts = [] }) => hosts.map((name) => ({ place, name }))),

@@ -8,7 +8,13 @@ const KNOWN = new Set(
 );
 
 const UNIT = /(?:in)?([kmgt]i?b)(used)?$/;
-const SIZES = ['name', ...COLUMNS.vms.vcpus.headers, ...COLUMNS.vms.memoryMiB.headers];
+
+/** Two of these make a table one of ours, even if it does not say of what. */
+const TELLING = [
+  ...COLUMNS.vms.vcpus.headers,
+  ...COLUMNS.vms.memoryMiB.headers,
+  ...'name dedicatedcpus sharedcpus cpupercent memoryused hosts'.split(' '),
+];
 
 /** What the client prints beside the columns that we read. */
 export const UNREAD_EXPORT_HEADERS = new Set(
@@ -21,6 +27,7 @@ export const UNREAD_EXPORT_HEADERS = new Set(
 /** `Memory MB Used` is `memoryused` in `mb`. */
 export function parseHeader(text: string): { name: string; unit: string | null } {
   const name = text
+    .normalize('NFKC')
     .toLowerCase()
     .replace('%', 'percent')
     .replace(/\(utc\)|[^\p{L}\d]/gu, '');
@@ -73,7 +80,7 @@ export function findHeader<Candidate extends { cells: string[]; line: number }>(
   const header = wide ?? candidates[kinds.indexOf('traits')];
   if (header) return header;
   const near = candidates.find(
-    ({ cells }) => cells.filter((cell) => SIZES.includes(parseHeader(cell).name)).length > 1,
+    ({ cells }) => cells.filter((cell) => TELLING.includes(parseHeader(cell).name)).length > 1,
   );
   if (!near) return undefined;
   throw lineError(

@@ -57,6 +57,7 @@ describe('a table as people save it', () => {
     ['Host,CPUs\n"a,8\n', 'line 2: A quote is stray or never closed'],
     ['Host,CPUs,CPUs\na,1,2\n', 'Two columns are headed "cpus"'],
     ['Host,CPUs,Memory\na,2,1G\nAs of May,,\n', 'line 3: This row holds only "As of May"'],
+    ['Time,CPU (%),Memory used\n2026-01-01,5,1G\n', 'do not tell what the table lists'],
     ['Name,vCPUs,Memory\na,2,1G\n', 'line 1: These columns do not tell what the table lists'],
     ['Host,Time,CPU %\na,01/02/2026,5\n', 'could have the day or the month first'],
     [

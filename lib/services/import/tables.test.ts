@@ -78,6 +78,16 @@ test('VMs of unknown size are left out, and their host takes no more', async () 
   });
 });
 
+test('a host with unlisted VMs takes none until they are listed, whatever else is imported', async () => {
+  const hosts = 'Host,Shared CPUs,Memory,vCPUs used\na,8,8G,4\n';
+  const vms = 'VM,Host,vCPUs,Memory\nx,a,2,1G\n';
+  const first = await outline(files({ hosts, vms }));
+  const second = await outline(files({ aggregates: 'Name,Hosts\nall,a\n' }), first.after);
+  const third = await outline(files({ vms: `${vms}y,a,2,1G\n` }), second.after);
+  const known = [first, second, third].map(({ state }) => state.host('a').spec.known);
+  expect(known).toEqual(['name', 'name', 'totals']);
+});
+
 test.each([
   [
     { a: EXPORTS.flavors, b: EXPORTS.flavors.replace('1024', '2048') },
