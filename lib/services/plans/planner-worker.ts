@@ -1,22 +1,14 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { unpackSnapshot } from '@/lib/model/packed-snapshot';
+import { itemAt } from '@/lib/model/collections';
 import { planAndReview } from '@/lib/planner/review/reviewed-plan';
 import { recommend } from '@/lib/planner/review/standing';
-import type { WorkerInput, WorkerMessage } from './in-worker';
+import { serveJob } from '../threads/serve-job';
+import type { PlannerJob } from './in-worker';
 
-const { packed, job, stopFlag } = workerData as WorkerInput;
-const snapshot = unpackSnapshot(packed);
 const now = () => performance.now();
-const post = (message: WorkerMessage<unknown>) => parentPort?.postMessage(message);
 
-const answer =
-  job.kind === 'standing'
-    ? await recommend(snapshot, job.brief, now)
-    : await planAndReview(snapshot, job.request, {
-        now,
-        resumeFrom: job.resumeFrom,
-        onProgress: (progress) => post({ progress }),
-        // The search never yields, so no message could reach it.
-        isCancelled: () => Atomics.load(stopFlag, 0) === 1,
-      });
-post({ answer });
+await serveJob((job: PlannerJob, snapshots, { report, isCancelled }) => {
+  const snapshot = itemAt(snapshots, 0);
+  if (job.kind === 'standing') return recommend(snapshot, job.brief, now);
+  const { request, resumeFrom } = job;
+  return planAndReview(snapshot, request, { now, resumeFrom, onProgress: report, isCancelled });
+});

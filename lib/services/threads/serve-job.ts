@@ -1,0 +1,40 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { type HeadroomError, isHeadroomError } from '@/lib/model/errors';
+import { type PackedSnapshot, unpackSnapshot } from '@/lib/model/packed-snapshot';
+import type { Snapshot } from '@/lib/model/snapshot';
+
+export interface ThreadInput<Job> {
+  packed: PackedSnapshot[];
+  job: Job;
+  stopFlag: Int32Array;
+}
+
+export type ThreadMessage<Answer, Progress> =
+  | { progress: Progress }
+  | { answer: Answer }
+  | Pick<HeadroomError, 'code' | 'message' | 'field' | 'details'>;
+
+interface Caller {
+  report(progress: unknown): void;
+  isCancelled(): boolean;
+}
+
+/** The worker's side of `inThread`. */
+export async function serveJob<Job>(
+  work: (job: Job, snapshots: Snapshot[], caller: Caller) => unknown,
+): Promise<void> {
+  const { packed, job, stopFlag } = workerData as ThreadInput<Job>;
+  const post = (message: ThreadMessage<unknown, unknown>) => parentPort?.postMessage(message);
+  try {
+    const answer = await work(job, packed.map(unpackSnapshot), {
+      report: (progress) => post({ progress }),
+      // The work never yields, so no message could reach it.
+      isCancelled: () => Atomics.load(stopFlag, 0) === 1,
+    });
+    post({ answer });
+  } catch (error) {
+    if (!isHeadroomError(error)) throw error;
+    const { code, message, field, details } = error;
+    post({ code, message, field, details });
+  }
+}
