@@ -7,6 +7,7 @@ await build({
     cli: 'lib/cli/main.ts',
     'embedded-worker': 'lib/platform/database/embedded-worker.ts',
     'planner-worker': 'lib/services/plans/planner-worker.ts',
+    'figures-worker': 'lib/services/usage/figures-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -1,29 +1,56 @@
-import { simulateUsage } from '@/lib/drivers/simulated/usage';
+import { simulateUsage, simulateVmUsage } from '@/lib/drivers/simulated/usage';
 import { hasPower } from '@/lib/model/host';
-import { runtime } from '@/lib/platform/runtime';
+import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { changeCluster } from '../store/cluster-change';
+import { recordCapacity } from './capacity-history';
+import { fetchIfDue } from './fetch';
+import { isDue } from './interval';
+import { prune } from './retention';
+import { rollUp, rollUpHostSamples } from './roll-up';
 
-const KEEP_SIMULATED_MS = 6 * 3_600_000;
-
-/** Adds a sample for each powered host of the clusters that ask for simulated usage. */
+/** Runs every minute. What fails for one cluster holds up no other. */
 export async function collectUsage(): Promise<void> {
-  const clusters = await runtime().db.cluster.findMany({
-    where: { driver: 'simulated', settings: { path: ['simulation', 'usage'], equals: true } },
+  const { db, log } = runtime();
+  const report = (error: unknown) => log.error(error, 'Usage could not be collected');
+  await collectSimulatedUsage().catch(report);
+  const sources = await db.usageSource.findMany();
+  await Promise.all(sources.map((source) => fetchIfDue(source).catch(report)));
+  for (const { id } of await db.cluster.findMany({ select: { id: true } })) {
+    await keepHistory(id).catch(report);
+  }
+}
+
+async function keepHistory(clusterId: string): Promise<void> {
+  const now = new Date();
+  await rollUpHostSamples(clusterId);
+  await prune(clusterId, now);
+  await recordCapacity(clusterId, now);
+}
+
+/** Invents samples for the clusters that ask for them and have no real source. */
+export async function collectSimulatedUsage(): Promise<void> {
+  const { db } = runtime();
+  const clusters = await db.cluster.findMany({
+    where: {
+      driver: 'simulated',
+      usageSource: null,
+      settings: { path: ['simulation', 'usage'], equals: true },
+    },
     select: { id: true },
   });
+  const vmsSampledAt = sharedValue('vms-sampled-at', () => new Map<string, Date>());
   for (const { id } of clusters) {
-    await changeCluster(SYSTEM, { id }, async (change) => {
-      const now = new Date();
+    const now = new Date();
+    const state = await changeCluster(SYSTEM, { id }, async (change) => {
       const powered = change.state.hosts.filter((host) => hasPower(host.spec.status));
-      await change.tx.usageSample.deleteMany({
-        where: {
-          clusterId: id,
-          simulated: true,
-          at: { lt: new Date(now.getTime() - KEEP_SIMULATED_MS) },
-        },
-      });
       await change.addUsage(powered.map((host) => simulateUsage(host, now)));
+      return change.state;
     });
+    if (!isDue(state, vmsSampledAt.get(id), now)) continue;
+    vmsSampledAt.set(id, now);
+    const running = [...state.vms.values()].filter((vm) => vm.state === 'running');
+    const measurements = running.map((vm) => simulateVmUsage(vm, now));
+    await rollUp(db, id, 'vm', measurements);
   }
 }

@@ -1,0 +1,109 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { param, type SearchParams, withQuery } from '@/components/paths';
+import { ButtonLink } from '@/components/ui/Button';
+import { PageHeader } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { Time } from '@/components/ui/Time';
+import { SimulatedBadge } from '@/components/usage/SimulatedBadge';
+import { formatPercent } from '@/components/usage/usage-columns';
+import { sum } from '@/lib/model/collections';
+import type { Period } from '@/lib/model/usage';
+import type { VmUse } from '@/lib/model/vm-use';
+import { count } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type SourceView, viewUsageSource } from '@/lib/services/usage/source';
+import { RECENT_DAYS, viewRecentUsage } from '@/lib/services/usage/view';
+import { Forecast } from './Forecast';
+import { History } from './History';
+import { ScoreHistory } from './ScoreHistory';
+import { SourceSheet } from './SourceSheet';
+import { UsageTable } from './UsageTable';
+
+export const metadata = { title: 'Usage' };
+
+export default async function UsagePage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const source = await load((actor) => viewUsageSource(actor, cluster));
+  const hostUses = await load((actor) => viewRecentUsage(actor, cluster, 'host'));
+  const measured = state.hosts.flatMap(({ name }) => hostUses.get(name) ?? []);
+  const charted = chartedBy(query, state);
+  const periods = {
+    current: param(query, 'by') === 'hour' ? ('hour' as const) : ('day' as const),
+    href: (by: Period) => withQuery(paths.usage, { host: param(query, 'host'), by }),
+  };
+  return (
+    <>
+      <PageHeader
+        title="Usage"
+        badges={<SimulatedBadge of={measured} />}
+        answer={answerOf(measured, state.hosts.length)}
+      >
+        <ButtonLink href={paths.import}>Import samples</ButtonLink>
+        <ButtonLink
+          tone={source ? 'plain' : 'primary'}
+          href={withQuery(paths.usage, { source: '' })}
+        >
+          {source ? 'Edit Prometheus' : 'Connect Prometheus'}
+        </ButtonLink>
+      </PageHeader>
+      {source && <SourceStatus source={source} />}
+      <div id="history" className="scroll-mt-16">
+        <History
+          cluster={cluster}
+          of={charted}
+          periods={charted.subject === 'vm' ? undefined : periods}
+        />
+      </div>
+      {charted.subject === 'cluster' && (
+        <div className="grid items-start gap-6 lg:grid-cols-2">
+          <Forecast cluster={cluster} flavorClass={param(query, 'class')} />
+          <ScoreHistory cluster={cluster} />
+        </div>
+      )}
+      <UsageTable cluster={cluster} state={state} query={query} hostUses={hostUses} />
+      {'source' in query && (
+        <SourceSheet cluster={cluster} platform={state.settings.platform} source={source} />
+      )}
+    </>
+  );
+}
+
+function chartedBy(query: SearchParams, state: ClusterState) {
+  const vm = state.vms.get(param(query, 'vm') ?? '');
+  if (vm) return { subject: 'vm', key: vm.id, name: vm.name } as const;
+  const host = state.findHost(param(query, 'host') ?? '');
+  if (host) return { subject: 'host', key: host.name, name: host.name } as const;
+  return { subject: 'cluster', key: '', name: 'the cluster' } as const;
+}
+
+function answerOf(measured: VmUse[], hostCount: number): string {
+  if (measured.length === 0)
+    return `No host has samples from the last ${RECENT_DAYS} days. They come from Prometheus, an oVirt engine or a file.`;
+  const mean = sum(measured, ({ cpuPercent }) => cpuPercent) / measured.length;
+  const answer = `Over the last ${RECENT_DAYS} days, CPU use averaged ${formatPercent(mean)} on ${count(measured.length, 'host')}.`;
+  const silent = hostCount - measured.length;
+  return silent === 0 ? answer : `${answer} ${count(silent, 'host has', 'hosts have')} no data.`;
+}
+
+function SourceStatus({ source }: { source: SourceView }) {
+  const { settings, intervalMinutes, fetchedAt, error } = source;
+  const schedule = (
+    <>
+      Fetched from {settings.url} every {intervalMinutes} minutes.{' '}
+      {fetchedAt ? (
+        <>
+          The last samples came <Time at={fetchedAt} />.
+        </>
+      ) : (
+        'No sample has come yet.'
+      )}
+    </>
+  );
+  if (!error) return <p className="text-xs text-muted wrap-anywhere">{schedule}</p>;
+  return (
+    <Notice tone="warn">
+      {error} {schedule}
+    </Notice>
+  );
+}

@@ -1,0 +1,30 @@
+import type { CapacityFigures, CapacityPoint } from '@/lib/capacity/forecast-figures';
+import { HOUR_MS } from '@/lib/model/usage';
+import type { Actor } from '@/lib/model/user';
+import { upsertRows } from '@/lib/platform/database/bulk';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { findClusterRow, readCluster } from '../store/read-cluster';
+import { inThread } from '../threads/in-thread';
+
+/** The oldest first. */
+export async function viewCapacityHistory(actor: Actor, cluster: string): Promise<CapacityPoint[]> {
+  requireAdmin(actor);
+  const { db } = runtime();
+  const { id } = await findClusterRow(db, { name: cluster });
+  const rows = await db.$queryRaw<{ at: Date; simulated: boolean; figures: string }[]>`
+    SELECT at, simulated, figures::text FROM "CapacitySample" WHERE "clusterId" = ${id} ORDER BY at`;
+  return rows.map(({ figures, ...row }) => ({ ...JSON.parse(figures), ...row }));
+}
+
+/** Records the score and the room of each class, unless this hour has them. */
+export async function recordCapacity(clusterId: string, now: Date): Promise<void> {
+  const { db } = runtime();
+  const at = new Date(now.getTime() - (now.getTime() % HOUR_MS));
+  if (await db.capacitySample.count({ where: { clusterId, at } })) return;
+  // A cloud that has not been read yet is not a full one.
+  if (!(await db.host.findFirst({ where: { clusterId }, select: { name: true } }))) return;
+  const { state } = await readCluster({ id: clusterId });
+  const figures = await inThread<CapacityFigures>('figures-worker', [state.toSnapshot()], null);
+  await upsertRows(db, 'CapacitySample', ['clusterId', 'at'], [{ clusterId, at, figures }]);
+}

@@ -1,0 +1,66 @@
+import { messageOf } from '@/lib/drivers/http/failures';
+import { amountSchema } from '@/lib/model/fields';
+import type { Measurement, Measurements } from '@/lib/model/usage';
+import type { UsageSource } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
+import { changeCluster } from '../store/cluster-change';
+import { readCluster } from '../store/read-cluster';
+import { intervalMinutes, isDue } from './interval';
+import { measure } from './measure';
+import { rollUp } from './roll-up';
+import { openSecret, settingsOf } from './stored-source';
+
+/** A host's load that so many fetches have not renewed no longer steers placement. */
+const MISSED_FETCHES = 3;
+
+export async function fetchIfDue(source: UsageSource): Promise<void> {
+  const { db } = runtime();
+  const { clusterId } = source;
+  const { state } = await readCluster({ id: clusterId });
+  const triedAt = new Date();
+  if (!isDue(state, source.triedAt, triedAt)) return;
+  // Of several processes, one wins.
+  const won = await db.usageSource.updateMany({
+    where: { clusterId, triedAt: source.triedAt },
+    data: { triedAt },
+  });
+  if (won.count === 0) return;
+
+  const record = (data: Partial<Pick<UsageSource, 'fetchedAt' | 'error'>>) =>
+    db.usageSource.updateMany({ where: { clusterId, triedAt }, data });
+  let measurements: Measurements = { host: [], vm: [] };
+  try {
+    const { host, vm } = await measure(state, settingsOf(source), openSecret(source));
+    measurements = { host: host.measurements, vm: vm.measurements };
+    const isEmpty = host.measurements.length + vm.measurements.length === 0;
+    await record(
+      isEmpty
+        ? { error: 'Prometheus answered, but about no host or running VM of this cluster.' }
+        : { fetchedAt: triedAt, error: null },
+    );
+  } catch (error) {
+    await record({ error: messageOf(error) });
+  }
+  const staleBefore = new Date(Date.now() - MISSED_FETCHES * intervalMinutes(state) * 60_000);
+  await rollUp(db, clusterId, 'vm', measurements.vm);
+  await rollUp(db, clusterId, 'host', measurements.host);
+  await renewLoads(clusterId, measurements.host, staleBefore);
+}
+
+async function renewLoads(clusterId: string, hosts: Measurement[], staleBefore: Date) {
+  const stale = { clusterId, at: { lt: staleBefore } };
+  if (hosts.length === 0 && !(await runtime().db.usageSample.count({ where: stale }))) return;
+  await changeCluster(SYSTEM, { id: clusterId }, async (change) => {
+    const { tx, row, state } = change;
+    await tx.usageSample.deleteMany({ where: stale });
+    await tx.cluster.update({ where: { id: clusterId }, data: { usageRevision: row.revision } });
+    await change.addUsage(
+      hosts.flatMap(({ key, memoryUsedMiB, ...sample }) => {
+        const memory = amountSchema.safeParse(memoryUsedMiB);
+        if (!memory.success || !state.findHost(key)) return [];
+        return { ...sample, host: key, memoryUsedMiB: memory.data };
+      }),
+    );
+  });
+}

@@ -1,0 +1,41 @@
+import { DAY_MS, type Period, type Subject } from '@/lib/model/usage';
+import { runtime } from '@/lib/platform/runtime';
+
+export type Scope = Subject | 'cluster';
+
+/** How long each series is kept. With these, storage depends only on the size of the cluster. */
+export const KEPT_DAYS: Record<Scope, Partial<Record<Period, number>>> = {
+  vm: { day: 60 },
+  host: { hour: 2, day: 90 },
+  cluster: { hour: 2, day: 90 },
+};
+
+const CAPACITY_HOURLY_DAYS = 2;
+const CAPACITY_DAILY_DAYS = 400;
+
+export function daysAgo(days: number, now = new Date()): Date {
+  return new Date(now.getTime() - days * DAY_MS);
+}
+
+/** Each period of a scope, with the start of the oldest one that is kept. */
+export function keptPeriods(scope: Scope, now: Date): { period: Period; since: Date }[] {
+  return Object.entries(KEPT_DAYS[scope]).map(([period, days]) => ({
+    period: period as Period,
+    since: daysAgo(days, now),
+  }));
+}
+
+export async function prune(clusterId: string, now: Date): Promise<void> {
+  const { db } = runtime();
+  for (const subject of ['vm', 'host', 'cluster'] as const) {
+    for (const { period, since } of keptPeriods(subject, now)) {
+      await db.usageRollup.deleteMany({ where: { clusterId, subject, period, at: { lt: since } } });
+    }
+  }
+  await db.$executeRaw`
+    DELETE FROM "CapacitySample"
+    WHERE "clusterId" = ${clusterId} AND at < ${daysAgo(CAPACITY_HOURLY_DAYS, now)}
+      AND (at < ${daysAgo(CAPACITY_DAILY_DAYS, now)} OR at NOT IN (
+        SELECT max(at) FROM "CapacitySample" WHERE "clusterId" = ${clusterId}
+        GROUP BY date_trunc('day', at, 'UTC')))`;
+}

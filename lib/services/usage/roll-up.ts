@@ -1,0 +1,101 @@
+import type { Measurement, Period, Subject } from '@/lib/model/usage';
+import type { Transaction } from '@/lib/platform/database/client';
+import { Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { keptPeriods } from './retention';
+
+/** Short statements, so that the embedded database can answer pages between them. */
+const ROWS_PER_STATEMENT = 2000;
+
+/** Adds measurements to the hours and days that they fall in. Adding one again changes nothing. */
+export async function rollUp(
+  tx: Transaction,
+  clusterId: string,
+  subject: Subject,
+  measurements: Measurement[],
+): Promise<void> {
+  const oldestFirst = measurements.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  for (let start = 0; start < oldestFirst.length; start += ROWS_PER_STATEMENT) {
+    const rows = JSON.stringify(oldestFirst.slice(start, start + ROWS_PER_STATEMENT));
+    const source = Prisma.sql`
+      SELECT * FROM jsonb_to_recordset(${rows}::jsonb) AS given
+        (key text, at timestamptz, "cpuPercent" float8, "memoryUsedMiB" float8, simulated boolean)`;
+    await merge(tx, clusterId, subject, source);
+  }
+}
+
+/** Rolls up what drivers and imports have stored. The scheduler needs only each host's latest. */
+export async function rollUpHostSamples(clusterId: string): Promise<void> {
+  const source = Prisma.sql`
+    SELECT "hostName" AS key, at, "cpuPercent", "memoryUsedMiB", simulated
+    FROM "UsageSample" WHERE "clusterId" = ${clusterId}`;
+  await runtime().db.$transaction(async (tx) => {
+    // The cluster's lock, so that no sample arrives between the two statements.
+    await tx.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
+    await merge(tx, clusterId, 'host', source);
+    await tx.$executeRaw`
+      DELETE FROM "UsageSample" older WHERE "clusterId" = ${clusterId} AND EXISTS (
+        SELECT FROM "UsageSample"
+        WHERE "clusterId" = older."clusterId" AND "hostName" = older."hostName" AND at > older.at)`;
+  });
+}
+
+async function merge(
+  tx: Transaction,
+  clusterId: string,
+  subject: Subject,
+  source: Prisma.Sql,
+): Promise<void> {
+  for (const { period, since } of keptPeriods(subject, new Date())) {
+    const touched = await tx.$queryRaw<{ at: Date }[]>`
+      WITH sample AS (
+        SELECT *, date_trunc(${period}::text, at, 'UTC') AS start FROM (${source}) source
+      ), merged AS (
+        INSERT INTO "UsageRollup" AS kept ("clusterId", subject, period, key, at, "lastAt", samples,
+          "cpuPercent", "peakCpuPercent", "peakMemoryMiB", simulated)
+        SELECT ${clusterId}::text, ${subject}::text, ${period}::text, key, start, max(at), count(*),
+          avg("cpuPercent"), max("cpuPercent"), max("memoryUsedMiB"), bool_or(simulated)
+        FROM sample
+        WHERE start >= ${since} AND at > coalesce((
+          SELECT "lastAt" FROM "UsageRollup"
+          WHERE "clusterId" = ${clusterId} AND subject = ${subject} AND period = ${period}
+            AND key = sample.key AND at = sample.start), '-infinity')
+        GROUP BY key, start
+        ON CONFLICT ("clusterId", subject, period, key, at) DO UPDATE SET
+          "lastAt" = excluded."lastAt",
+          samples = kept.samples + excluded.samples,
+          "cpuPercent" = (kept."cpuPercent" * kept.samples + excluded."cpuPercent" * excluded.samples)
+            / (kept.samples + excluded.samples),
+          "peakCpuPercent" = greatest(kept."peakCpuPercent", excluded."peakCpuPercent"),
+          "peakMemoryMiB" = greatest(kept."peakMemoryMiB", excluded."peakMemoryMiB"),
+          simulated = kept.simulated OR excluded.simulated
+        WHERE excluded."lastAt" > kept."lastAt"
+        RETURNING at
+      )
+      SELECT DISTINCT at FROM merged`;
+    const starts = touched.map(({ at }) => at);
+    if (subject === 'host' && starts.length > 0) await sumUpHosts(tx, clusterId, period, starts);
+  }
+}
+
+/** Stored, so that the cluster's chart does not read every host's rows. */
+export async function sumUpHosts(
+  tx: Transaction,
+  clusterId: string,
+  period: Period,
+  starts: Date[],
+): Promise<void> {
+  await tx.$executeRaw`
+    INSERT INTO "UsageRollup" ("clusterId", subject, period, key, at, "lastAt", samples,
+      "cpuPercent", "peakCpuPercent", "peakMemoryMiB", simulated)
+    SELECT "clusterId", 'cluster', period, '', at, max("lastAt"), count(*),
+      avg("cpuPercent"), max("peakCpuPercent"), sum("peakMemoryMiB"), bool_or(simulated)
+    FROM "UsageRollup"
+    WHERE "clusterId" = ${clusterId} AND subject = 'host' AND period = ${period}
+      AND at IN (${Prisma.join(starts)})
+    GROUP BY "clusterId", period, at
+    ON CONFLICT ("clusterId", subject, period, key, at) DO UPDATE SET
+      "lastAt" = excluded."lastAt", samples = excluded.samples, "cpuPercent" = excluded."cpuPercent",
+      "peakCpuPercent" = excluded."peakCpuPercent", "peakMemoryMiB" = excluded."peakMemoryMiB",
+      simulated = excluded.simulated`;
+}

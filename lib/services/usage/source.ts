@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { messageOf } from '@/lib/drivers/http/failures';
+import { conflict, invalid, parseInput } from '@/lib/model/errors';
+import { type PrometheusSettings, prometheusSettingsSchema } from '@/lib/model/usage';
+import type { Actor } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { audit } from '../audit';
+import { findClusterRow, readCluster } from '../store/read-cluster';
+import { fetchIfDue } from './fetch';
+import { intervalMinutes } from './interval';
+import { describeMatches, type MatchReport } from './match-words';
+import { measure } from './measure';
+import { openSecret, sealSecret, settingsOf } from './stored-source';
+
+const LONGEST_TOKEN = 8192;
+
+const enteredSchema = prometheusSettingsSchema.extend({
+  /** Left out to keep the stored one. */
+  secret: z
+    .string()
+    .max(LONGEST_TOKEN)
+    .regex(/^\P{Cc}+$/u, 'Control characters are not allowed.')
+    .optional(),
+  removeSecret: z.boolean().default(false),
+});
+
+export interface SourceView {
+  settings: PrometheusSettings;
+  hasSecret: boolean;
+  intervalMinutes: number;
+  fetchedAt: Date | null;
+  error: string | null;
+}
+
+export async function viewUsageSource(actor: Actor, cluster: string): Promise<SourceView | null> {
+  requireAdmin(actor);
+  const { row, state } = await readCluster({ name: cluster });
+  const source = await runtime().db.usageSource.findUnique({ where: { clusterId: row.id } });
+  if (!source) return null;
+  return {
+    settings: settingsOf(source),
+    hasSecret: source.sealedSecret !== null,
+    intervalMinutes: intervalMinutes(state),
+    fetchedAt: source.fetchedAt,
+    error: source.error,
+  };
+}
+
+/** Runs the queries and says what they matched. Stores nothing. */
+export async function testUsageSource(
+  actor: Actor,
+  cluster: string,
+  input: unknown,
+): Promise<MatchReport> {
+  requireAdmin(actor);
+  const { row, state } = await readCluster({ name: cluster });
+  const { settings, secret } = await readEntered(row.id, input);
+  const measured = await measure(state, settings, secret).catch((error) => {
+    throw conflict(messageOf(error));
+  });
+  return describeMatches(measured, settings);
+}
+
+/** Saves, and fetches the first samples. */
+export async function saveUsageSource(
+  actor: Actor,
+  cluster: string,
+  input: unknown,
+): Promise<void> {
+  requireAdmin(actor);
+  const { db } = runtime();
+  const { id: clusterId } = await findClusterRow(db, { name: cluster });
+  const { settings, secret } = await readEntered(clusterId, input);
+  const data = { settings, sealedSecret: sealSecret(clusterId, secret), triedAt: null };
+  const source = await db.$transaction(async (tx) => {
+    const summary = `Set the source of usage to ${settings.url}`;
+    await audit(tx, actor, { action: 'usage.source', summary, clusterName: cluster });
+    return tx.usageSource.upsert({
+      where: { clusterId },
+      create: { clusterId, ...data },
+      update: data,
+    });
+  });
+  await fetchIfDue(source);
+}
+
+/** The history stays. */
+export async function removeUsageSource(actor: Actor, cluster: string): Promise<void> {
+  requireAdmin(actor);
+  await runtime().db.$transaction(async (tx) => {
+    const { id } = await findClusterRow(tx, { name: cluster });
+    await tx.usageSource.deleteMany({ where: { clusterId: id } });
+    const summary = 'Stopped fetching usage from Prometheus';
+    await audit(tx, actor, { action: 'usage.source', summary, clusterName: cluster });
+  });
+}
+
+/** A stored secret only ever goes to the address that it was entered for. */
+async function readEntered(clusterId: string, input: unknown) {
+  const { secret, removeSecret, ...settings } = parseInput(enteredSchema, input);
+  if (settings.host.cpu === '' && settings.vm.cpu === '')
+    throw invalid('Enter a CPU query for hosts, for VMs, or for both.', 'vm.cpu');
+  if (secret || removeSecret) return { settings, secret: secret ?? null };
+
+  const stored = await runtime().db.usageSource.findUnique({ where: { clusterId } });
+  if (!stored?.sealedSecret) return { settings, secret: null };
+  if (settingsOf(stored).url !== settings.url)
+    throw invalid('The address has changed, so enter the token or password again.', 'secret');
+  return { settings, secret: openSecret(stored) };
+}

@@ -1,0 +1,145 @@
+import { expect, test } from 'vitest';
+import { forecastClasses } from '@/lib/capacity/forecast';
+import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
+import { range } from '@/lib/model/collections';
+import { DAY_MS, HOUR_MS } from '@/lib/model/usage';
+import { runtime } from '@/lib/platform/runtime';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { cluster, flavor, host, start } from '@/test/builders';
+import { ADMIN, reloaded, store, useRuntime } from '@/test/services';
+import { deleteCluster, viewCluster } from '../inventory/clusters';
+import { changeCluster } from '../store/cluster-change';
+import { recordCapacity, viewCapacityHistory } from './capacity-history';
+import { predictDemand } from './demand';
+import { seedUsageHistory } from './demo-history';
+import { daysAgo, prune } from './retention';
+import { rollUp, rollUpHostSamples } from './roll-up';
+import { viewUsageHistory } from './view';
+import { usageOfVms } from './vm-use';
+
+useRuntime();
+
+const TODAY = Date.now() - (Date.now() % DAY_MS);
+const timeAt = (daysBack, hour = 0) =>
+  new Date(TODAY - daysBack * DAY_MS + hour * HOUR_MS).toISOString();
+const reading = (key, at, cpuPercent, memoryUsedMiB = null) => ({
+  key,
+  at,
+  cpuPercent,
+  memoryUsedMiB,
+  simulated: false,
+});
+
+async function stored(state) {
+  const name = await store(state);
+  return { name, id: (await viewCluster(ADMIN, name)).row.id };
+}
+
+function smallCloud() {
+  const state = cluster([host('a'), host('b')], { flavors: [flavor(2)] });
+  for (const id of ['busy', 'silent']) start(state, flavor(2), { id });
+  return stored(state);
+}
+
+test('samples roll up to a mean and a peak, count once, and leave a silent VM without data', async () => {
+  const { id } = await smallCloud();
+  const first = [reading('busy', timeAt(1, 1), 10, 100), reading('busy', timeAt(1, 2), 20)];
+  await rollUp(runtime().db, id, 'vm', first);
+  await rollUp(runtime().db, id, 'vm', [...first, reading('busy', timeAt(1, 3), 90, 50)]);
+  expect(await usageOfVms(id, daysAgo(7))).toEqual(
+    new Map([
+      [
+        'busy',
+        { days: 1, cpuPercent: 40, peakCpuPercent: 90, peakMemoryMiB: 100, simulated: false },
+      ],
+    ]),
+  );
+});
+
+test("a driver's samples are rolled up, and only each host's latest stays", async () => {
+  const { id, name } = await smallCloud();
+  const samples = [
+    ['a', 1, 10],
+    ['a', 2, 30],
+    ['b', 1, 60],
+  ].map(([hostName, hour, cpuPercent]) => ({
+    host: hostName,
+    at: timeAt(1, hour),
+    cpuPercent,
+    memoryUsedMiB: 2 ** 30,
+    simulated: false,
+  }));
+  await changeCluster(ADMIN, { id }, (change) => change.addUsage(samples));
+  await rollUpHostSamples(id);
+  await rollUpHostSamples(id);
+
+  const history = (subject, key, period) => viewUsageHistory(ADMIN, name, { subject, key, period });
+  expect(await history('host', 'a', 'hour')).toMatchObject([
+    { cpuPercent: 10 },
+    { cpuPercent: 30 },
+  ]);
+  expect(await history('cluster', '', 'day')).toMatchObject([
+    { cpuPercent: 40, peakCpuPercent: 60, peakMemoryMiB: 2 ** 31 },
+  ]);
+  expect(await runtime().db.usageSample.count({ where: { clusterId: id } })).toBe(2);
+  expect((await reloaded(name)).host('a').load.cpuPercent).toBe(30);
+});
+
+test('old rows are never stored, and the rest are pruned as they age', async () => {
+  const { id } = await smallCloud();
+  const { db } = runtime();
+  const year = (key) => range(0, 365).map((back) => reading(key, timeAt(back), 5));
+  await rollUp(db, id, 'vm', year('busy'));
+  await rollUp(db, id, 'host', year('a'));
+  const rows = (subject, period) =>
+    db.usageRollup.count({ where: { clusterId: id, subject, period } });
+  const counts = () => Promise.all([rows('vm'), rows('host', 'day'), rows('host', 'hour')]);
+  expect(await counts()).toEqual([60, 90, 2]);
+  await prune(id, daysAgo(-30));
+  expect(await counts()).toEqual([30, 60, 0]);
+  await prune(id, daysAgo(-90));
+  expect(await rows()).toBe(0);
+});
+
+test('the score is recorded once an hour, and thins to one a day', async () => {
+  const { id, name } = await smallCloud();
+  for (const hour of [1, 1.5, 2]) await recordCapacity(id, new Date(timeAt(5, hour)));
+  expect(await viewCapacityHistory(ADMIN, name)).toHaveLength(2);
+  await prune(id, new Date());
+  expect(await viewCapacityHistory(ADMIN, name)).toMatchObject([
+    {
+      at: new Date(timeAt(5, 2)),
+      simulated: false,
+      classes: [{ name: 'standard', allocatedVcpus: 4, roomVcpus: 60 }],
+    },
+  ]);
+  await prune(id, daysAgo(-400));
+  expect(await viewCapacityHistory(ADMIN, name)).toEqual([]);
+});
+
+test('predicted demand leans towards recent days', async () => {
+  const { id } = await smallCloud();
+  const days = [reading('busy', timeAt(4), 0), reading('busy', timeAt(1), 90)];
+  await rollUp(runtime().db, id, 'vm', days);
+  expect(await predictDemand(id)).toEqual(new Map([['busy', expect.closeTo(60)]]));
+});
+
+test("the demo's history is labelled, has a forecast, and shows one project idling", async () => {
+  const demo = new ClusterState(demoCloud());
+  const { id, name } = await stored(demo);
+  await seedUsageHistory(id);
+
+  const history = await viewCapacityHistory(ADMIN, name);
+  expect(history.map(({ simulated }) => simulated)).toEqual(Array(46).fill(true));
+  const compute = forecastClasses(history).find((each) => each.name === 'compute');
+  const { earliest, likely, latest } = compute.outlook.runOut;
+  expect(earliest < likely && likely < latest).toBe(true);
+
+  const uses = [...(await usageOfVms(id, daysAgo(60)))];
+  expect(uses.every(([, use]) => use.simulated && use.days === 45)).toBe(true);
+  const idle = uses.filter(([, use]) => use.peakCpuPercent < 10).map(([vmId]) => demo.vm(vmId));
+  expect(new Set(idle.map((vm) => `${vm.project} ${vm.flavor.class}`))).toEqual(
+    new Set(['analytics compute']),
+  );
+  await deleteCluster(ADMIN, name);
+});
