@@ -1,4 +1,3 @@
-import { groupBy } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { requestFor } from '@/lib/scheduler/request';
 import { cheapestEviction } from './greedy/evictions';
@@ -35,7 +34,7 @@ export function findObstacles(problem: Problem, best: Solution | null): Obstacle
   ];
   const tests = wantingRoom.map((vm) => refusedOnlyByStatus(state, requestFor(state, vm), filters));
   return {
-    blockers: [...groupBy(blockers, ({ vmId }) => vmId).values()].flatMap(([one]) => one ?? []),
+    blockers: [...new Map(blockers.map((blocker) => [blocker.vmId, blocker])).values()],
     unavailableHosts: sites
       .filter(({ host, isDrained }) => !isDrained && !task.avoided.has(host))
       .filter(({ host }) => tests.some((test) => test(host)))

@@ -2,7 +2,7 @@ import type { Board } from './board';
 import type { Budget } from './budget';
 import { playGreedily } from './greedy/greedy';
 import type { Step } from './plan';
-import { bookReserve } from './reserve';
+import { bookReserve } from './prize/reserve';
 import type { Scoreboard } from './scoreboard';
 import { type Destination, playMove, playScript, playStart, scriptOf } from './script';
 
@@ -12,8 +12,10 @@ export function resume(board: Board, scoreboard: Scoreboard, budget: Budget): vo
   const steps = options.resumeFrom;
   if (!steps) return;
   const script = board.trial(() => {
-    const values = [task.prize && scoreboard.tally.value()];
-    replayValid(board, steps, () => values.push(task.prize && scoreboard.tally.value()));
+    const values: (number | null)[] = [];
+    const noteValue = () => values.push(task.prize ? scoreboard.tally.value() : null);
+    noteValue();
+    replayValid(board, steps, noteValue);
     const { moves, starts } = scriptOf(board);
     return { moves: task.prize ? moves.slice(0, firstBest(values)) : moves, starts };
   });

@@ -1,7 +1,7 @@
 import { sum } from '@/lib/model/collections';
 import { type Board, type Booking, type Move, type Place, tradesOf } from './board';
 import type { PlanProgress } from './plan';
-import { isFreed, Tally } from './tally';
+import { isFreed, Tally } from './prize/tally';
 
 /** A plan that the scheduler has allowed move by move. */
 export interface Solution {
@@ -156,6 +156,7 @@ export class Scoreboard {
 
   private isBetter(a: Solution, b: Solution): boolean {
     const costOf = ({ moves, stranded }: Solution) => moves.length + MOVES_PER_STRANDED * stranded;
+    // A finished drain beats any that is not.
     const order =
       Math.sign(a.stranded) - Math.sign(b.stranded) ||
       b.won - a.won ||

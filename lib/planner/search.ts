@@ -1,15 +1,14 @@
-import { sum } from '@/lib/model/collections';
 import { type Random, seededRandom } from '@/lib/model/random';
 import type { Board } from './board';
 import { type Budget, WORK_PER_MOVE } from './budget';
 import { searchExactly } from './exact/exact';
 import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
-import { honourPreferences } from './honour';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
-import { polish } from './polish';
+import { polish } from './polish/polish';
+import { honourPreferences } from './polish/trades';
+import { bookReserve } from './prize/reserve';
 import type { Problem } from './problem/problem';
-import { bookReserve } from './reserve';
 import { resume } from './resume';
 import type { Scoreboard } from './scoreboard';
 import { addSimpleBounds } from './simple-bounds';
@@ -43,11 +42,11 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
 }
 
 /** On a large cluster, greedy moves are tried first only where a few of them could settle the task. */
-function firstGreedyDepths({ sites, guests, task }: Problem): number[] {
+function firstGreedyDepths({ sites, guests, displaced, task }: Problem): number[] {
   if (sites.length <= MOST_HOSTS_FOR_GREEDY) return task.prize ? [0] : [0, CHAIN_DEPTH];
-  const displaced = sum(sites, (site) => (site.isDrained ? site.movable.length : 0));
-  if (task.prize || guests.length > 1 || displaced * WORK_PER_MOVE > WORK_ON_FIRST_PLAN) return [];
-  return displaced > 0 ? [0] : [0, CHAIN_DEPTH];
+  if (task.prize || guests.length > 1 || displaced.length * WORK_PER_MOVE > WORK_ON_FIRST_PLAN)
+    return [];
+  return displaced.length > 0 ? [0] : [0, CHAIN_DEPTH];
 }
 
 class Stages {

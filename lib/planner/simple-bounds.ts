@@ -9,10 +9,10 @@ import type { Scoreboard } from './scoreboard';
 
 /** Bounds that need no solver. They settle most requests to start one VM. */
 export function addSimpleBounds(problem: Problem, scoreboard: Scoreboard): void {
-  const { sites, guests, task } = problem;
+  const { displaced, guests, task } = problem;
   const guestKinds = new Set(guests.map(({ kind }) => kind));
   const base = Math.max(
-    sum(sites, (site) => (site.isDrained ? site.movable.length : 0)),
+    displaced.length,
     ...Array.from(guestKinds, (kind) => leastToSeat(problem, kind)),
     clusterAdmitsGuests(problem) && hasRoomInAll(problem) ? 0 : Infinity,
   );
@@ -33,8 +33,7 @@ function leastToSeat({ sites }: Problem, kind: Kind): number {
 }
 
 /** Whether the open hosts together have the room that guests and drained VMs need. No move adds to it. */
-function hasRoomInAll({ sites, guests, arriving, dimensions }: Problem): boolean {
-  const displaced = sites.flatMap((site) => (site.isDrained ? site.movable : []));
+function hasRoomInAll({ sites, guests, displaced, arriving, dimensions }: Problem): boolean {
   const needed = new Map<number, number>();
   for (const { kind } of [...guests, ...displaced.map(({ seat }) => seat)]) {
     for (const { axis, amount } of dimensions.charges(kind.demand.host, null)) {

@@ -1,8 +1,8 @@
 import { itemAt } from '@/lib/model/collections';
 import type { Board, Move } from '../board';
 import type { Budget } from '../budget';
-import { turningPoints } from '../curve';
 import type { BalanceGoal, Plan, StepReason } from '../plan';
+import { turningPoints } from '../prize/curve';
 import { replayValid } from '../resume';
 import { playMove, playMoves, scriptedMove } from '../script';
 import { stepsOf } from '../steps';
@@ -34,10 +34,9 @@ export function planBalance(board: Board, goal: BalanceGoal, budget: Budget): Pl
   const search = new BalanceSearch(board, levels, breaches, least);
 
   const drafts: Draft[] = [];
-  if (options.resumeFrom) {
-    const resumed = search.draftOf(
-      board.movesOf(() => replayValid(board, options.resumeFrom ?? [])),
-    );
+  const { resumeFrom } = options;
+  if (resumeFrom) {
+    const resumed = search.draftOf(board.movesOf(() => replayValid(board, resumeFrom)));
     drafts.push(resumed, search.improve(resumed, budget.portion(0.45)));
   }
   drafts.push(search.improve(search.draftOf([]), budget.portion(0.9)));

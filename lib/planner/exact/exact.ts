@@ -21,10 +21,11 @@ const WORK_ON_TIES = 30_000;
 export function searchExactly(board: Board, scoreboard: Scoreboard, budget: Budget): void {
   const { state, task, options } = board.problem;
   const problem = compile(state, task, options, 'all');
-  const search = (followsCloud: boolean, share: number) =>
+  const search = ({ followsCloud, share }: { followsCloud: boolean; share: number }) =>
     new ExactSearch(problem, board, scoreboard, budget.portion(share), followsCloud).run();
-  if (!options.cloudChoosesCells) search(false, 1);
-  else for (const followsCloud of [true, false]) search(followsCloud, followsCloud ? 0.7 : 1);
+  // Following the cloud finds the plans, and a free choice gives the proofs.
+  if (options.cloudChoosesCells) search({ followsCloud: true, share: 0.7 });
+  search({ followsCloud: false, share: 1 });
 }
 
 class ExactSearch {
@@ -51,7 +52,10 @@ class ExactSearch {
     const { prize, moveLimit } = this.problem.task;
     if (!scoreboard.complete && !this.reach(0, moveLimit)) return;
     const won = () => scoreboard.complete?.won ?? 0;
-    while (prize && won() < scoreboard.mostWon && this.reach(won() + 1, moveLimit));
+    while (prize && won() < scoreboard.mostWon) {
+      if (!this.reach(won() + 1, moveLimit)) break;
+    }
+    // The same again, in fewer moves.
     this.reach(won(), (scoreboard.complete?.moves.length ?? 0) - 1);
   }
 

@@ -73,7 +73,9 @@ export function walk(start: Node, mostMoves: number, tools: Walk): WalkEnd {
   let layer = [start];
   for (let moves = 0; layer.length > 0; moves++) {
     const promising = layer.filter(({ state }) => estimate.movesLeft(state) === 0);
-    if (promising.filter((node) => !budget.isOver() && inspect(node)).length > 0) return 'found';
+    // All are inspected, since a later one may move less memory.
+    const accepted = promising.filter((node) => !budget.isOver() && inspect(node));
+    if (accepted.length > 0) return 'found';
     const next: Node[] = [];
     for (const node of layer) {
       if (mustStop()) return 'gave-up';

@@ -23,6 +23,9 @@ const SMOOTHING = 0.5;
 /** A round adds at most this many columns, or one for every so many classes if that is more. */
 const COLUMNS_A_ROUND = 80;
 const CLASSES_PER_COLUMN = 15;
+/** Among fewer classes than this, a full round costs no more than solving the master. */
+const LEAST_CLASSES_TO_SHORTLIST = 100;
+const SHORTLISTED_SHARE = 0.25;
 const LEAST_GAIN = 1e-5;
 /** In moves. A relaxation this close to its bound is taken as solved. */
 const CLOSE_ENOUGH = 0.02;
@@ -34,6 +37,8 @@ export class Generator {
   /** Once set, only changes that pass it become columns. Bounds still allow every change. */
   accepts: ((hostClass: HostClass, change: Change) => boolean) | null = null;
   private readonly probes: Probe[] = [];
+  /** The classes that gained most in the last full round. Asking them again often spares the next. */
+  private shortlist: HostClass[] = [];
   private readonly movableCount: number;
   private readonly mostColumns: number;
 
@@ -64,9 +69,9 @@ export class Generator {
   }
 
   /** Adds the columns of some classes that improve on `relaxed`, and says whether there were any. */
-  extend(relaxed: Relaxed, classes: HostClass[], budget: Budget): boolean {
-    const quotes = classes.map((each) => this.market.quote(each, relaxed.prices, budget));
-    return this.addBest(quotes, relaxed.prices, relaxed, budget);
+  extend(relaxed: Relaxed, classes: HostClass[], budget: Budget, prices = relaxed.prices): boolean {
+    const quotes = classes.map((each) => this.market.quote(each, prices, budget));
+    return this.addBest(quotes, prices, relaxed, budget);
   }
 
   /** Asks again at the best prices with longer searches, if short ones left the bound in doubt. */
@@ -105,9 +110,12 @@ export class Generator {
     if (!centre && this.addFirstColumns(budget)) return true;
     if (centre && isSolved(relaxed.cost, this.boundOf(centre))) return false;
     const smoothed = centre ? [blend(centre.prices, relaxed.prices, SMOOTHING)] : [];
-    return [...smoothed, relaxed.prices].some((prices) =>
-      this.addBest(this.probe(prices, budget), prices, relaxed, budget),
-    );
+    if (this.extend(relaxed, this.shortlist.splice(0), budget, smoothed[0])) return true;
+    return [...smoothed, relaxed.prices].some((prices) => {
+      const quotes = this.probe(prices, budget);
+      this.shortlist = shortlistOf(quotes, relaxed);
+      return this.addBest(quotes, prices, relaxed, budget);
+    });
   }
 
   /**
@@ -140,18 +148,11 @@ export class Generator {
   }
 
   private addBest(quotes: Quote[], prices: Prices, relaxed: Relaxed, budget: Budget): boolean {
-    const gainOf = ({ hostClass, change }: Candidate) =>
-      profitOf(change, relaxed.prices) - relaxed.hurdleOf(hostClass);
-    const promising = quotes
-      .map((quote) => ({ quote, gain: gainOf(quote) }))
-      .filter(({ gain }) => gain > LEAST_GAIN)
-      .sort((a, b) => b.gain - a.gain);
-
     const chosen: Candidate[] = [];
-    for (const { quote } of promising) {
+    for (const quote of promisingOf(quotes, relaxed)) {
       if (chosen.length === this.mostColumns || (this.accepts && budget.isOver())) break;
       const candidate = this.acceptable(quote, prices, relaxed, budget);
-      if (candidate && gainOf(candidate) > LEAST_GAIN) chosen.push(candidate);
+      if (candidate && gainOf(candidate, relaxed) > LEAST_GAIN) chosen.push(candidate);
     }
     return this.master.add(chosen) > 0;
   }
@@ -175,6 +176,26 @@ export class Generator {
     const change = market.search(hostClass, terms, budget).change ?? emptying(hostClass);
     return change ? { hostClass, change } : null;
   }
+}
+
+/** How much a change would lower the cost of the relaxation, for each host that takes it. */
+function gainOf({ hostClass, change }: Candidate, relaxed: Relaxed): number {
+  return profitOf(change, relaxed.prices) - relaxed.hurdleOf(hostClass);
+}
+
+/** The quotes that gain anything, the best first. */
+function promisingOf(quotes: Quote[], relaxed: Relaxed): Quote[] {
+  return quotes
+    .map((quote) => ({ quote, gain: gainOf(quote, relaxed) }))
+    .filter(({ gain }) => gain > LEAST_GAIN)
+    .sort((a, b) => b.gain - a.gain)
+    .map(({ quote }) => quote);
+}
+
+function shortlistOf(quotes: Quote[], relaxed: Relaxed): HostClass[] {
+  if (quotes.length < LEAST_CLASSES_TO_SHORTLIST) return [];
+  const best = promisingOf(quotes, relaxed).slice(0, SHORTLISTED_SHARE * quotes.length);
+  return best.map(({ hostClass }) => hostClass);
 }
 
 /** Moves are whole, so more rounds are of little use once cost and bound round up alike. */

@@ -61,7 +61,7 @@ export class Master {
     for (const kind of problem.arriving) {
       this.rowOfKind.set(kind, kind === problem.target ? PRIZE_ROW : this.demands.push(0) - 1);
     }
-    const displaced = problem.sites.flatMap((site) => (site.isDrained ? site.movable : []));
+    const { displaced } = problem;
     this.fixedMoves = displaced.length;
     for (const { kind } of [...problem.guests, ...displaced.map(({ seat }) => seat)]) {
       const row = this.rowOf(kind);

@@ -21,6 +21,8 @@ const PATIENCE_ONCE_OPTIMAL = 2;
 const SURCHARGE_IN_MOVES = 0.3;
 const TOLERANCE = 1e-5;
 const ORDERS_TRIED = 3;
+/** How far below the highest aim successive fruitless attempts aim. */
+const RETREATS = [0, 1, 4];
 
 /** A VM that takes nothing finite fits without end, which no knapsack can count. */
 export function suitsPatterns({ sites, arriving }: Problem): boolean {
@@ -75,6 +77,7 @@ export class PatternSearch {
       const relaxed = generator.converge(budget, isTooLow);
       if (relaxed && isTooLow(relaxed)) {
         const affordable = (moveLimit - relaxed.cost) / Math.max(1, relaxed.prices.ofPrize);
+        // Each further prize costs more than the last, so only half of the guess is taken.
         aim += Math.min(aim, Math.floor(affordable / 2)) + 1;
       } else if (aim <= scoreboard.mostWon) {
         break;
@@ -135,7 +138,8 @@ export class PatternSearch {
     const { moveLimit } = this.board.problem.task;
     const won = scoreboard.complete?.won ?? 0;
     const top = Math.max(0, Math.min(scoreboard.mostWon, Math.max(master.aim, won) + 1));
-    let aim = Math.max(Math.min(top, won + 1), top - (this.fruitless % 3) ** 2);
+    const retreat = itemAt(RETREATS, this.fruitless % RETREATS.length);
+    let aim = Math.max(Math.min(top, won + 1), top - retreat);
     for (;;) {
       master.aimFor(aim);
       const relaxed = generator.converge(budget);

@@ -56,6 +56,8 @@ export interface Problem {
   /** The kinds of the VMs that may move. */
   movers: Kind[];
   guests: Guest[];
+  /** The VMs that can and must leave drained hosts. */
+  displaced: Resident[];
   /** The kind whose slots are the prize. */
   target: Kind | null;
   /** The movers, the guests' kinds and the target. */
@@ -136,6 +138,7 @@ export function compile(
     sites,
     movers,
     guests,
+    displaced: sites.flatMap((site) => (site.isDrained ? site.movable : [])),
     target,
     arriving,
     isComplete,

@@ -1,7 +1,7 @@
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
-import type { Board, Booking } from './board';
-import { admits } from './problem/problem';
+import type { Board, Booking } from '../board';
+import { admits } from '../problem/problem';
 import { isFreed, type Tally } from './tally';
 
 /** Books the reserve with no move, on hosts in use first, so that the board wins what the tally says. */

@@ -1,8 +1,8 @@
-import { type Board, type Move, tradesOf } from './board';
+import { type Board, type Move, tradesOf } from '../board';
+import type { CurvePoint } from '../plan';
+import type { Scoreboard, Solution } from '../scoreboard';
+import { playMove, scriptedMove } from '../script';
 import { orderByGain } from './gain-order';
-import type { CurvePoint } from './plan';
-import type { Scoreboard, Solution } from './scoreboard';
-import { playMove, scriptedMove } from './script';
 
 interface Charted {
   solution: Solution;

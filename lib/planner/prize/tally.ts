@@ -1,6 +1,6 @@
 import { itemAt, sum } from '@/lib/model/collections';
-import type { Board, Place } from './board';
-import { admits } from './problem/problem';
+import type { Board, Place } from '../board';
+import { admits } from '../problem/problem';
 import { SlotCounter } from './slot-counter';
 
 export function isFreed({ site, movable }: Place): boolean {

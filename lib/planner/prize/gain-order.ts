@@ -1,7 +1,7 @@
 import { itemAt } from '@/lib/model/collections';
-import type { Move, Place } from './board';
-import { giveBack, take, type Vector } from './problem/dimensions';
-import type { Problem } from './problem/problem';
+import type { Move, Place } from '../board';
+import { giveBack, take, type Vector } from '../problem/dimensions';
+import type { Problem } from '../problem/problem';
 
 /** A move that gains something, with every move that must come before it. */
 interface Milestone {

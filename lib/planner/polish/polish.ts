@@ -1,10 +1,10 @@
 import { itemAt } from '@/lib/model/collections';
-import type { Board } from './board';
-import { type Budget, WORK_PER_MOVE } from './budget';
+import type { Board } from '../board';
+import { type Budget, WORK_PER_MOVE } from '../budget';
+import type { Resident } from '../problem/problem';
+import type { Scoreboard, Solution } from '../scoreboard';
+import { playScript, type Script, scriptOf } from '../script';
 import { couldStay } from './could-stay';
-import type { Resident } from './problem/problem';
-import type { Scoreboard, Solution } from './scoreboard';
-import { playScript, type Script, scriptOf } from './script';
 
 /** Offers a variant of the best plan, and says whether it took its place. */
 export function tryVariant(

@@ -1,8 +1,8 @@
-import type { Move, Place } from './board';
-import { giveBack, take, type Vector } from './problem/dimensions';
-import type { Seat } from './problem/kind';
-import type { Problem, Resident } from './problem/problem';
-import type { Solution } from './scoreboard';
+import type { Move, Place } from '../board';
+import { giveBack, take, type Vector } from '../problem/dimensions';
+import type { Seat } from '../problem/kind';
+import type { Problem, Resident } from '../problem/problem';
+import type { Solution } from '../scoreboard';
 
 /**
  * Whether the source of a move would still do its part if the VM stayed, and `instead` left.

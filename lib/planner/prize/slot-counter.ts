@@ -4,7 +4,7 @@ import type { Filter } from '@/lib/scheduler/rule';
 import { runningAt, settleOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
-import type { Kind } from './problem/kind';
+import type { Kind } from '../problem/kind';
 
 /** Stops the count for a flavor that uses up nothing. */
 const MOST_PER_HOST = 100_000;

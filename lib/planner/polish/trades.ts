@@ -1,12 +1,12 @@
 import { itemAt } from '@/lib/model/collections';
-import type { Board } from './board';
-import { type Budget, WORK_PER_MOVE } from './budget';
+import type { Board } from '../board';
+import { type Budget, WORK_PER_MOVE } from '../budget';
+import { preparePreferences } from '../preferences';
+import { hasRoom } from '../problem/dimensions';
+import { admits, type Site } from '../problem/problem';
+import type { Scoreboard, Solution } from '../scoreboard';
+import { playMoves, type ScriptedMove, scriptOf } from '../script';
 import { tryVariant } from './polish';
-import { preparePreferences } from './preferences';
-import { hasRoom } from './problem/dimensions';
-import { admits, type Site } from './problem/problem';
-import type { Scoreboard, Solution } from './scoreboard';
-import { playMoves, type ScriptedMove, scriptOf } from './script';
 
 /** How many of each sort of variant are tried for one move. */
 const MOST_TRIES = 6;
