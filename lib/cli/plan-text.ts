@@ -41,6 +41,7 @@ export function summaryOf(state: ClusterState, goal: Goal, plan: Plan): string {
       `${count(moves.length, 'migration')}, with ${formatMiB(memoryMiB)} of memory.`,
     // The verdict on a balance states its own gain.
     valueBefore !== undefined &&
+      (plan.verdict === 'optimal' || plan.verdict === 'feasible') &&
       goal.kind !== 'balance' &&
       `${MEASURES[goal.kind]}: ${formatNumber(valueBefore)} before, ${formatNumber(value)} after.`,
     describeVerdict(goal, plan),

@@ -1,3 +1,4 @@
+import { groupBy, itemAt } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { requestFor } from '@/lib/scheduler/request';
 import { cheapestEviction } from './greedy/evictions';
@@ -34,7 +35,8 @@ export function findObstacles(problem: Problem, best: Solution | null): Obstacle
   ];
   const tests = wantingRoom.map((vm) => refusedOnlyByStatus(state, requestFor(state, vm), filters));
   return {
-    blockers: [...new Map(blockers.map((blocker) => [blocker.vmId, blocker])).values()],
+    // A VM in flight is on two hosts, and is named on the first.
+    blockers: [...groupBy(blockers, ({ vmId }) => vmId).values()].map((same) => itemAt(same, 0)),
     unavailableHosts: sites
       .filter(({ host, isDrained }) => !isDrained && !task.avoided.has(host))
       .filter(({ host }) => tests.some((test) => test(host)))
