@@ -1,0 +1,24 @@
+import { passes, prepareChecks } from '@/lib/scheduler/checks';
+import { knownHost } from '@/lib/scheduler/filters/known-host';
+import { traits } from '@/lib/scheduler/filters/traits';
+import { activeFilters } from '@/lib/scheduler/policy';
+import type { Request } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+
+/** Tells the hosts that refuse a VM for want of knowledge, and might in truth take it. */
+export function doubtAbout(state: ClusterState, request: Request): (host: HostState) => boolean {
+  const knowledge = knownHost.prepare(request, state);
+  if (!knowledge) return () => false;
+  const filters = activeFilters(state.policy).filter(
+    (filter) =>
+      filter !== knownHost && !filter.passing && !filter.clusterWide && !filter.cellClaims,
+  );
+  // Whether a host has SMT, which is a trait, is read from its layout.
+  const withoutLayout = prepareChecks(state, request, filters).filter(
+    ({ filter }) => filter !== traits || request.shape.threadPolicy === 'prefer',
+  );
+  const withoutSize = withoutLayout.filter(({ filter }) => filter.kind === 'eligibility');
+  return (host) =>
+    knowledge(host) === 0 && passes(host.spec.known === 'name' ? withoutSize : withoutLayout, host);
+}

@@ -1,0 +1,62 @@
+import { count, listNames } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { inspectAddresses } from './addresses';
+import { inspectAffinity } from './affinity';
+import { type Finding, type Inspection, SEVERITIES, type Severity } from './finding';
+import { inspectHostFailure } from './host-failure';
+import { inspectOvercommit } from './overcommit';
+import { inspectPins } from './pins';
+import { inspectRatios } from './ratios';
+import { inspectShares } from './shares';
+import { inspectSwap } from './swap';
+import { inspectUnknowns } from './unknowns';
+
+const INSPECTIONS: Inspection[] = [
+  inspectPins,
+  inspectAffinity,
+  inspectShares,
+  inspectHostFailure,
+  inspectOvercommit,
+  inspectSwap,
+  inspectRatios,
+  inspectAddresses,
+  inspectUnknowns,
+];
+
+export interface FindingsReport {
+  cluster: string;
+  counts: Record<Severity, number>;
+  /** The gravest first. */
+  findings: Finding[];
+  /** What was looked for and not found. */
+  clear: Pick<Finding, 'id' | 'title'>[];
+}
+
+export function findingsReport(state: ClusterState): FindingsReport {
+  const all = INSPECTIONS.flatMap((inspect) => inspect(state));
+  const found = (severity: Severity) =>
+    all.filter((each) => each.severity === severity && each.evidence.length > 0);
+  return {
+    cluster: state.catalog.cluster.name,
+    counts: {
+      serious: found('serious').length,
+      warning: found('warning').length,
+      note: found('note').length,
+    },
+    findings: SEVERITIES.flatMap(found),
+    clear: all
+      .filter(({ evidence, severity }) => evidence.length === 0 && severity !== 'note')
+      .map(({ id, title }) => ({ id, title })),
+  };
+}
+
+export function describeFindings({ counts, findings }: FindingsReport): string {
+  if (findings.length === 0) return 'Nothing was found.';
+  const parts = [
+    counts.serious > 0 ? count(counts.serious, 'serious finding') : 'Nothing serious',
+    ...(counts.warning > 0 ? [count(counts.warning, 'warning')] : []),
+    ...(counts.note > 0 ? [count(counts.note, 'note')] : []),
+  ];
+  const [first, ...rest] = parts;
+  return counts.serious > 0 ? `${listNames(parts)}.` : `${first}: ${listNames(rest)}.`;
+}

@@ -1,0 +1,147 @@
+import { addCount } from '@/lib/model/collections';
+import type { Flavor } from '@/lib/model/flavor';
+import type { Shape } from '@/lib/model/shape';
+import { knownHost } from '@/lib/scheduler/filters/known-host';
+import { tenantIsolation } from '@/lib/scheduler/filters/tenant-isolation';
+import { activeFilters } from '@/lib/scheduler/policy';
+import { checkCreatable, newVm } from '@/lib/scheduler/request';
+import type { Filter, HostCheck } from '@/lib/scheduler/rule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import { doubtAbout } from './doubt';
+import { SlotCounter } from './slot-counter';
+
+export const POOLS = ['dedicatedCpus', 'sharedVcpus', 'memoryMiB'] as const;
+export type Pools = Record<(typeof POOLS)[number], number>;
+
+export function noPools(): Pools {
+  return { dedicatedCpus: 0, sharedVcpus: 0, memoryMiB: 0 };
+}
+
+export interface Limit {
+  /** The id of a filter. */
+  rule: string;
+  label: string;
+  /** On how many hosts it refuses one more. Null for a rule of the whole cluster. */
+  hosts: number | null;
+}
+
+export interface FlavorCapacity {
+  name: string;
+  class: string;
+  vcpus: number;
+  memoryMiB: number;
+  /** Starting this many succeeds, and one more fails. */
+  slots: number;
+  /** The slots that there would be if free room lay in one piece. */
+  pooledSlots: number;
+  /** Further slots, on hosts that are set aside for certain projects. */
+  setAsideSlots: number;
+  /** The hosts that could take the flavor if they were empty. */
+  suitedHosts: number;
+  /** Hosts that might take it, but of which too little is known to count. */
+  unknownHosts: number;
+  /** The commonest first. Where no host suits the flavor, these are the rules that bar it. */
+  limits: Limit[];
+  /** What is left of the pools that it uses, once its hosts are full of it. */
+  stranded: Pools;
+  /** Why no such VM can be created at all. */
+  problem: string | null;
+}
+
+export function unusableFlavor(flavor: Flavor, problem: string | null): FlavorCapacity {
+  const { name, vcpus, memoryMiB } = flavor;
+  return {
+    name,
+    slots: 0,
+    class: flavor.class,
+    vcpus,
+    memoryMiB,
+    pooledSlots: 0,
+    setAsideSlots: 0,
+    suitedHosts: 0,
+    unknownHosts: 0,
+    limits: [],
+    stranded: noPools(),
+    problem,
+  };
+}
+
+/** Adds up one flavor's room as the hosts go by. */
+export class FlavorTally {
+  readonly shape: Shape;
+
+  private readonly counter: SlotCounter;
+  private readonly isolation: HostCheck | null;
+  private readonly isInDoubt: (host: HostState) => boolean;
+  private readonly suited: HostState[] = [];
+  private readonly limits = new Map<Filter, number>();
+  private readonly bars = new Map<Filter, number>();
+  private readonly stranded = noPools();
+  private slots = 0;
+  private setAsideSlots = 0;
+  private unknownHosts = 0;
+
+  constructor(
+    state: ClusterState,
+    private readonly flavor: Flavor,
+  ) {
+    const like = newVm('', flavor);
+    checkCreatable(state, like);
+    const filters = activeFilters(state.policy);
+    this.counter = new SlotCounter(state, like, [tenantIsolation]);
+    const { request } = this.counter;
+    this.shape = request.shape;
+    this.isolation = filters.includes(tenantIsolation)
+      ? tenantIsolation.prepare(request, state)
+      : null;
+    this.isInDoubt = doubtAbout(state, request);
+  }
+
+  /** Gives the host's slots, whichever project they are for. */
+  add(host: HostState, free: Pools): number {
+    const { slots, limit } = this.counter.roomOn(host);
+    if (slots === 0 && (limit?.kind === 'eligibility' || !this.counter.suits(host))) {
+      const isUnknown = this.isInDoubt(host);
+      if (isUnknown) this.unknownHosts++;
+      if (limit) addCount(this.bars, isUnknown ? knownHost : limit, 1);
+      return 0;
+    }
+    if (this.isolation?.(host) === 0) {
+      this.setAsideSlots += slots;
+      return slots;
+    }
+    this.slots += slots;
+    this.suited.push(host);
+    if (limit) addCount(this.limits, limit, 1);
+    const { stranded, shape } = this;
+    if (shape.dedicatedCpus > 0)
+      stranded.dedicatedCpus += free.dedicatedCpus - slots * shape.dedicatedCpus;
+    if (shape.sharedVcpus > 0) stranded.sharedVcpus += free.sharedVcpus - slots * shape.sharedVcpus;
+    stranded.memoryMiB += free.memoryMiB - slots * shape.memoryMiB;
+    return slots;
+  }
+
+  result(): FlavorCapacity {
+    const { clusterRoom } = this.counter;
+    const slots = Math.min(this.slots, clusterRoom.slots);
+    const byRule = this.suited.length > 0 ? this.limits : this.bars;
+    const limits = Array.from(byRule, ([filter, hosts]) => limitOf(filter, hosts));
+    limits.sort((a, b) => (b.hosts ?? 0) - (a.hosts ?? 0));
+    if (clusterRoom.limit && slots < this.slots) limits.unshift(limitOf(clusterRoom.limit, null));
+    return {
+      ...unusableFlavor(this.flavor, null),
+      slots,
+      pooledSlots: Math.max(slots, this.counter.pooledOn(this.suited)),
+      setAsideSlots: Math.min(this.setAsideSlots, clusterRoom.slots - slots),
+      suitedHosts: this.suited.length,
+      unknownHosts: this.unknownHosts,
+      limits,
+      stranded: this.stranded,
+    };
+  }
+}
+
+function limitOf({ id, label }: Filter, hosts: number | null): Limit {
+  return { rule: id, label, hosts };
+}

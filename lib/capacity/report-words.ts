@@ -1,0 +1,72 @@
+import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
+import type { CpuRatios } from './cpu-ratios';
+import type { FlavorCapacity, Pools } from './flavor-tally';
+import type { CapacityReport } from './report';
+import { fullnessOf, type ResourceUse } from './resources';
+
+export function formatterOf({ unit }: ResourceUse): (amount: number) => string {
+  return unit === 'MiB' ? formatMiB : formatNumber;
+}
+
+export function describeUse(use: ResourceUse): string {
+  const format = formatterOf(use);
+  return `${format(use.used)} of ${format(use.capacity)}`;
+}
+
+/** The answer in a sentence or two. */
+export function describeCapacity({ hosts, resources, flavors }: CapacityReport): string {
+  const [tightest] = resources;
+  if (hosts.all === 0) return 'This cluster has no hosts yet.';
+  if (hosts.open === 0 || !tightest) return 'No host is both enabled and of known size.';
+  const percent = Math.round(100 * fullnessOf(tightest));
+  const first =
+    tightest.used === 0
+      ? 'Nothing is given out yet.'
+      : `The tightest resource is ${tightest.label}: ${describeUse(tightest)} given out (${percent}%).`;
+  const full = flavors
+    .filter((each) => each.suitedHosts > 0 && each.slots + each.setAsideSlots === 0)
+    .filter((each) => each.unknownHosts === 0)
+    .map(({ name }) => name);
+  return full.length === 0 ? first : `${first} There is no room for ${listNames(full, 4)}.`;
+}
+
+export function describeSlots({ slots, unknownHosts }: FlavorCapacity): string {
+  if (unknownHosts === 0) return formatNumber(slots);
+  return slots === 0 ? 'unknown' : `at least ${formatNumber(slots)}`;
+}
+
+export function describeLimits(flavor: FlavorCapacity): string {
+  const { problem, limits, suitedHosts, setAsideSlots, unknownHosts } = flavor;
+  if (problem) return `It cannot be created. ${problem}`;
+  const rules = limits
+    .slice(0, 3)
+    .map(({ label, hosts }) => (hosts === null ? label : `${label} on ${count(hosts, 'host')}`))
+    .join(', ');
+  const isBarred = suitedHosts + setAsideSlots + unknownHosts === 0;
+  return [
+    suitedHosts > 0 && rules,
+    isBarred && `No host suits it${rules && `: ${rules}`}`,
+    setAsideSlots > 0 &&
+      `${formatNumber(setAsideSlots)} more fit on hosts kept for certain projects`,
+    unknownHosts > 0 && `Too little is known of ${count(unknownHosts, 'host')}`,
+  ]
+    .filter(Boolean)
+    .join('. ');
+}
+
+export function describePools({ dedicatedCpus, sharedVcpus, memoryMiB }: Pools): string {
+  const parts = [
+    dedicatedCpus > 0 && count(dedicatedCpus, 'dedicated CPU'),
+    sharedVcpus > 0 && count(sharedVcpus, 'shared vCPU'),
+    memoryMiB > 0 && formatMiB(memoryMiB),
+  ];
+  return parts.filter(Boolean).join(', ') || 'nothing';
+}
+
+export function describeRatio(ratios: CpuRatios, which: 'global' | 'extreme'): string {
+  const ratio = ratios[which];
+  if (ratio !== null) return formatNumber(ratio);
+  if (ratios.hosts === 0) return 'no hosts';
+  if (ratios.unknownHosts === ratios.hosts) return 'unknown';
+  return which === 'extreme' ? 'no shared pool' : 'no CPUs';
+}

@@ -1,0 +1,41 @@
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type CpuRatios, ratiosByAggregate, ratiosOf } from './cpu-ratios';
+import { capacityByFlavor, type FlavorsCapacity } from './flavor-capacity';
+import { openHosts, type ResourceUse, resourcesOf } from './resources';
+import { type Score, scoreOf } from './score';
+
+/** All that the Overview and `headroom capacity` say. It is plain data. */
+export interface CapacityReport extends FlavorsCapacity {
+  cluster: string;
+  hosts: {
+    all: number;
+    /** Enabled, and of known size: the hosts behind `resources`. */
+    open: number;
+    partlyKnown: number;
+  };
+  vms: number;
+  /** The tightest first. */
+  resources: ResourceUse[];
+  score: Score;
+  ratios: { cluster: CpuRatios; aggregates: CpuRatios[] };
+}
+
+export function capacityReport(state: ClusterState): CapacityReport {
+  const { name } = state.catalog.cluster;
+  const { flavors, stranded } = capacityByFlavor(state);
+  const rooms = flavors.map((room) => ({ ...room, flavor: state.flavor(room.name) }));
+  return {
+    cluster: name,
+    hosts: {
+      all: state.hosts.length,
+      open: openHosts(state).length,
+      partlyKnown: state.hosts.filter((host) => host.spec.known !== 'all').length,
+    },
+    vms: state.consumed.vms,
+    flavors,
+    stranded,
+    resources: resourcesOf(state),
+    score: scoreOf(state, rooms),
+    ratios: { cluster: ratiosOf(state, name, state.hosts), aggregates: ratiosByAggregate(state) },
+  };
+}

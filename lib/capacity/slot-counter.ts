@@ -1,0 +1,153 @@
+import { groupBy, itemAt, sum } from '@/lib/model/collections';
+import type { Vm } from '@/lib/model/vm';
+import { byScope, type Check, passes, prepareChecks } from '@/lib/scheduler/checks';
+import { QUOTA_FILTERS } from '@/lib/scheduler/filters/quota';
+import { canSeatAll } from '@/lib/scheduler/numa/matching';
+import { activeFilters } from '@/lib/scheduler/policy';
+import { type Request, requestFor } from '@/lib/scheduler/request';
+import { type CellClaim, type Filter, timesInto } from '@/lib/scheduler/rule';
+import { runningAt, settleOn } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
+import { cellSlotCounter } from './cell-slots';
+
+/** Stops the count for a flavor that uses up nothing. */
+const MOST_PER_HOST = 100_000;
+
+export interface Room {
+  slots: number;
+  /** The rule that refuses one more. Of several, the first in the funnel. */
+  limit: Filter | null;
+}
+
+/**
+ * Counts VMs of one kind, host by host. The VM's group, its project's quota and passing limits such
+ * as IO operations are ignored, and so are the `waived` filters.
+ */
+export class SlotCounter {
+  readonly request: Request;
+  /** What the rules for the cluster as a whole let in. */
+  readonly clusterRoom: Room;
+
+  private readonly checks: Check[];
+  private readonly exactChecks: Check[];
+  private readonly inexactChecks: Check[];
+  private readonly claims: CellClaim[];
+  private readonly countOnCells: (host: HostState) => number | null;
+  private played = 0;
+
+  constructor(
+    private readonly state: ClusterState,
+    like: Vm,
+    waived: readonly Filter[] = [],
+  ) {
+    const request = requestFor(state, { ...like, group: null, placement: null, claim: null });
+    const filters = activeFilters(state.policy).filter(
+      (filter) => !filter.passing && !QUOTA_FILTERS.includes(filter) && !waived.includes(filter),
+    );
+    const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request, filters));
+    const isExact = ({ filter }: Check) =>
+      filter.countsExactly?.(request) ?? filter.kind !== 'opaque';
+    const [anyHost] = state.hosts;
+
+    this.request = request;
+    this.clusterRoom = anyHost ? leastRoom(clusterChecks, anyHost) : { slots: 0, limit: null };
+    this.checks = hostChecks;
+    this.exactChecks = hostChecks.filter(isExact);
+    this.inexactChecks = hostChecks.filter((check) => !isExact(check));
+    this.claims = hostChecks.flatMap(({ filter }) => filter.cellClaims?.(request, state) ?? []);
+    const onlyCellsAreInexact = this.inexactChecks.every(({ filter }) => filter.cellClaims);
+    this.countOnCells = onlyCellsAreInexact
+      ? cellSlotCounter(request.shape, state.settings)
+      : () => null;
+  }
+
+  /** How many could start there, one after another, in the cluster's cell order. */
+  roomOn(host: HostState): Room {
+    const room = leastRoom(this.exactChecks, host);
+    room.slots = Math.min(room.slots, MOST_PER_HOST);
+    const [inexact] = this.inexactChecks;
+    if (!inexact || room.slots === 0) return room;
+    const slots = this.countOnCells(host) ?? this.play(host);
+    return slots < room.slots ? { slots, limit: inexact.filter } : room;
+  }
+
+  /** A number that no order of starts, and no choice of nodes, can beat. */
+  ceilingOn(host: HostState): number {
+    const { slots } = leastRoom(this.exactChecks, host);
+    return slots > 0 && passes(this.inexactChecks, host) ? slots : 0;
+  }
+
+  /** Whether the host has room, or would have if some of its VMs left. */
+  suits(host: HostState): boolean {
+    let curable = true;
+    for (const { filter, room } of this.checks) {
+      // Asking the nodes themselves is far quicker than having their shortages spelled out.
+      if (filter.cellClaims) curable = this.nodesSuit(host);
+      else room(host, (shortage) => (curable &&= shortage.curable));
+      if (!curable) return false;
+    }
+    return true;
+  }
+
+  /** How many would fit if the free room of these hosts lay in one piece. */
+  pooledOn(suited: HostState[]): number {
+    const { request, state } = this;
+    const pooled = (freeOn: (host: HostState) => number) =>
+      sum(suited, (host) => Math.max(0, freeOn(host)));
+
+    const counts = [suited.length === 0 ? 0 : this.clusterRoom.slots];
+    const hostAmounts = this.checks.flatMap(({ filter }) => filter.amounts?.(request, state) ?? []);
+    for (const { needed, capacity, used } of hostAmounts) {
+      if (needed === 0) continue;
+      const free = pooled((host) => capacity(host) - used(host));
+      counts.push(timesInto(needed, free));
+    }
+    const cellAmounts = this.claims.flatMap(({ amounts }) => amounts);
+    const checked = cellAmounts.filter((amount) => amount.checked);
+    for (const alike of groupBy(checked, ({ resource }) => resource).values()) {
+      const { free } = itemAt(alike, 0);
+      const needed = sum(alike, (amount) => amount.needed);
+      const onCells = pooled((host) => sum(host.cells, (cell) => Math.max(0, free(cell, host))));
+      counts.push(timesInto(needed, onCells));
+    }
+    return Math.min(...counts);
+  }
+
+  private nodesSuit(host: HostState): boolean {
+    if (!host.hasKnownLayout) return true;
+    const [only, another] = this.claims;
+    if (only && !another) return host.cells.some((cell) => only.suits(cell, host));
+    return canSeatAll(
+      this.claims.map(({ suits }) => host.cells.filter((cell) => suits(cell, host))),
+    );
+  }
+
+  private play(host: HostState): number {
+    const { state, request } = this;
+    return state.trial(() => {
+      let slots = 0;
+      while (slots < MOST_PER_HOST && passes(this.checks, host)) {
+        const placement = settleOn(state, request, host);
+        if (!placement) break;
+        // No real id holds a line break. A large map slows down if one key comes and goes often.
+        state.put(runningAt({ ...request.vm, id: `slot\n${this.played++}` }, placement));
+        slots++;
+      }
+      return slots;
+    });
+  }
+}
+
+function leastRoom(checks: Check[], host: HostState): Room {
+  let slots = Infinity;
+  let limit: Filter | null = null;
+  for (const { filter, room } of checks) {
+    const allowed = room(host);
+    if (allowed >= slots) continue;
+    slots = allowed;
+    limit = filter;
+    if (slots === 0) break;
+  }
+  return { slots, limit };
+}

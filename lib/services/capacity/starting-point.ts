@@ -1,0 +1,55 @@
+import { type AddressDemand, addressDemandOf } from '@/lib/capacity/addresses';
+import { contendedHost } from '@/lib/capacity/contenders';
+import type { ContendedHost } from '@/lib/capacity/contention';
+import { type MemorySetup, memorySetupOf } from '@/lib/capacity/swap';
+import type { Host } from '@/lib/model/host';
+import type { Snapshot } from '@/lib/model/snapshot';
+import type { Actor } from '@/lib/model/user';
+import { excerpt } from '@/lib/scheduler/state/excerpt';
+import { getItem } from '../inventory/catalog';
+import { viewCluster } from '../inventory/clusters';
+import { isConnected } from '../operations/driver-of';
+import { perRevision } from './per-revision';
+
+/** A real host, as the calculators take it. */
+export interface HostStart {
+  spec: Host;
+  /** To send back with a split. */
+  revision: number;
+  isSimulated: boolean;
+  /** The host alone, with its VMs. */
+  scene: Snapshot;
+  contention: ContendedHost;
+  memory: MemorySetup;
+}
+
+export async function viewHostStart(
+  actor: Actor,
+  cluster: string,
+  name: string,
+): Promise<HostStart> {
+  // Read first, so that an edit in between makes the revision stale rather than the picture.
+  const { revision } = await getItem(actor, cluster, 'hosts', name);
+  const loaded = await viewCluster(actor, cluster);
+  const { state } = loaded;
+  const host = state.host(name);
+  const { aggregates, ...scene } = excerpt(state, [name]);
+  return {
+    spec: host.spec,
+    revision,
+    isSimulated: !isConnected(loaded),
+    scene: {
+      ...scene,
+      aggregates: aggregates.filter(({ hosts }) => hosts.length > 0),
+      flavors: [],
+      projects: [],
+      groups: [],
+    },
+    contention: contendedHost(state, host),
+    memory: memorySetupOf(host),
+  };
+}
+
+export async function viewAddressDemand(actor: Actor, cluster: string): Promise<AddressDemand> {
+  return perRevision('addresses', await viewCluster(actor, cluster), addressDemandOf);
+}
