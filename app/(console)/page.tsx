@@ -7,7 +7,7 @@ export default async function Home() {
   const start = await load(async (actor) => {
     if (actor.role !== 'admin') return '/projects';
     const [only, another] = await listClusterNames(actor);
-    return only && !another ? clusterPaths(only).fleet : '/clusters';
+    return only && !another ? clusterPaths(only).overview : '/clusters';
   });
   redirect(start);
 }

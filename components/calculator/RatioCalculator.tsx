@@ -1,6 +1,6 @@
 'use client';
 
-import { parseAsString, useQueryStates } from 'nuqs';
+import type { CpuRatios } from '@/lib/capacity/cpu-ratios';
 import {
   type Oversubscription,
   ratioOfSplit,
@@ -8,107 +8,93 @@ import {
 } from '@/lib/capacity/oversubscription';
 import { writeCpuSplit } from '@/lib/formats/nova-conf-writer';
 import { attempt } from '@/lib/model/errors';
-import { readDecimal } from '@/lib/model/numbers';
 import { formatNumber } from '@/lib/model/words';
-import { FieldRow, SelectField, TextField } from '../ui/fields';
-import { CodeBlock, Facts, PageHeader, Section } from '../ui/layout';
-import { Notice } from '../ui/Notice';
-import { useHydrated } from '../ui/use-action';
+import { FieldRow, SelectField } from '../ui/fields';
+import { CodeBlock, Facts, Section } from '../ui/layout';
 import { RatioChart } from './RatioChart';
-
-const INPUTS = {
-  find: parseAsString.withDefault('ratio'),
-  dedicated: parseAsString.withDefault('12'),
-  shared: parseAsString.withDefault('2'),
-  total: parseAsString.withDefault('14'),
-  global: parseAsString.withDefault('2'),
-  ratio: parseAsString.withDefault('8'),
-};
-type Input = keyof typeof INPUTS;
+import { useInputs } from './use-inputs';
+import { Working, Worksheet } from './Worksheet';
 
 const DIRECTIONS = [
   { value: 'ratio', label: 'The ratio of a split' },
   { value: 'split', label: 'The split for a ratio' },
 ];
 
-export function RatioCalculator() {
-  const [inputs, setInputs] = useQueryStates(INPUTS);
-  const hydrated = useHydrated();
-  const number = (name: Input) => readDecimal(inputs[name]) ?? Number.NaN;
-  const findsSplit = inputs.find === 'split';
+/** Rounded up, so that the split found for a host's own ratio is the one that it has. */
+export function asTarget(ratio: number): number {
+  return Math.ceil(ratio * 1000 - 1e-6) / 1000;
+}
+
+export function RatioCalculator({ start }: { start?: CpuRatios }) {
+  const dedicated = start?.dedicatedCpus ?? 12;
+  const shared = start?.sharedCpus ?? 2;
+  const { text, set, number, field } = useInputs({
+    find: 'ratio',
+    dedicated,
+    shared,
+    total: dedicated + shared,
+    global: asTarget(start?.global ?? 2),
+    ratio: start ? asTarget(start.extreme ?? 1) : 8,
+  });
+  const findsSplit = text('find') === 'split';
   const outcome = attempt(() =>
     findsSplit
       ? splitForRatio(number('total'), number('global'), number('ratio'))
       : ratioOfSplit(number('dedicated'), number('shared'), number('ratio')),
   );
-  const field = (name: Input, label: string) => (
-    <TextField
-      key={name}
-      name={name}
-      label={label}
-      inputMode="decimal"
-      value={inputs[name]}
-      aria-invalid={outcome.error?.field === name}
-      onChange={(event) => setInputs({ [name]: event.target.value })}
-    />
+  const { error } = outcome;
+  const fields = (
+    <FieldRow>
+      <SelectField
+        name="find"
+        label="Find"
+        options={DIRECTIONS}
+        value={text('find')}
+        onChange={(event) => set('find', event.target.value)}
+      />
+      {findsSplit
+        ? [field('total', 'CPUs in all', error), field('global', 'Wanted global ratio', error)]
+        : [field('dedicated', 'Dedicated CPUs', error), field('shared', 'Shared CPUs', error)]}
+      {field('ratio', 'Allocation ratio', error)}
+    </FieldRow>
   );
 
   return (
-    <>
-      <PageHeader
-        title="Oversubscription calculator"
-        answer={outcome.error ? 'These numbers have no answer.' : answerOf(outcome.value)}
-      />
-      <fieldset disabled={!hydrated} className="max-w-3xl">
-        <FieldRow>
-          <SelectField
-            name="find"
-            label="Find"
-            options={DIRECTIONS}
-            value={inputs.find}
-            onChange={(event) => setInputs({ find: event.target.value })}
+    <Worksheet outcome={outcome} answer={describeSplit} fields={fields}>
+      {(result) => (
+        <Working chart={<RatioChart result={result} />}>
+          <SplitFacts
+            result={result}
+            rule={findsSplit && 'total × (global − 1) ÷ (ratio − 1), rounded down'}
           />
-          {findsSplit
-            ? [field('total', 'CPUs in all'), field('global', 'Wanted global ratio')]
-            : [field('dedicated', 'Dedicated CPUs'), field('shared', 'Shared CPUs')]}
-          {field('ratio', 'Allocation ratio')}
-        </FieldRow>
-      </fieldset>
-      {outcome.error ? (
-        <Notice tone="bad">{outcome.error.message}</Notice>
-      ) : (
-        <Result result={outcome.value} findsSplit={findsSplit} />
+          <Section
+            title="nova.conf"
+            note="CPUs are numbered from 0 here. Core split keeps sibling threads together."
+          >
+            <CodeBlock>{writeCpuSplit({ ...result, cpuRatio: result.extreme })}</CodeBlock>
+          </Section>
+        </Working>
       )}
-    </>
+    </Worksheet>
   );
 }
 
-function answerOf({ dedicated, shared, extreme, global }: Oversubscription): string {
+export function describeSplit({ dedicated, shared, extreme, global }: Oversubscription): string {
   return `${dedicated} dedicated and ${shared} shared CPUs at ratio ${formatNumber(extreme)} give a global ratio of ${formatNumber(global)}.`;
 }
 
-function Result({ result, findsSplit }: { result: Oversubscription; findsSplit: boolean }) {
-  const { dedicated, shared, total, extreme, global } = result;
+export function SplitFacts({ result, rule }: { result: Oversubscription; rule: string | false }) {
+  const { dedicated, shared, total, extreme, global, highVcpus, lowVcpus } = result;
+  const pooled = (words: string) => (shared === 0 ? 'no shared pool' : words);
   return (
-    <div className="grid gap-6 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
-      <RatioChart result={result} />
-      <div className="space-y-5">
-        <Facts
-          items={{
-            'Global ratio': `(${formatNumber(extreme)} × ${shared} + ${dedicated}) ÷ ${total} = ${formatNumber(global)}`,
-            'Shared CPUs': findsSplit && 'total × (global − 1) ÷ (ratio − 1), rounded down',
-            'Extreme ratio': `${formatNumber(extreme)}, when every high-priority VM peaks`,
-            'High priority': `${result.highVcpus} vCPUs, pinned one to one`,
-            'Low priority': `${result.lowVcpus} vCPUs, at most ${shared} in one VM`,
-          }}
-        />
-        <Section
-          title="nova.conf"
-          note="CPUs are numbered from 0 here. On a host with SMT, keep sibling threads in one set."
-        >
-          <CodeBlock>{writeCpuSplit({ ...result, cpuRatio: extreme })}</CodeBlock>
-        </Section>
-      </div>
-    </div>
+    <Facts
+      items={{
+        'Global ratio': `(${formatNumber(extreme)} × ${shared} + ${dedicated}) ÷ ${total} = ${formatNumber(global)}`,
+        'Shared CPUs': rule,
+        'Extreme ratio': pooled(`${formatNumber(extreme)}, when every high-priority VM peaks`),
+        'High priority': `${highVcpus} vCPUs, pinned one to one`,
+        'Low priority': pooled(`${lowVcpus} vCPUs, at most ${shared} in one VM`),
+      }}
+    />
   );
 }

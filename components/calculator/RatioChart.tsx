@@ -4,21 +4,19 @@ import { LineFigure } from '../ui/LineFigure';
 
 const MOST_POINTS = 64;
 
-export function RatioChart({ result }: { result: Oversubscription }) {
+/** `splits` are the numbers of shared CPUs to draw. Without them, any number is possible. */
+export function RatioChart({ result, splits }: { result: Oversubscription; splits?: number[] }) {
   const { total, extreme } = result;
   const stride = Math.ceil(total / MOST_POINTS);
-  const regular = range(0, Math.ceil(total / stride)).map((index) => index * stride);
-  const splits = [...new Set([...regular, result.shared, total])].sort((a, b) => a - b);
+  const regular = splits ?? range(0, Math.ceil(total / stride)).map((index) => index * stride);
+  const drawn = [...new Set([...regular, result.shared, total])].sort((a, b) => a - b);
   return (
     <LineFigure
       title="Global ratio by split"
       xLabel={`Shared CPUs, of ${total}`}
       yLabel="vCPUs per CPU"
       series={[{ label: 'Global ratio', colour: 'var(--color-level-3)' }]}
-      points={splits.map((shared) => ({
-        x: shared,
-        values: [globalRatio(total, shared, extreme)],
-      }))}
+      points={drawn.map((shared) => ({ x: shared, values: [globalRatio(total, shared, extreme)] }))}
       mark={{ x: result.shared, y: result.global }}
       caption="The line is the global ratio for each split of this host. The dot is yours."
     />

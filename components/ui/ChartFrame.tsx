@@ -8,6 +8,17 @@ export interface ChartKey {
   dashes?: string;
 }
 
+const COLOURS = ['level-3', 'warn', 'good', 'ink', 'bad'];
+const DASHES = [undefined, '6 4', '2 3', '10 3 2 3'];
+
+/** Twenty looks that differ in colour or in dashes, and for neighbours in both. */
+export function seriesLook(index: number): Omit<ChartKey, 'label'> {
+  return {
+    colour: `var(--color-${COLOURS[index % COLOURS.length]})`,
+    dashes: DASHES[index % DASHES.length],
+  };
+}
+
 export const TICK = { fill: 'var(--color-muted)', fontSize: 12 };
 
 export const TOOLTIP_STYLE = {
@@ -43,8 +54,8 @@ export function ChartFrame(props: {
     <figure className="min-w-0 space-y-2">
       <div className="h-64 rounded-lg border bg-surface p-3">{children}</div>
       <ul aria-label="Legend" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
-        {keys.map(({ label, colour, dashes }) => (
-          <li key={label} className="flex items-center gap-1.5">
+        {keys.map(({ label, colour, dashes }, index) => (
+          <li key={index} className="flex items-center gap-1.5">
             <svg aria-hidden width="22" height="4">
               <line
                 y1="2"

@@ -6,6 +6,7 @@ import {
   Line,
   LineChart,
   ReferenceDot,
+  ReferenceLine,
   ResponsiveContainer,
   Tooltip,
   XAxis,
@@ -33,6 +34,8 @@ interface Props {
   points: LinePoint[];
   /** The point that the reader has chosen. */
   mark?: { x: number; y: number };
+  /** The place on the horizontal axis that the reader has chosen, for all series at once. */
+  markX?: number;
   formatX?(x: number): string;
   /** Lets the vertical axis start above zero, for a small change to a large figure. */
   zoomed?: boolean;
@@ -66,7 +69,7 @@ export function LineFigure(props: Props) {
             dataKey="x"
             type="number"
             domain={['dataMin', 'dataMax']}
-            allowDecimals={false}
+            allowDecimals={!points.every(({ x }) => Number.isInteger(x))}
             tickFormatter={formatX}
             {...xAxisLook(xLabel)}
           />
@@ -83,7 +86,7 @@ export function LineFigure(props: Props) {
           />
           {series.map(({ label, colour, dashes, stepped }, index) => (
             <Line
-              key={label}
+              key={index}
               name={label}
               dataKey={(point: LinePoint) => point.values[index]}
               type={stepped ? 'stepAfter' : 'linear'}
@@ -94,6 +97,9 @@ export function LineFigure(props: Props) {
               isAnimationActive={false}
             />
           ))}
+          {props.markX !== undefined && (
+            <ReferenceLine x={props.markX} stroke="var(--color-accent)" strokeWidth={2} />
+          )}
           {mark && (
             <ReferenceDot
               {...mark}

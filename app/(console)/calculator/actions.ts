@@ -1,0 +1,17 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { clusterPaths } from '@/components/paths';
+import { applySplit } from '@/lib/services/capacity/apply-split';
+
+export async function applySplitAction(
+  cluster: string,
+  host: string,
+  revision: number,
+  settings: unknown,
+) {
+  return act(async (actor) => {
+    await applySplit(actor, cluster, host, settings, revision);
+    return clusterPaths(cluster).host(host);
+  });
+}

@@ -1,0 +1,94 @@
+import { Suspense } from 'react';
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { calculatorPath } from '@/components/calculator/calculator-path';
+import { FlavorSlots } from '@/components/capacity/FlavorSlots';
+import { ResourceMeters } from '@/components/capacity/ResourceMeters';
+import { withQuery } from '@/components/paths';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { Empty, PageHeader, Section } from '@/components/ui/layout';
+import { Figure } from '@/components/ui/Meter';
+import { Notice } from '@/components/ui/Notice';
+import { describeCapacity, describePools } from '@/lib/capacity/report-words';
+import { count, formatNumber } from '@/lib/model/words';
+import { viewCapacity } from '@/lib/services/capacity/view';
+import { FindingsGlance, PlanGlance } from './Glances';
+import { Ratios } from './Ratios';
+
+export const metadata = { title: 'Overview' };
+
+export default async function OverviewPage(props: PageProps<'cluster'>) {
+  const { cluster, paths, query } = await clusterPage(props);
+  const report = await load((actor) => viewCapacity(actor, cluster));
+  const { hosts, flavors, stranded, score } = report;
+  if (hosts.all === 0) {
+    return (
+      <>
+        <PageHeader title="Overview" />
+        <Empty title={describeCapacity(report)} text="Capacity is counted once there are some.">
+          <ButtonLink tone="primary" href={paths.import}>
+            Import files
+          </ButtonLink>
+          <ButtonLink href={withQuery(paths.hosts, { new: '' })}>New host</ButtonLink>
+        </Empty>
+      </>
+    );
+  }
+
+  return (
+    <>
+      <PageHeader title="Overview" answer={describeCapacity(report)}>
+        <ButtonLink href={calculatorPath('ratio', { cluster })}>Calculators</ButtonLink>
+        <ButtonLink tone="primary" href={paths.fit}>
+          Place a VM
+        </ButtonLink>
+      </PageHeader>
+      {hosts.partlyKnown > 0 && (
+        <Notice>
+          {count(hosts.partlyKnown, 'host is', 'hosts are')} only partly known, and what is unknown
+          is not counted. <TextLink href={paths.import}>Import more files</TextLink>
+        </Notice>
+      )}
+      {hosts.open > 0 && (
+        <Section
+          title="Given out"
+          note={`On the ${count(hosts.open, 'enabled host')} of known size, the tightest first.`}
+        >
+          <ResourceMeters resources={report.resources} />
+        </Section>
+      )}
+      <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2 xl:grid-cols-4">
+        <Figure label="Stranded" note="Left free even if each host is filled with its best flavor.">
+          {stranded && hosts.partlyKnown < hosts.all ? describePools(stranded) : 'unknown'}
+        </Figure>
+        <Figure
+          label="Fragmentation"
+          note={`The share of slots lost to scattered room. The cluster scores ${Math.round(score.total)} of 100.`}
+        >
+          {flavors.some(({ suitedHosts }) => suitedHosts > 0)
+            ? `${formatNumber(Math.round(10 * score.fragmentation) / 10)}%`
+            : 'unknown'}
+        </Figure>
+        <Suspense fallback={<Figure label="Is a plan worth running?">Looking…</Figure>}>
+          <PlanGlance cluster={cluster} />
+        </Suspense>
+        <Suspense fallback={<Figure label="Findings">Looking…</Figure>}>
+          <FindingsGlance cluster={cluster} />
+        </Suspense>
+      </div>
+      <Section
+        title="Room left"
+        note="Starting this many of one flavor succeeds, and one more fails. Flavors compete for the same room, and quotas are not counted."
+      >
+        {flavors.length > 0 ? (
+          <FlavorSlots cluster={cluster} flavors={flavors} />
+        ) : (
+          <Empty title="This cluster has no flavors to count.">
+            <ButtonLink href={withQuery(paths.flavors, { new: '' })}>New flavor</ButtonLink>
+          </Empty>
+        )}
+      </Section>
+      <Ratios report={report} query={query} />
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import type { CpuRatios } from '@/lib/capacity/cpu-ratios';
+import { describeRatio } from '@/lib/capacity/report-words';
+import { formatNumber } from '@/lib/model/words';
+import type { SearchParams } from '../paths';
+import { TextLink } from '../ui/Button';
+import { type Column, DataTable } from '../ui/DataTable';
+import { InlineMeter } from '../ui/Meter';
+
+interface Props {
+  of: 'hosts' | 'aggregates';
+  rows: CpuRatios[];
+  href(name: string): string;
+  params: SearchParams;
+  empty: ReactNode;
+}
+
+export function RatioTable({ of, rows, href, params, empty }: Props) {
+  const ifKnown = (row: CpuRatios, shown: ReactNode) =>
+    row.hosts > 0 && row.unknownHosts === row.hosts ? 'unknown' : shown;
+  const hostCount: Column<CpuRatios> = {
+    key: 'hosts',
+    header: 'Hosts',
+    value: (row) => row.hosts,
+    cell: ({ hosts, unknownHosts }) =>
+      formatNumber(hosts) + (unknownHosts > 0 ? ` (${formatNumber(unknownHosts)} unknown)` : ''),
+  };
+  const columns: Column<CpuRatios>[] = [
+    {
+      key: 'name',
+      header: of === 'hosts' ? 'Host' : 'Aggregate',
+      value: (row) => row.name,
+      cell: (row) => <TextLink href={href(row.name)}>{row.name}</TextLink>,
+    },
+    ...(of === 'aggregates' ? [hostCount] : []),
+    {
+      key: 'global',
+      header: 'Global ratio',
+      value: (row) => row.global ?? 0,
+      cell: (row) => describeRatio(row, 'global'),
+    },
+    {
+      key: 'extreme',
+      header: 'Extreme ratio',
+      value: (row) => row.extreme ?? 0,
+      cell: (row) => describeRatio(row, 'extreme'),
+    },
+    {
+      key: 'dedicated',
+      header: 'Dedicated CPUs',
+      value: (row) => row.dedicatedUsed,
+      cell: (row) =>
+        ifKnown(
+          row,
+          <InlineMeter
+            used={row.dedicatedUsed}
+            capacity={row.dedicatedCpus}
+            none="no dedicated pool"
+          />,
+        ),
+    },
+    {
+      key: 'shared',
+      header: 'Shared vCPUs',
+      value: (row) => row.sharedUsed,
+      cell: (row) =>
+        ifKnown(
+          row,
+          <InlineMeter used={row.sharedUsed} capacity={row.sharedVcpus} none="no shared pool" />,
+        ),
+    },
+  ];
+  return <DataTable label={of} rowKey={(row) => row.name} {...{ rows, columns, params, empty }} />;
+}

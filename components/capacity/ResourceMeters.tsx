@@ -1,0 +1,25 @@
+import { formatterOf } from '@/lib/capacity/report-words';
+import type { ResourceUse } from '@/lib/capacity/resources';
+import { Meter, MeterRow } from '../ui/Meter';
+
+const NONE: Record<string, string> = {
+  'dedicated-cpus': 'no dedicated pool',
+  'shared-vcpus': 'no shared pool',
+};
+
+export function ResourceMeters({ resources }: { resources: ResourceUse[] }) {
+  return (
+    <MeterRow>
+      {resources.map((use) => (
+        <Meter
+          key={use.id}
+          label={use.label}
+          used={use.used}
+          capacity={use.capacity}
+          format={formatterOf(use)}
+          none={NONE[use.id]}
+        />
+      ))}
+    </MeterRow>
+  );
+}
