@@ -126,6 +126,7 @@ describe('odd servers', () => {
 
   it.each([
     ['paused', null, 3, { state: 'running', cloudState: 'paused' }],
+    ['shelved_offloaded', null, 4, { state: 'stopped', cloudState: 'busy (shelving offloading)' }],
     ['error', null, 4, { state: 'stopped', cloudState: 'in error' }],
     ['active', 'image_uploading', 1, { state: 'running', cloudState: 'busy (image uploading)' }],
   ])('shows one that is %s, doing %s', async (vmState, task, power, expected) => {

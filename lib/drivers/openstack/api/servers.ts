@@ -51,7 +51,12 @@ const serverSchema = z
       'OS-EXT-STS:task_state': task,
       'OS-EXT-STS:power_state': powerState,
       ...rest
-    }) => ({ ...rest, host, vmState, task, powerState }),
+    }) => {
+      // Nova ends the task of offloading a moment before it takes the server off its host.
+      const isLeaving = vmState === 'shelved_offloaded' && host !== null;
+      const lastStep = isLeaving ? 'shelving_offloading' : null;
+      return { ...rest, host, vmState, task: task ?? lastStep, powerState };
+    },
   );
 export type Server = z.output<typeof serverSchema>;
 
