@@ -23,6 +23,9 @@ const FILES = {
   'lscpu -p': lscpuParsable(TWO_CELLS),
   'lscpu -e': lscpuExtended(TWO_CELLS),
   numactl: numactl(TWO_CELLS),
+  domain:
+    "<domain>\n<name>für</name>\n<vcpu>1</vcpu>\n<cputune><vcpupin vcpu='0' cpuset='2'/></cputune>\n</domain>\n",
+  scheduler: '[filter_scheduler]\nenabled_filters = A,\n  B\nram_weight_multiplier = -1\n',
   'nova.conf': '[compute]\n# Für VMs\ncpu_dedicated_set = 2-7\n',
 };
 

@@ -1,6 +1,6 @@
 import { range } from './collections';
 import { formatCpuSet } from './cpu-set';
-import { cpuPoolsOf, cpusOf, type Host, type HostInput, memoryMiBOf } from './host';
+import { cpuPoolsOf, type Host, type HostInput, memoryMiBOf } from './host';
 import { shapeOf } from './shape';
 import type { Vm } from './vm';
 
@@ -41,7 +41,7 @@ export function layoutFromSize({ cpus, memoryMiB }: HostSize = { cpus: 1, memory
 /** Null where even the size is unknown. */
 export function sizeOf(host: Host): HostSize | null {
   const memoryMiB = memoryMiBOf(host);
-  if (host.known === 'name' && (memoryMiB === 0 || cpusOf(host).length === 1)) return null;
+  if (host.known === 'name' && (memoryMiB === 0 || host.cells[0]?.cores.length === 1)) return null;
   const { dedicated, shared } = cpuPoolsOf(host);
   return { cpus: dedicated.length + shared.length, memoryMiB };
 }

@@ -87,6 +87,11 @@ it('refuses an archive in an archive, and skips litter and notes', async () => {
 
 it.each([
   ['<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>', 'past the limit'],
+  [
+    '<row r="9"><c r="A9"><v>1</v></c><c r="B9" t="e"><v>#DIV/0!</v></c></row></sheetData>',
+    'row 9: Dedicated CPUs: "#DIV/0!"',
+  ],
+  ['<row r="9"><c r="B9"><f>1+1</f><v/></c></row></sheetData>', 'has no result yet'],
   ['<row r="1e9"></row></sheetData>', 'is damaged'],
   ['</sheetData><!DOCTYPE a [<!ENTITY b "c">]>', 'DOCTYPE'],
 ])('refuses a workbook with %s', async (ending, message) => {

@@ -1,3 +1,4 @@
+import { groupBy, itemAt } from '@/lib/model/collections';
 import { invalid } from '@/lib/model/errors';
 import { HostIndex } from '../host-index';
 import { pathNamesOf } from '../path-names';
@@ -26,9 +27,9 @@ export function gatherHostFacts(sources: Sources, existing: string[]) {
     .filter(({ binary = 'nova-compute' }) => binary === 'nova-compute');
   const mentioned: HostFacts[] = [
     ...listed.filter(({ binary }) => binary).map(({ place, name }) => ({ place, name })),
-    ...sources
-      .rowsOf('vms')
-      .flatMap(({ place, host }) => (host ? { place, name: host, hasListedVms: true } : [])),
+    ...[...groupBy(sources.rowsOf('vms'), ({ host }) => host)].flatMap(([name, rows]) =>
+      name ? { place: itemAt(rows, 0).place, name, hasListedVms: true } : [],
+    ),
     ...sources
       .rowsOf('aggregates')
       .flatMap(({ place, hosts = [] }) => hosts.map((name) => ({ place, name }))),

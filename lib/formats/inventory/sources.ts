@@ -49,7 +49,7 @@ export function mergeRows<Item extends { place: string }>(
 
 function checkAgreement(key: string, earlier: { place: string }, row: { place: string }): void {
   for (const [field, value] of Object.entries(row)) {
-    if (field === 'place' || !(field in earlier)) continue;
+    if (field === 'place' || !(field in earlier) || Reflect.get(earlier, field) === value) continue;
     const [before, now] = [Reflect.get(earlier, field), value].map(canonicalJson);
     if (before === now) continue;
     throw invalid(

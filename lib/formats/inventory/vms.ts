@@ -15,6 +15,7 @@ type VmRow = Row<'vms'>;
 type Catalog = Pick<Snapshot, 'vms' | 'flavors' | 'projects'>;
 
 const UNKNOWN_PROJECT = '(unknown)';
+const NEW_VM = vmOptionsSchema.parse({ name: 'new', project: UNKNOWN_PROJECT });
 const NO_HOST = 'on an unknown host';
 const NOT_RUNNING = ['stopped', 'error', 'shelved', 'shelved-offloaded', 'soft-deleted'];
 
@@ -102,7 +103,7 @@ function flavorFinder(catalog: Flavor[]) {
 
 function buildVm(id: string, row: VmRow, flavor: Flavor, earlier: Vm | undefined): Vm {
   const { name, project, priority, status = earlier?.state ?? 'running' } = row;
-  const options = earlier ?? parseInput(vmOptionsSchema, { name: id, project: UNKNOWN_PROJECT });
+  const options = earlier ?? { ...NEW_VM, name: id };
   const placement = placementOf(row, flavor, earlier);
   const keepsCloudState = !row.status && earlier?.cloudState && earlier.cloudState !== NO_HOST;
   return {

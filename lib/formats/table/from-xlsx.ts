@@ -1,4 +1,4 @@
-import { zipSync } from 'fflate';
+import { strToU8, zipSync } from 'fflate';
 import readXlsxFile from 'read-excel-file/universal';
 import { invalid } from '@/lib/model/errors';
 import { count } from '@/lib/model/words';
@@ -10,6 +10,8 @@ import { findHeader } from './header';
 
 const EXCEL_ROWS = 1_048_576;
 const REFERENCE = /<(?:\w+:)?(?:c|row)\s(?:[^<>]*?\s)?r\s*=\s*["']([^"'<>]*)["']/g;
+const ERROR_CELL = /(<(?:\w+:)?c\s[^<>]*?)\bt=["']e["']/g;
+const UNCALCULATED = /<c\s(?![^<>]*t="str")[^<>]*><f>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
 
 export function isWorkbook(parts: InputFile[]): boolean {
   return parts.some(({ name }) => name === 'xl/workbook.xml');
@@ -18,10 +20,8 @@ export function isWorkbook(parts: InputFile[]): boolean {
 /** Takes a workbook's parts as they were unpacked within limits. A sheet is null without a header. */
 export async function gridsOfWorkbook(parts: InputFile[]): Promise<(Grid | null)[]> {
   const xmlParts = parts.filter(({ name }) => /\.(xml|rels)$/.test(name));
-  for (const part of xmlParts) checkPart(part);
-  const stored = zipSync(Object.fromEntries(xmlParts.map(({ name, bytes }) => [name, bytes])), {
-    level: 0,
-  });
+  const checked = xmlParts.map((part) => [part.name, strToU8(checkedXml(part))]);
+  const stored = zipSync(Object.fromEntries(checked), { level: 0 });
   const sheets = await readXlsxFile(new Blob([new Uint8Array(stored)])).catch(() => {
     throw invalid('The workbook is damaged. Open it, and save it again as xlsx or CSV.');
   });
@@ -29,11 +29,20 @@ export async function gridsOfWorkbook(parts: InputFile[]): Promise<(Grid | null)
   return filled.map(({ sheet, data }) => within(`sheet ${sheet}`, () => gridOf(sheet, data)));
 }
 
-/** The reader fills the rectangle up to the farthest cell, however few cells a sheet has. */
-function checkPart({ name, bytes }: InputFile): void {
+function checkedXml({ name, bytes }: InputFile): string {
   if (bytes.length > MAX_FILE_BYTES) throw invalid(`${name} is too large once unpacked.`);
   const xml = new TextDecoder().decode(bytes);
   if (/<!(DOCTYPE|ENTITY)/i.test(xml)) throw invalid('XML with a DOCTYPE or entities is not read.');
+  if (UNCALCULATED.test(xml)) {
+    throw invalid('A formula has no result yet. Open the workbook in a spreadsheet, and save it.');
+  }
+  checkSpan(name, xml);
+  // The reader gives an error such as #DIV/0! as an empty cell. As text, it is refused by name.
+  return xml.replace(ERROR_CELL, '$1t="str"');
+}
+
+/** The reader fills the rectangle up to the farthest cell, however few cells a sheet has. */
+function checkSpan(name: string, xml: string): void {
   let rows = 0;
   let columns = 1;
   for (const [, reference = ''] of xml.matchAll(REFERENCE)) {

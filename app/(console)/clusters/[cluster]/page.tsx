@@ -8,6 +8,9 @@ import { Notice } from '@/components/ui/Notice';
 import { Tabs } from '@/components/ui/Tabs';
 import { fleetGroups, MEASURES, type Measure, totalsOf } from '@/lib/capacity/fleet';
 import { crowdedOutFlavors } from '@/lib/capacity/slots';
+import { compareNames } from '@/lib/model/collections';
+import type { Host } from '@/lib/model/host';
+import { statedTotalsOf } from '@/lib/model/partly-known';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 
@@ -109,15 +112,20 @@ function summarise({ hosts, consumed }: ClusterState): string {
     : `${holding} ${listNames(closed, 3)} ${closed.length === 1 ? 'takes' : 'take'} no more.`;
 }
 
-const DOUBTS = [
-  { known: 'name', words: 'Capacity and layout unknown, so no VM is placed' },
-  { known: 'totals', words: 'Layout unknown, so no NUMA fit is promised' },
-  { known: 'layout', words: 'Pins unknown, so no NUMA fit is promised' },
-];
+const DOUBTS: Record<string, (host: Host) => boolean> = {
+  'Capacity and layout unknown, so no VM is placed': ({ known }) => known === 'name',
+  'Layout unknown, so no NUMA fit is promised': ({ known }) => known === 'totals',
+  'Pins unknown, so no NUMA fit is promised': ({ known }) => known === 'layout',
+  "All CPUs assumed to be shared, at Nova's ratios": (host) =>
+    host.known === 'totals' && !statedTotalsOf(host),
+};
 
-function doubtsAbout({ hosts }: ClusterState): string[] {
-  return DOUBTS.flatMap(({ known, words }) => {
-    const names = hosts.filter(({ spec }) => spec.known === known).map(({ name }) => name);
+function doubtsAbout({ catalog }: ClusterState): string[] {
+  return Object.entries(DOUBTS).flatMap(([words, applies]) => {
+    const names = catalog.hosts
+      .filter(applies)
+      .map(({ name }) => name)
+      .sort(compareNames);
     return names.length > 0 ? `${words}: ${listNames(names, 6)}.` : [];
   });
 }

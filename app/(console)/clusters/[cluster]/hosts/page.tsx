@@ -7,6 +7,7 @@ import { Empty, PageHeader } from '@/components/ui/layout';
 import { InlineMeter, shareOf } from '@/components/ui/Meter';
 import { capacityInForce } from '@/lib/capacity/ratio-drift';
 import type { Policy } from '@/lib/model/cluster';
+import { statedTotalsOf } from '@/lib/model/partly-known';
 import { count, formatMiB, formatNumber } from '@/lib/model/words';
 import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
 import { HostSheet } from './HostSheet';
@@ -20,7 +21,9 @@ function amountColumn(
   none: string,
   format = formatNumber,
 ): Column<HostState> {
-  const isKnown = (host: HostState) => host.spec.known !== 'name';
+  // Without stated pools, a capacity would rest on an assumed ratio.
+  const isKnown = ({ spec }: HostState) =>
+    spec.known === 'all' || (spec.known !== 'name' && statedTotalsOf(spec) !== null);
   const capacityOf = (host: HostState) =>
     isKnown(host) ? capacityInForce(host, policy)[key] : null;
   const unit = key === 'memoryMiB' ? ' (MiB)' : '';

@@ -80,7 +80,7 @@ function summarise(host: HostState): string {
   if (!statedTotalsOf(spec)) return `${holds} All its CPUs are assumed to be shared.`;
   if (spec.known !== 'all' && total.dedicatedCpus > 0) {
     const unused = Math.max(0, total.dedicatedCpus - used.dedicatedCpus);
-    return `${holds} ${count(unused, 'dedicated CPU is', 'dedicated CPUs are')} free, on NUMA nodes unknown.`;
+    return `${holds} ${count(unused, 'dedicated CPU is', 'dedicated CPUs are')} free, but on which NUMA nodes is unknown.`;
   }
   if (total.dedicatedCpus === 0) return `${holds} All its usable CPUs are shared.`;
   const free = sum(cells, (cell) => cell.freeDedicated) - unlocatedCpusOf(host);
