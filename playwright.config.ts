@@ -3,6 +3,7 @@ import { launchOptions } from './scripts/chromium.mjs';
 
 export default defineConfig({
   testDir: 'e2e',
+  testIgnore: 'openstack/**',
   workers: 1,
   forbidOnly: true,
   timeout: 180_000,

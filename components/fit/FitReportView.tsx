@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import type { FitReport } from '@/lib/capacity/fit-report';
 import { count, formatNumber } from '@/lib/model/words';
+import type { Refusal } from '@/lib/scheduler/explain';
+import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
 import { CoreMap } from '../core-map/CoreMap';
 import { clusterPaths } from '../paths';
@@ -32,7 +34,11 @@ export function FitReportView({ cluster, report, hostAction }: Props) {
         </Notice>
       )}
       {!placement && report.cloudAdmits && (
-        <Notice>The cloud itself would admit this VM. Only Headroom's own rules refuse it.</Notice>
+        <Notice>
+          {report.passed > 0 || refusals.some((each) => each.cloudAdmits && !isInDoubt(each))
+            ? "The cloud itself would admit this VM. Only Headroom's own rules refuse it."
+            : 'The cloud might admit this VM, on a host that Headroom knows too little of to tell.'}
+        </Notice>
       )}
       {hostAction && scores}
       <div className="grid gap-6 xl:grid-cols-[17rem_minmax(0,1fr)]">
@@ -53,6 +59,7 @@ export function FitReportView({ cluster, report, hostAction }: Props) {
             cluster={cluster}
             rows={refusals.map(({ shortages, ...rest }) => ({
               ...rest,
+              inDoubt: isInDoubt({ shortages }),
               reasons: shortages.map(describeShortage),
             }))}
           />
@@ -60,6 +67,10 @@ export function FitReportView({ cluster, report, hostAction }: Props) {
       )}
     </>
   );
+}
+
+function isInDoubt({ shortages }: Pick<Refusal, 'shortages'>): boolean {
+  return shortages.some(({ rule }) => rule === knownHost.id);
 }
 
 function Funnel({ report: { funnel, hostCount } }: { report: FitReport }) {

@@ -12,6 +12,8 @@ export interface RefusalRow {
   reasons: string[];
   curable: boolean;
   cloudAdmits: boolean;
+  /** Too little is known of these hosts to tell what the cloud would do. */
+  inDoubt: boolean;
 }
 
 const NEAREST = 8;
@@ -61,7 +63,7 @@ export function RefusalList({ cluster, rows }: { cluster: string; rows: RefusalR
 
 function Row({
   cluster,
-  row: { hosts, reasons, curable, cloudAdmits },
+  row: { hosts, reasons, curable, cloudAdmits, inDoubt },
 }: {
   cluster: string;
   row: RefusalRow;
@@ -97,7 +99,7 @@ function Row({
         <Badge tone={curable ? 'accent' : 'plain'}>
           {curable ? 'Curable by moves' : 'Moves cannot help'}
         </Badge>{' '}
-        {cloudAdmits && <Badge tone="warn">Policy only</Badge>}
+        {cloudAdmits && <Badge tone="warn">{inDoubt ? 'Cannot tell' : 'Policy only'}</Badge>}
       </td>
     </tr>
   );

@@ -1,0 +1,329 @@
+import { stringify } from 'yaml';
+import { sum } from '@/lib/model/collections';
+import { explain } from '@/lib/scheduler/explain';
+import { knownHost } from '@/lib/scheduler/filters/known-host';
+import { newVm, requestFor } from '@/lib/scheduler/request';
+import { rankHosts } from '@/lib/scheduler/schedule';
+import { pressAndConfirm, stateOf, syncNow } from '../connected';
+import { button, expect, field, fillIn, heading, main, signIn, test } from '../fixtures';
+import { Api } from './api';
+import {
+  expectSameCatalog,
+  expectSameHosts,
+  expectSameServer,
+  expectSameServers,
+  vmOf,
+} from './compare';
+import { hostFiles, IS_LAB } from './host-files';
+import { hostOf, TestCloud, until } from './test-cloud';
+
+test.describe.configure({ mode: 'serial' });
+
+const CLUSTER = 'cloud';
+const HOME = `/clusters/${CLUSTER}`;
+const cloud = new TestCloud();
+
+test.beforeAll(() => cloud.prepare());
+test.afterAll(() => cloud.restore());
+test.beforeEach(({ page }) => signIn(page, 'Administrator'));
+
+/** Headroom's state after a sync. */
+async function synced(page) {
+  await page.goto(`${HOME}/vms`);
+  expect(await syncNow(page, CLUSTER)).toBeNull();
+  return stateOf(page, CLUSTER);
+}
+
+async function smallestFlavor() {
+  const plain = (await cloud.flavors()).filter(
+    ({ extra_specs }) => Object.keys(extra_specs).length === 0,
+  );
+  return plain.sort((a, b) => a.ram - b.ram)[0];
+}
+
+test("connecting gives a picture that equals Nova's", async ({ page }) => {
+  const { text, name, auth, ca = '' } = cloud.config;
+  await page.goto('/connect');
+  await field(page, 'Name').fill(CLUSTER);
+  await field(page, 'clouds.yaml or openrc').fill(text);
+  await field(page, 'Cloud').fill(name);
+  await field(page, 'Password or secret').fill(auth.password);
+  await field(page, 'Private CA certificate').fill(ca);
+  // Only the tests say when to sync.
+  await field(page, 'Minutes between syncs').fill('1440');
+  await button(page, 'Test connection').click();
+  await expect(main(page)).toContainText('The connection works');
+  await field(page, 'Image for new VMs').selectOption(cloud.image);
+  await field(page, 'Network for new VMs').selectOption(cloud.network);
+  await button(page, 'Connect').click();
+  await expect(main(page)).toContainText('is unknown, so no NUMA fit is promised');
+
+  const state = await stateOf(page, CLUSTER);
+  await expectSameServers(cloud, state);
+  await expectSameHosts(cloud, state);
+  await expectSameCatalog(cloud, state);
+  await pressAndConfirm(page, 'Allow actions');
+  await expect(button(page, 'Make read-only')).toBeVisible();
+});
+
+test("the hosts' files give layouts that a sync keeps", async ({ page }) => {
+  const upload = async (fingerprint) => {
+    const multipart = new FormData();
+    for (const { name, bytes } of hostFiles()) multipart.append('files', new Blob([bytes]), name);
+    multipart.set('cluster', CLUSTER);
+    multipart.set('fingerprint', fingerprint);
+    const headers = { 'x-requested-with': 'test' };
+    const response = await page.request.post('/api/imports', { multipart, headers });
+    await expect(response).toBeOK();
+    return response.json();
+  };
+  await upload((await upload('')).fingerprint);
+
+  const state = await synced(page);
+  expect(state.hosts.filter(({ spec }) => spec.known === 'all').length).toBeGreaterThan(1);
+  await expectSameHosts(cloud, state);
+});
+
+test('for every flavor on every host, "the cloud admits it" is what Nova does', async ({
+  page,
+}) => {
+  const state = await stateOf(page, CLUSTER);
+  const [ours, novas, untold] = [{}, {}, []];
+  for (const flavor of state.catalog.flavors.filter(({ projects }) => !projects)) {
+    const { refusals } = explain(
+      state,
+      requestFor(state, newVm('new', flavor, { project: cloud.tag })),
+    );
+    // One server to a host at a time, so that none takes another's room.
+    const servers = await Promise.all(
+      state.hosts.map(({ name }) => cloud.boot(name, flavor.cloudId, name)),
+    );
+    for (const [index, host] of state.hosts.entries()) {
+      const pair = `${flavor.name} on ${host.name}`;
+      const refusal = refusals.find(({ hosts }) => hosts.includes(host.name));
+      if (refusal?.cloudAdmits && refusal.shortages.some(({ rule }) => rule === knownHost.id)) {
+        untold.push(pair);
+        continue;
+      }
+      ours[pair] = !refusal || refusal.cloudAdmits ? 'ACTIVE' : 'ERROR';
+      novas[pair] = servers[index].status;
+    }
+    await cloud.deleteOwnServers();
+  }
+  console.log(
+    `Compared ${Object.keys(ours).length} pairs. Layout unknown: ${untold.join(', ') || 'none'}.`,
+  );
+  expect(ours).toEqual(novas);
+  expect(new Set(Object.values(novas))).toEqual(new Set(['ACTIVE', 'ERROR']));
+  // The one host of the lab that has no NUMA topology to describe.
+  if (IS_LAB) expect(untold).toEqual(['gp.numa on cmp-06']);
+});
+
+test('a VM that Nova refuses for fragmentation starts after a make-room plan', async ({ page }) => {
+  const { hosts } = await synced(page);
+  const known = hosts.filter((host) => host.hasKnownLayout);
+  const vcpus =
+    1 + Math.max(...known.flatMap(({ cells }) => cells.map((cell) => cell.freeDedicated)));
+  const mostOnAHost = Math.max(
+    ...known.map(({ cells }) => sum(cells, (cell) => cell.freeDedicated)),
+  );
+  expect(mostOnAHost, 'a host has the CPUs, though not on one node').toBeGreaterThanOrEqual(vcpus);
+
+  const name = `${cloud.tag}-wide`;
+  await page.goto(`${HOME}/flavors?new`);
+  await fillIn(page, {
+    Name: name,
+    vCPUs: vcpus,
+    'Memory (MiB)': 2048,
+    'Root disk (GiB)': 10,
+    'Extra specs': 'hw:cpu_policy=dedicated',
+  });
+  await button(page, 'Create flavor').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  const flavor = (await cloud.flavors()).find((each) => each.name === name);
+  expect(await cloud.boot('refused', flavor.id)).toMatchObject({
+    status: 'ERROR',
+    fault: { message: expect.stringContaining('No valid host') },
+  });
+  await cloud.deleteOwnServers();
+
+  await synced(page);
+  await page.goto(`${HOME}/fit?flavor=${name}&project=${cloud.tag}`);
+  await field(page, 'Name of the new VM').fill(name);
+  await button(page, 'Make room').click();
+  await expect(main(page)).toContainText(/\d+ moves? makes? room/);
+  await pressAndConfirm(page, 'Run all');
+  await expect(main(page)).toContainText(`${name} is running.`);
+
+  expect(await cloud.ownServers()).toMatchObject([{ name, status: 'ACTIVE', flavor: { vcpus } }]);
+  await expectSameServers(cloud, await stateOf(page, CLUSTER));
+  await expectSameHosts(cloud, await synced(page));
+  await cloud.deleteOwnServers();
+});
+
+test('a drain completes, and one with a stopped VM names it and then moves it cold', async ({
+  page,
+}) => {
+  const state = await synced(page);
+  const canLeave = ({ vm }) =>
+    vm.state === 'running' && rankHosts(state, requestFor(state, vm)).length > 0;
+  const { name: host } = state.hosts
+    .filter(
+      ({ spec, holdings }) =>
+        spec.status === 'enabled' && holdings.size > 0 && [...holdings.values()].every(canLeave),
+    )
+    .sort((a, b) => a.used.dedicatedCpus - b.used.dedicatedCpus || a.used.vms - b.used.vms)[0];
+  const planDrain = async () => {
+    await page.goto(`${HOME}/plans/new?goal=drain&hosts=${host}`);
+    await button(page, 'Make plan').click();
+  };
+  async function runDrain() {
+    await expect(main(page)).toContainText(new RegExp(`empt(y|ies) ${host}`));
+    await pressAndConfirm(page, 'Run all');
+    await expect(main(page)).toContainText(`${host} is empty.`);
+    expect((await cloud.servers()).map(hostOf)).not.toContain(host);
+    expect((await cloud.service(host)).status).toBe('disabled');
+    await button(page, `Return ${host} to service`).click();
+    await until(
+      'the host to be enabled',
+      async () => (await cloud.service(host)).status === 'enabled',
+    );
+  }
+
+  await planDrain();
+  await runDrain();
+
+  const { id, name } = await cloud.boot('stopped', (await smallestFlavor()).id, host);
+  await cloud.act(id, { 'os-stop': null });
+  await cloud.atRest(id);
+  await synced(page);
+  await planDrain();
+  await expect(page.getByRole('status').filter({ hasText: '1 VM cannot leave' })).toContainText(
+    name,
+  );
+  await button(page, 'Allow cold migration').click();
+  await runDrain();
+  expect(await cloud.lastMigration(id)).toMatchObject({
+    migration_type: 'migration',
+    status: 'confirmed',
+  });
+  await expectSameServer(cloud, await stateOf(page, CLUSTER), id);
+  await cloud.deleteOwnServers();
+});
+
+test.describe('a migration ends in the true state after', () => {
+  let id = '';
+
+  test.beforeAll(async () => {
+    const isPinned = ({ extra_specs }) => extra_specs['hw:cpu_policy'] === 'dedicated';
+    const [flavor] = (await cloud.flavors()).filter(isPinned).sort((a, b) => a.vcpus - b.vcpus);
+    ({ id } = await cloud.boot('mover', (flavor ?? (await smallestFlavor())).id));
+  });
+
+  /** Sends the server to the best host, and gives that host. `meanwhile` runs just before. */
+  async function migrate(page, metadata, meanwhile = async () => {}) {
+    await cloud.setMetadata(id, metadata);
+    await page.goto(`${HOME}/vms/${id}/migrate`);
+    const best = page.getByRole('table', { name: 'Scores' }).getByRole('row').nth(1);
+    const target = await best.getByRole('link').textContent();
+    await meanwhile(target);
+    await button(best, 'Migrate here').click();
+    await expect(heading(page)).toHaveText(`${cloud.tag}-mover`);
+    return target;
+  }
+
+  const latest = (page) =>
+    main(page)
+      .getByRole('listitem')
+      .filter({ hasText: /^Migrate/ })
+      .first();
+  const isCopying = async () => (await cloud.lastMigration(id))?.status === 'running';
+
+  async function expectEnding(page, words, status) {
+    await expect(latest(page)).toContainText(words);
+    expect((await cloud.lastMigration(id)).status).toBe(status);
+    await expectSameServer(cloud, await stateOf(page, CLUSTER), id);
+  }
+
+  test('an abort', async ({ page }) => {
+    expect(vmOf(await synced(page), id)).toBeDefined();
+    await migrate(page, { lab_migration_seconds: '120' });
+    await until('the copy to begin', isCopying);
+    await expect(latest(page)).toContainText(/[1-9]\d*%/);
+    await button(main(page), 'Cancel').click();
+    await expectEnding(page, 'Cancelled', 'cancelled');
+  });
+
+  test('a failed copy', async ({ page }) => {
+    test.skip(!IS_LAB, 'Only the lab can be told to fail a copy.');
+    await migrate(page, { lab_migration_fail: 'true' });
+    await expectEnding(page, 'The migration failed', 'failed');
+    await synced(page);
+  });
+
+  test('a refused destination', async ({ page }) => {
+    const disable = async (host) => cloud.setService(await cloud.service(host), 'disabled');
+    const target = await migrate(page, {}, disable);
+    await expectEnding(page, `Nova refused ${target}`, 'error');
+    // The failure makes Headroom look, and learn why.
+    await expect
+      .poll(async () => (await stateOf(page, CLUSTER)).host(target).spec.status)
+      .toBe('disabled');
+    await cloud.setService(await cloud.service(target), 'enabled');
+  });
+
+  test('an expired token', async ({ page }) => {
+    const user = await cloud.addUser();
+    const { auth_url } = cloud.config.auth;
+    const auth = {
+      auth_url,
+      user_id: user.id,
+      password: user.password,
+      project_id: cloud.project.id,
+    };
+    await page.goto(`${HOME}/connection`);
+    await field(page, 'clouds.yaml or openrc').fill(stringify({ clouds: { second: { auth } } }));
+    await button(page, 'Save').click();
+    await expect(main(page)).toContainText('The connection is saved.');
+    await synced(page);
+
+    // It signs in after Headroom has, so once its token is dead, so is Headroom's.
+    const witness = await new Api(cloud.config, { user, projectId: cloud.project.id }).signIn();
+    const lifeSeconds =
+      (Date.parse(witness.token.expires_at) - Date.parse(witness.token.issued_at)) / 1000;
+    const canWait = IS_LAB && lifeSeconds <= 60;
+    const target = await migrate(page, {
+      lab_migration_seconds: String(canWait ? lifeSeconds : 5),
+    });
+    await until('the copy to begin', isCopying);
+    // Disabling a user revokes its tokens, though Nova goes on taking those that it has cached.
+    for (const enabled of [false, true])
+      await cloud.admin.identity('PATCH', `/users/${user.id}`, { user: { enabled } });
+    expect((await witness.callOnce('identity', 'GET', '/projects')).status).toBe(401);
+
+    await expectEnding(page, 'Done', 'completed');
+    expect(hostOf(await cloud.server(id))).toBe(target);
+    if (canWait) expect(Date.parse(witness.token.expires_at)).toBeLessThan(Date.now());
+  });
+});
+
+test("stop, start and delete reach Nova, and at the end the picture still equals Nova's", async ({
+  page,
+}) => {
+  const [{ id }] = await cloud.ownServers();
+  await page.goto(`${HOME}/vms/${id}`);
+  await pressAndConfirm(page, 'Stop');
+  await expect(button(page, 'Start')).toBeEnabled();
+  expect((await cloud.server(id)).status).toBe('SHUTOFF');
+  await button(page, 'Start').click();
+  await expect(button(page, 'Stop')).toBeEnabled();
+  expect((await cloud.server(id)).status).toBe('ACTIVE');
+  await pressAndConfirm(page, 'Delete');
+  await expect.poll(async () => vmOf(await stateOf(page, CLUSTER), id)).toBeUndefined();
+  expect(await cloud.ownServers()).toEqual([]);
+
+  const state = await synced(page);
+  await expectSameServers(cloud, state);
+  await expectSameHosts(cloud, state);
+  await expectSameCatalog(cloud, state);
+});
