@@ -13,8 +13,6 @@ import type { Lease } from './lease';
 import { type Meanwhile, readMeanwhile } from './meanwhile';
 import { type Merged, mergePicture, refuseToWipe } from './merge';
 
-const KEEP_USAGE_MS = 48 * 3_600_000;
-
 export interface Reading {
   picture: CloudPicture;
   beganAt: Date;
@@ -118,7 +116,4 @@ async function store(change: ClusterChange, outcome: Outcome): Promise<void> {
     const vm = after.vms.find(({ id }) => id === operation.vmId);
     await settleFromRead(change, operation, vm);
   }
-  if (after.usage.length === 0) return;
-  const oldest = new Date(Date.now() - KEEP_USAGE_MS);
-  await tx.usageSample.deleteMany({ where: { clusterId, at: { lt: oldest } } });
 }
