@@ -1,7 +1,7 @@
 import { clampPage, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
 import type { Actor } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
-import type { AuditEntry } from '@/lib/platform/database/generated/client';
+import type { AuditEntry, Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { requireAdmin } from './access';
 import { containing } from './store/search';
@@ -20,15 +20,31 @@ export async function audit(
 export async function listAudit(actor: Actor, query: ListQuery): Promise<Page<AuditEntry>> {
   requireAdmin(actor);
   const { db } = runtime();
-  const where = containing(query.search, ['actor', 'action', 'summary', 'clusterName']);
-  const total = await db.auditEntry.count({ where });
+  const selection = selectionOf(query);
+  const total = await db.auditEntry.count({ where: selection.where });
   const page = clampPage(query.page, total);
-  const column = ['actor', 'action'].find((name) => name === query.sort) ?? 'id';
   const rows = await db.auditEntry.findMany({
-    where,
-    orderBy: [{ [column]: query.descending ? 'desc' : 'asc' }, { at: 'desc' }],
+    ...selection,
     skip: (page - 1) * PAGE_SIZE,
     take: PAGE_SIZE,
   });
   return { rows, total, page };
+}
+
+/** Every page of `listAudit`, for an export. */
+export async function listAllAudit(actor: Actor, query: ListQuery): Promise<AuditEntry[]> {
+  requireAdmin(actor);
+  return runtime().db.auditEntry.findMany(selectionOf(query));
+}
+
+function selectionOf({
+  search,
+  sort,
+  descending,
+}: ListQuery): Pick<Prisma.AuditEntryFindManyArgs, 'where' | 'orderBy'> {
+  const column = ['actor', 'action'].find((name) => name === sort) ?? 'id';
+  return {
+    where: containing(search, ['actor', 'action', 'summary', 'clusterName']),
+    orderBy: [{ [column]: descending ? 'desc' : 'asc' }, { at: 'desc' }],
+  };
 }

@@ -93,7 +93,7 @@ function selectionOf(
   return {
     where: {
       kind,
-      ...(search && { OR: [inOperation, { cluster: containing(search, ['name']) }] }),
+      ...(search.trim() && { OR: [inOperation, { cluster: containing(search, ['name']) }] }),
     },
     orderBy: [{ [column ?? 'createdAt']: descending ? 'desc' : 'asc' }, { id: 'asc' }],
   };

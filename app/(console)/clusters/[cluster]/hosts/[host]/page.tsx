@@ -16,13 +16,15 @@ import { count, formatMiB } from '@/lib/model/words';
 import { zonesOf } from '@/lib/scheduler/filters/zone';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { getItem } from '@/lib/services/inventory/catalog';
+import { whyNoActions } from '@/lib/services/operations/driver-of';
 import { HostSheet } from '../HostSheet';
 import { HostNotices } from './HostNotices';
+import { ServiceButtons } from './ServiceButtons';
 
 export const metadata = { title: 'Host' };
 
 export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
-  const { cluster, state, paths, query, at } = await clusterPage<'host'>(props);
+  const { cluster, row, state, paths, query, at } = await clusterPage<'host'>(props);
   const host = await load(() => state.host(at.host));
   const editing =
     'edit' in query && (await load((actor) => getItem(actor, cluster, 'hosts', host.name)));
@@ -39,6 +41,11 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         }
         answer={summarise(host)}
       >
+        <ServiceButtons
+          cluster={cluster}
+          host={host.spec}
+          unavailable={whyNoActions({ row, state })}
+        />
         <ButtonLink href={withQuery(path, { edit: '' })}>Edit</ButtonLink>
       </PageHeader>
       <HostNotices state={state} host={host} importHref={paths.import} />
