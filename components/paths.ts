@@ -46,7 +46,3 @@ export function clusterPaths(cluster: string) {
     import: withQuery('/import', { cluster }),
   };
 }
-
-export function projectPath(cluster: string, project: string): string {
-  return `/projects/${encodeURIComponent(cluster)}/${encodeURIComponent(project)}`;
-}

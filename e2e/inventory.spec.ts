@@ -61,10 +61,10 @@ test('a cluster is built by hand, with names that stay text, and deleted', async
     Name: 'low',
     vCPUs: 2,
     'Memory (MiB)': 1024,
-    'Extra specs': 'hw:cpu_priorty=low',
+    'Other extra specs': 'hw:cpu_priorty=low',
   });
   await expect(page.getByRole('dialog')).toContainText('The nearest is hw:cpu_priority.');
-  await fillIn(page, { 'Extra specs': 'hw:cpu_priority=low' });
+  await fillIn(page, { 'Other extra specs': 'hw:cpu_priority=low' });
   await button(page, 'Create flavor').click();
 
   await link(page.getByRole('table'), 'Will it fit?').click();

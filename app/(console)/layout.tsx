@@ -4,18 +4,21 @@ import { load } from '@/app/_server/doors';
 import { signOutAction } from '@/app/sign-in/actions';
 import { Shell } from '@/components/shell/Shell';
 import { listClusterNames } from '@/lib/services/inventory/clusters';
+import { countUnread } from '@/lib/services/notifications/inbox';
 import { OPERATION_ACTIONS } from './operation-actions';
 
 export default async function ConsoleLayout({ children }: { children: ReactNode }) {
   const renderedAt = new Date().toISOString();
-  const { actor, clusters } = await load(async (actor) => ({
+  const { actor, clusters, unread } = await load(async (actor) => ({
     actor,
+    unread: await countUnread(actor),
     clusters: actor.role === 'admin' ? await listClusterNames(actor) : [],
   }));
   return (
     <Shell
       actor={actor}
       clusters={clusters}
+      unread={unread}
       signOut={signOutAction}
       operationActions={OPERATION_ACTIONS}
       renderedAt={renderedAt}

@@ -37,6 +37,10 @@ export function readForm(form: Pick<FormData, 'get' | 'getAll' | 'has'>) {
       text(name)
         .split(/[\s,]+/)
         .filter(Boolean),
+    lines: (name: string): string[] =>
+      text(name)
+        .split(/\s*\n\s*/)
+        .filter(Boolean),
     pairs: (name: string): Record<string, string> => parsePairs(raw(name), name),
     /** Null on a form that creates. */
     revision: number('revision') ?? null,

@@ -1,7 +1,7 @@
 'use client';
 
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
-import { Menu } from 'lucide-react';
+import { Bell, Menu } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname, useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
@@ -11,8 +11,9 @@ import { TaskDrawer } from '../operations/TaskDrawer';
 import { clusterPaths } from '../paths';
 import { ActionButton } from '../ui/ActionButton';
 import type { ActionResult } from '../ui/action-result';
-import { Button } from '../ui/Button';
+import { Button, ButtonLink } from '../ui/Button';
 import { cn } from '../ui/cn';
+import { Badge } from '../ui/layout';
 import { CommandPalette } from './CommandPalette';
 import { Logo } from './Logo';
 import { type NavGroup, navigationFor } from './navigation';
@@ -20,6 +21,7 @@ import { type NavGroup, navigationFor } from './navigation';
 interface Props {
   actor: Actor;
   clusters: string[];
+  unread: number;
   signOut(): Promise<ActionResult>;
   operationActions: OperationActions;
   /** By the server's clock. */
@@ -27,7 +29,8 @@ interface Props {
   children: ReactNode;
 }
 
-export function Shell({ actor, clusters, signOut, operationActions, renderedAt, children }: Props) {
+export function Shell(props: Props) {
+  const { actor, clusters, unread, signOut, operationActions, renderedAt, children } = props;
   const [queryClient] = useState(() => new QueryClient());
   const [menuOpen, setMenuOpen] = useState(false);
   const cluster = useCurrentCluster(clusters);
@@ -45,6 +48,15 @@ export function Shell({ actor, clusters, signOut, operationActions, renderedAt, 
             <Link href="/" prefetch={false} className="px-2 py-1">
               <Logo />
             </Link>
+            <ButtonLink
+              href="/notifications"
+              tone="quiet"
+              aria-label={`Notifications, ${unread} new`}
+              className="ml-auto px-2"
+            >
+              <Bell aria-hidden className="size-4" />
+              {unread > 0 && <Badge tone="accent">{unread}</Badge>}
+            </ButtonLink>
             <Button
               className="lg:hidden"
               aria-expanded={menuOpen}

@@ -8,10 +8,13 @@ export interface NavGroup {
 
 const CALCULATOR = { label: 'Ratio calculator', href: '/calculator' };
 
+const REQUESTS = { label: 'Requests', href: '/requests' };
+
 export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {
   if (role !== 'admin') {
     const projects = { label: 'Projects', href: '/projects' };
-    return [{ title: 'Console', links: role === 'reviewer' ? [projects, CALCULATOR] : [projects] }];
+    const links = role === 'reviewer' ? [REQUESTS, projects, CALCULATOR] : [projects, REQUESTS];
+    return [{ title: 'Console', links }];
   }
   const console: NavGroup = {
     title: 'Console',
@@ -20,6 +23,7 @@ export function navigationFor(role: Role, cluster: string | undefined): NavGroup
       { label: 'Connect a cloud', href: '/connect' },
       { label: 'Import', href: '/import' },
       CALCULATOR,
+      REQUESTS,
       { label: 'Activity', href: '/activity' },
       { label: 'Users', href: '/users' },
     ],

@@ -1,4 +1,4 @@
-import type { Aggregate, ClusterSettings, Policy } from '@/lib/model/cluster';
+import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Driver } from './driver';
@@ -42,10 +42,23 @@ export type ConnectionCheck =
     }
   | { ok: false; problem: 'address' | 'certificate' | 'login' | 'rights'; message: string };
 
+export interface ProjectChange {
+  /** It is created if it has no `cloudId`. */
+  project: Project;
+  /** Tells the project that an earlier try created from another of its name. */
+  mark: string;
+  setsQuota: boolean;
+  /** The private flavors that it is to have, and not to have. */
+  allow: Flavor[];
+  deny: Flavor[];
+}
+
 /** Every call may be repeated. */
 export interface CatalogWriter {
   saveFlavor(flavor: Flavor): Promise<void>;
   deleteFlavor(flavor: Flavor): Promise<void>;
+  /** Gives the project's id in the cloud. */
+  saveProject(change: ProjectChange): Promise<string>;
   /** Adds and removes only the named hosts, so that it undoes nobody else's change. */
   changeMembers(aggregate: Aggregate, change: { add: string[]; remove: string[] }): Promise<void>;
 }

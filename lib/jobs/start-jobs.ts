@@ -1,4 +1,7 @@
 import { runtime } from '@/lib/platform/runtime';
+import { applyDue } from '@/lib/services/allocations/apply';
+import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
+import { mailNotification } from '@/lib/services/notifications/mail';
 import { advanceOperation } from '@/lib/services/operations/advance';
 import { advancePlans } from '@/lib/services/plans/advance';
 import { runAutomatically } from '@/lib/services/plans/automatic';
@@ -22,6 +25,11 @@ export async function startJobs(): Promise<void> {
   });
   await jobs.work('schedule-recommendations', scheduleRecommendations);
   await jobs.everyMinute('schedule-recommendations');
+  await jobs.work('apply-allocations', applyDue);
+  await jobs.everyMinute('apply-allocations');
+  await jobs.work('warn-of-end-dates', () => warnOfEndDates());
+  await jobs.everyMinute('warn-of-end-dates');
+  await jobs.work('send-mail', ({ notificationId }) => mailNotification(notificationId));
   await jobs.work('collect-usage', collectUsage);
   await jobs.everyMinute('collect-usage');
   await jobs.work('sync-cluster', ({ clusterId }) => syncCluster(clusterId));

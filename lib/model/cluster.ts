@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { dateSchema } from './dates';
 import { amountSchema, labelSchema, metadataSchema, nameSchema, textSchema } from './fields';
+import { flavorClassesSchema, useReviewSchema } from './flavor-class';
 import { planningSchema } from './planning';
 
 export const PLATFORMS = ['openstack', 'ovirt'] as const;
@@ -33,6 +35,8 @@ export const clusterSettingsSchema = z.strictObject({
   priorityEnforced: z.boolean().default(true),
   /** Nobody has told us the cloud's own scheduler settings. */
   policyAssumed: z.boolean().default(false),
+  flavorClasses: flavorClassesSchema,
+  useReview: useReviewSchema.prefault({}),
   planning: planningSchema.prefault({}),
   simulation: simulationSchema.prefault({}),
 });
@@ -86,6 +90,10 @@ export const projectSchema = z.strictObject({
   name: nameSchema,
   description: textSchema.default(''),
   quota: quotaSchema.prefault({}),
+  /** The flavor classes that it has been granted. */
+  classes: z.array(labelSchema).default([]),
+  /** The last day on which its VMs may start. */
+  endsOn: dateSchema.nullable().default(null),
   /** The cloud's own id, which its tenant isolation names. */
   cloudId: labelSchema.optional(),
 });

@@ -8,6 +8,13 @@ export const textSchema = z
   .max(1024)
   .regex(PRINTABLE, 'Control characters are not allowed.');
 
+/** Text of several lines, such as a justification. */
+export const proseSchema = z
+  .string()
+  .trim()
+  .max(10_000)
+  .regex(/^(?:[\r\n\t]|[^\p{Cc}\p{Cs}\uFFFE\uFFFF])*$/u, 'Control characters are not allowed.');
+
 export const labelSchema = textSchema.trim().min(1, 'This is required.').max(255);
 
 /** A label that identifies its object, in page addresses too. */

@@ -15,6 +15,10 @@ export const flavorSchema = z.strictObject({
   extraSpecs: metadataSchema.default({}),
   /** The projects that may use a private flavor. Absent for a public one. */
   projects: z.array(nameSchema).optional(),
+  /** `projects` only mirrors, for the cloud, who has been granted the flavor's class. */
+  followsClass: z.boolean().optional(),
+  /** No new VM may use it. */
+  retired: z.boolean().optional(),
   cloudId: labelSchema.optional(),
 });
 export type Flavor = z.output<typeof flavorSchema>;

@@ -11,6 +11,9 @@ export interface JobPayloads {
   recommend: { clusterId: string };
   'schedule-recommendations': Record<string, never>;
   'collect-usage': Record<string, never>;
+  'apply-allocations': Record<string, never>;
+  'warn-of-end-dates': Record<string, never>;
+  'send-mail': { notificationId: string };
   'sync-cluster': { clusterId: string };
   'queue-due-syncs': Record<string, never>;
 }
@@ -27,6 +30,8 @@ interface Queue {
   batchSize: number;
   /** A job is dropped if its like is still waiting, so that slow work cannot pile up. */
   dropsRepeats?: boolean;
+  /** Each retry waits twice as long as the last. */
+  backsOff?: boolean;
 }
 
 const QUEUES: Record<JobName, Queue> = {
@@ -36,6 +41,10 @@ const QUEUES: Record<JobName, Queue> = {
   recommend: { expireInSeconds: 120, retryLimit: 0, batchSize: 1, dropsRepeats: true },
   'schedule-recommendations': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
   'collect-usage': { expireInSeconds: 300, retryLimit: 0, batchSize: 1, dropsRepeats: true },
+  // An application records its own tries, and the schedule repeats them.
+  'apply-allocations': { expireInSeconds: 120, retryLimit: 0, batchSize: 1 },
+  'warn-of-end-dates': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
+  'send-mail': { expireInSeconds: 90, retryLimit: 14, batchSize: 2, backsOff: true },
   // A sync has a lease of its own, and the schedule replaces one that died.
   'sync-cluster': { expireInSeconds: 3600, retryLimit: 0, batchSize: 4 },
   'queue-due-syncs': { expireInSeconds: 50, retryLimit: 0, batchSize: 1 },
@@ -80,8 +89,9 @@ export class JobQueue {
     payload: JobPayloads[Name],
     delayMs = 0,
   ): Promise<void> {
-    const { expireInSeconds, retryLimit, dropsRepeats } = QUEUES[name];
+    const { expireInSeconds, retryLimit, dropsRepeats, backsOff = false } = QUEUES[name];
     await this.boss.send(name, payload, {
+      retryBackoff: backsOff,
       singletonKey: dropsRepeats ? JSON.stringify([payload, delayMs]) : undefined,
       expireInSeconds,
       retryLimit,

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { parseInput } from '@/lib/model/errors';
+import { invalid, parseInput } from '@/lib/model/errors';
 
 const PORT_RANGE = 'must be a port from 1 to 65535.';
 
@@ -22,6 +22,13 @@ const environmentSchema = z.object({
     .string()
     .min(32, 'needs at least 32 characters. `openssl rand -base64 32` makes one.')
     .optional(),
+  HEADROOM_SMTP_URL: z
+    .url({ protocol: /^smtps?$/, error: 'must start with smtp:// or smtps://.' })
+    .optional(),
+  HEADROOM_MAIL_FROM: z
+    .string()
+    .regex(/^[^\r\n]+@[^\r\n]+$/, 'must be a mail address.')
+    .optional(),
   XDG_DATA_HOME: z.string().optional(),
   DATABASE_URL: z
     .string()
@@ -40,6 +47,8 @@ export interface Settings {
   databaseUrl: string | undefined;
   /** Encrypts the credentials of clouds. Undefined selects a file in the data directory. */
   secretKey: string | undefined;
+  /** Undefined sends no mail. */
+  mail: { url: string; from: string } | undefined;
   logLevel: string;
 }
 
@@ -63,8 +72,15 @@ export function readSettings(
     ),
     databaseUrl: values.DATABASE_URL,
     secretKey: values.HEADROOM_SECRET_KEY,
+    mail: mailSettings(values.HEADROOM_SMTP_URL, values.HEADROOM_MAIL_FROM),
     logLevel: values.HEADROOM_LOG_LEVEL,
   };
+}
+
+function mailSettings(url: string | undefined, from: string | undefined): Settings['mail'] {
+  if (url === undefined) return undefined;
+  if (from === undefined) throw invalid('HEADROOM_MAIL_FROM: is needed with HEADROOM_SMTP_URL.');
+  return { url, from };
 }
 
 function addressable(host: string): string {

@@ -17,21 +17,46 @@ const useCases = Object.values(modules)
   .flatMap((exported) => Object.entries(exported))
   .filter(
     ([, value]) =>
-      typeof value === 'function' && /^(async )?function \w+\(\s*actor\b/.test(String(value)),
+      typeof value === 'function' && /^(async )?function \w+\(\s*_?actor\b/.test(String(value)),
   );
 
-const OPEN_TO_ALL = ['listProjects', 'viewProject', 'changeOwnPassword'];
+/** Each of these answers for the actor's own projects, requests and account alone. */
+const OPEN_TO_ALL = [
+  'listProjects',
+  'viewProject',
+  'changeOwnPassword',
+  'listOffers',
+  'listRequests',
+  'viewRequest',
+  'fileRequest',
+  'reviseRequest',
+  'withdrawRequest',
+  'listNotifications',
+  'countUnread',
+  'markRead',
+];
+
+const FOR_REVIEWERS = [
+  'decideRequest',
+  'appraiseRequest',
+  'retryApplication',
+  'listFailedApplications',
+  'capacityByClass',
+  'reviewUse',
+  'actOnUse',
+  'requireReviewer',
+];
 
 test('the use cases are found', () => {
   expect(useCases.map(([name]) => name)).toEqual(
-    expect.arrayContaining([...OPEN_TO_ALL, 'saveHost', 'runStep']),
+    expect.arrayContaining([...OPEN_TO_ALL, ...FOR_REVIEWERS, 'saveHost', 'runStep']),
   );
 });
 
 test.each(useCases.filter(([name]) => !OPEN_TO_ALL.includes(name)))(
-  '%s is for administrators alone',
-  async (_name, useCase) => {
-    for (const role of ['reviewer', 'tenant']) {
+  '%s lets in nobody whom it is not for',
+  async (name, useCase) => {
+    for (const role of FOR_REVIEWERS.includes(name) ? ['tenant'] : ['reviewer', 'tenant']) {
       await expect(async () =>
         useCase({ ...ADMIN, role }, 'any', 'any', 'any'),
       ).rejects.toMatchObject({ code: 'forbidden' });

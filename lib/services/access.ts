@@ -18,3 +18,13 @@ export function requireAdmin(actor: Actor): void {
   if (actor.role !== 'admin')
     throw new HeadroomError('forbidden', 'Only an administrator may do this.');
 }
+
+/** Administrators may do all that reviewers may. */
+export function requireReviewer(actor: Actor): void {
+  if (actor.role === 'tenant') throw new HeadroomError('forbidden', 'Only a reviewer may do this.');
+}
+
+/** For a use case that has checked a reviewer's rights, and must then change the cluster in their name. */
+export function onBehalfOf(reviewer: Actor): Actor {
+  return { ...reviewer, role: 'admin' };
+}

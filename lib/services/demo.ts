@@ -1,10 +1,12 @@
 import { createHmac } from 'node:crypto';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
+import { addDays, DAY_MS, dateOf } from '@/lib/model/dates';
 import { conflict, HeadroomError } from '@/lib/model/errors';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { ROLES, type Role } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from './access';
+import { fileRequest } from './allocations/file-request';
 import { compareWith, publish } from './import/publish';
 import { inNewCluster } from './inventory/clusters';
 import { hasUsers } from './people/first-admin';
@@ -14,7 +16,7 @@ import { makeRoom } from './plans/make-room';
 import { launchVms } from './vms/start';
 
 const MARK = { key: 'demo', value: 'seeded' };
-const TENANT_PROJECT = 'web';
+const TENANT_PROJECTS = ['web', 'pt-1042'];
 
 export function isDemo(): boolean {
   return runtime().settings.demo;
@@ -50,14 +52,20 @@ export async function seedDemo(): Promise<void> {
     for (const user of users) {
       const userId = await insertUser(tx, user);
       if (user.role !== 'tenant') continue;
-      await tx.projectMember.create({
-        data: { clusterId: row.id, projectName: TENANT_PROJECT, userId },
+      await tx.projectMember.createMany({
+        data: TENANT_PROJECTS.map((projectName) => ({
+          clusterId: row.id,
+          projectName,
+          userId,
+          isManager: true,
+        })),
       });
     }
     await tx.installation.create({ data: MARK });
     await change.audit('cluster.create', 'Created the demo cloud');
   });
   await beginHistory(cloud);
+  await fileDemoRequests(cloud.cluster.name);
 }
 
 /** A start and a plan, so that the pages about those have something to show. */
@@ -65,10 +73,39 @@ async function beginHistory({ cluster }: Snapshot): Promise<void> {
   await launchVms(SYSTEM, cluster.name, {
     name: 'status-page',
     flavor: 'm2.small',
-    project: TENANT_PROJECT,
+    project: 'web',
   });
   await makeRoom(SYSTEM, cluster.name, {
     newVm: { name: 'assembly', flavor: 'c2.24', project: 'genomics' },
+  });
+}
+
+/** One that has waited too long, and one that asks for more than there is. */
+async function fileDemoRequests(cluster: string): Promise<void> {
+  const { db } = runtime();
+  const as = (role: Role) => db.user.findFirstOrThrow({ where: { role } });
+  const endsOn = addDays(dateOf(new Date()), 365);
+  const old = await fileRequest(await as('tenant'), {
+    cluster,
+    project: 'imaging',
+    isFirst: true,
+    allocation: { quota: { vms: 4, vcpus: 16, memoryMiB: 98_304 }, classes: ['memory'], endsOn },
+    justification: 'Stitching one microscope slide holds about 35 GiB in memory, on few cores.',
+  });
+  await db.allocationRequest.update({
+    where: { id: old },
+    data: { submittedAt: new Date(Date.now() - 15 * DAY_MS) },
+  });
+  await fileRequest(await as('admin'), {
+    cluster,
+    project: 'genomics',
+    allocation: {
+      quota: { vcpus: 1600, memoryMiB: 6 * 1024 ** 2 },
+      classes: ['compute', 'gpu', 'memory'],
+      endsOn,
+    },
+    justification:
+      'A second sequencer doubles the alignment load, and assembly needs the memory class.',
   });
 }
 

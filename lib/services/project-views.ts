@@ -1,104 +1,146 @@
-import type { Quota } from '@/lib/model/cluster';
-import { compareNames } from '@/lib/model/collections';
+import { describeGuarantee } from '@/lib/capacity/allocation/cpu-promise';
+import { answerFor, type FlavorAnswer } from '@/lib/capacity/allocation/flavor-answers';
+import type { Project, Quota } from '@/lib/model/cluster';
+import { compareNames, groupBy } from '@/lib/model/collections';
+import { dateOf } from '@/lib/model/dates';
 import { notFound } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { priorityOf } from '@/lib/model/priority';
 import type { Actor } from '@/lib/model/user';
-import type { Priority, VmState } from '@/lib/model/vm';
+import type { Priority, Vm, VmState } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
+import { isOffered } from '@/lib/scheduler/admission';
 import { MILLI } from '@/lib/scheduler/entitlement';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { type HistoryEntry, readHistory } from './allocations/history';
+import { type RequestSummary, summariseRequest } from './allocations/summary';
+import { findProject, findRequests, visibleProjects } from './allocations/visibility';
 import { readCluster } from './store/read-cluster';
 
 /* What reviewers and tenants see. These types have no field for a host, a pin or another project. */
 
-export interface ProjectSummary {
+export type QuotaUse = Record<keyof Quota, number>;
+
+export interface ProjectSummary
+  extends Pick<Project, 'name' | 'description' | 'quota' | 'classes' | 'endsOn'> {
   cluster: string;
-  name: string;
-  description: string;
-  quota: Quota;
-  used: Record<keyof Quota, number>;
+  used: QuotaUse;
 }
 
 /** Without extra specs, which can name aggregates and traits of hosts. */
-export type FlavorView = Pick<Flavor, 'name' | 'class' | 'vcpus' | 'memoryMiB' | 'diskGiB'>;
+export interface FlavorView
+  extends Pick<Flavor, 'name' | 'class' | 'vcpus' | 'memoryMiB' | 'diskGiB'> {
+  priority: Priority | null;
+  guaranteedCpu: string;
+}
 
 export interface ProjectVm {
   id: string;
   name: string;
   state: VmState;
-  priority: Priority | null;
   flavor: FlavorView;
 }
 
 export interface ProjectDetail extends ProjectSummary {
   simulated: boolean;
   changedAt: Date;
+  syncedAt: Date | null;
+  priorityEnforced: boolean;
+  /** Whether the viewer may ask for an amendment. */
+  mayRequest: boolean;
+  managers: string[];
   vms: ProjectVm[];
-  flavors: FlavorView[];
-}
-
-async function visibleProjects(actor: Actor): Promise<{ cluster: string; name: string }[]> {
-  const rows = await runtime().db.project.findMany({
-    where: actor.role === 'tenant' ? { members: { some: { userId: actor.id } } } : {},
-    select: { name: true, cluster: { select: { name: true } } },
-  });
-  return rows.map(({ name, cluster }) => ({ name, cluster: cluster.name }));
+  flavors: (FlavorView & FlavorAnswer)[];
+  requests: RequestSummary[];
+  history: HistoryEntry[];
 }
 
 export async function listProjects(actor: Actor): Promise<ProjectSummary[]> {
-  const visible = await visibleProjects(actor);
+  const visible = await runtime().db.project.findMany({
+    where: visibleProjects(actor),
+    select: { name: true, clusterId: true },
+  });
   const summaries: ProjectSummary[] = [];
-  for (const cluster of new Set(visible.map((project) => project.cluster))) {
-    const { state } = await readCluster({ name: cluster });
-    const names = visible.filter(
-      (project) => project.cluster === cluster && state.projects.has(project.name),
-    );
-    summaries.push(...names.map(({ name }) => summarise(state, name)));
+  for (const [id, projects] of groupBy(visible, ({ clusterId }) => clusterId)) {
+    const { state } = await readCluster({ id });
+    const present = projects.filter(({ name }) => state.projects.has(name));
+    summaries.push(...present.map(({ name }) => summarise(state, name)));
   }
   return summaries.sort((a, b) => compareNames(a.name, b.name));
 }
 
-/** A project that the actor may not see answers as if it did not exist. */
 export async function viewProject(
   actor: Actor,
   cluster: string,
   name: string,
 ): Promise<ProjectDetail> {
-  const visible = await visibleProjects(actor);
-  if (!visible.some((project) => project.cluster === cluster && project.name === name)) {
-    throw notFound('That project');
-  }
-  const { row, state } = await readCluster({ name: cluster });
+  const { db } = runtime();
+  const { key, clusterId, mayRequest } = await findProject(db, actor, cluster, name);
+  const { row, state } = await readCluster({ id: clusterId });
+  const connection = await db.connection.findUnique({
+    where: { clusterId },
+    select: { syncedAt: true },
+  });
+  const managers = await db.user.findMany({
+    where: { memberships: { some: { isManager: true, project: { key } } } },
+    orderBy: { email: 'asc' },
+  });
   const vms = [...state.vms.values()].filter((vm) => vm.project === name);
+  const offered = state.catalog.flavors.filter((flavor) => isOffered(flavor, name));
+  const today = dateOf(new Date());
   return {
     ...summarise(state, name),
     simulated: row.driver === 'simulated',
     changedAt: row.changedAt,
+    syncedAt: connection?.syncedAt ?? null,
+    priorityEnforced: state.settings.priorityEnforced,
+    mayRequest,
+    managers: managers.map(({ email }) => email),
     vms: vms.map((vm) => ({
       id: vm.id,
       name: vm.name,
       state: vm.state,
-      priority: priorityOf(vm),
-      flavor: viewFlavor(vm.flavor),
+      flavor: viewFlavor(state, vm),
     })),
-    flavors: state.catalog.flavors.map(viewFlavor),
+    flavors: offered.map((flavor) => ({
+      ...viewFlavor(state, { flavor, priority: null }),
+      ...answerFor(state, name, flavor, today),
+    })),
+    requests: (await findRequests(db, actor, { projectKey: key })).map(summariseRequest),
+    history: await readHistory(db, key),
   };
 }
 
 export function summarise(state: ClusterState, name: string): ProjectSummary {
   const project = state.projects.get(name);
   if (!project) throw notFound('That project');
-  const { milliUnits, ...used } = state.consumedBy(name);
+  const { description, quota, classes, endsOn } = project;
   return {
     cluster: state.catalog.cluster.name,
     name,
-    description: project.description,
-    quota: project.quota,
-    used: { ...used, entitlementUnits: milliUnits / MILLI },
+    description,
+    quota,
+    classes,
+    endsOn,
+    used: usedBy(state, name),
   };
 }
 
-function viewFlavor({ name, class: flavorClass, vcpus, memoryMiB, diskGiB }: Flavor): FlavorView {
-  return { name, class: flavorClass, vcpus, memoryMiB, diskGiB };
+export function usedBy(state: ClusterState, project: string): QuotaUse {
+  const { milliUnits, ...used } = state.consumedBy(project);
+  return { ...used, entitlementUnits: milliUnits / MILLI };
+}
+
+function viewFlavor({ settings }: ClusterState, vm: Pick<Vm, 'flavor' | 'priority'>): FlavorView {
+  const { name, vcpus, memoryMiB, diskGiB } = vm.flavor;
+  const guaranteedCpu = describeGuarantee(vm, settings);
+  return {
+    name,
+    class: vm.flavor.class,
+    vcpus,
+    memoryMiB,
+    diskGiB,
+    priority: priorityOf(vm),
+    guaranteedCpu,
+  };
 }

@@ -1,11 +1,11 @@
 import { load } from '@/app/_server/doors';
 import type { PageProps } from '@/app/_server/pages';
 import { QUOTA_COLUMNS } from '@/components/inventory/quota-columns';
-import { projectPath } from '@/components/paths';
-import { TextLink } from '@/components/ui/Button';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { sum } from '@/lib/model/collections';
+import { projectPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
 import { listProjects, type ProjectSummary } from '@/lib/services/project-views';
 
@@ -19,14 +19,19 @@ export default async function ProjectsPage({ searchParams }: PageProps) {
       <PageHeader
         title="Projects"
         answer={`You can see ${count(projects.length, 'project')}, with ${count(vms, 'VM')} counted against quota.`}
-      />
+      >
+        <ButtonLink href="/requests/new">Request a project</ButtonLink>
+      </PageHeader>
       <DataTable<ProjectSummary>
         label="projects"
         rows={projects}
         params={await searchParams}
         rowKey={({ cluster, name }) => projectPath(cluster, name)}
         empty={
-          <Empty title="You are in no project yet." text="An administrator can add you to one." />
+          <Empty
+            title="You are in no project yet."
+            text="Request one, or have an administrator add you to one."
+          />
         }
         columns={[
           {

@@ -10,6 +10,7 @@ import { CLASS_SPEC } from '../marks';
 import { UNCHECKED_SPECS } from './api/microversions';
 import type { Session } from './api/session';
 import { idOf } from './commands/create';
+import { saveProject, setFlavorAccess } from './projects';
 import { ephemeralGiBOf, listAccess, listFlavors, type NovaFlavor } from './read/flavors';
 import { listAggregates } from './read/hosts';
 import { listProjects } from './read/projects';
@@ -42,21 +43,17 @@ export function novaCatalog(session: Session): CatalogWriter {
       }
       if (!allowed) return;
       const current = await listAccess(session, { id });
-      const change = (action: string, tenant: string) =>
-        session.write({
-          method: 'POST',
-          path: route`/flavors/${id}/action`,
-          body: { [action]: { tenant } },
-        });
       for (const tenant of allowed) {
-        if (!current.includes(tenant)) await change('addTenantAccess', tenant);
+        if (!current.includes(tenant)) await setFlavorAccess(session, id, tenant, true);
       }
       // A project that we cannot see was not ours to drop.
       for (const { id: tenant } of projects) {
         const isDropped = current.includes(tenant) && !allowed.includes(tenant);
-        if (isDropped) await change('removeTenantAccess', tenant);
+        if (isDropped) await setFlavorAccess(session, id, tenant, false);
       }
     },
+
+    saveProject: (change) => saveProject(session, change),
 
     async deleteFlavor(flavor) {
       const existing = await findFlavor(flavor);

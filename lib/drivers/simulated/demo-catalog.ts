@@ -3,6 +3,7 @@ import { range } from '@/lib/model/collections';
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import type { Metadata } from '@/lib/model/fields';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
+import { BUILT_IN_CLASSES } from '@/lib/model/flavor-class';
 import { type Host, type HostInput, hostSchema } from '@/lib/model/host';
 import { type UniformLayout, uniformCells } from '@/lib/model/layout';
 import { emptySnapshot, type Snapshot } from '@/lib/model/snapshot';
@@ -133,7 +134,20 @@ export function demoCatalog(): Snapshot {
   const cluster = clusterSchema.parse({
     name: 'demo',
     description: 'An invented cloud, fragmented by months of VMs coming and going.',
-    settings: { publicIps: 1022, simulation: { usage: true } },
+    settings: {
+      publicIps: 1022,
+      simulation: { usage: true },
+      flavorClasses: [
+        ...BUILT_IN_CLASSES,
+        { name: 'gpu', description: 'A virtual GPU, and pinned CPUs.', needsGrant: true },
+        {
+          name: 'nfv',
+          description: 'Huge pages and DPDK, for packet processing.',
+          needsGrant: true,
+        },
+        { name: 'spot', description: 'Gives way to any other VM.' },
+      ],
+    },
   });
   return {
     ...emptySnapshot(cluster),
@@ -151,17 +165,24 @@ export function demoCatalog(): Snapshot {
       aggregate('gpu', gpu, { instance_type: 'gpu.8' }),
     ],
     projects: [
-      { name: 'analytics', description: 'Batch jobs and notebooks' },
+      {
+        name: 'analytics',
+        description: 'Batch jobs and notebooks',
+        classes: ['compute', 'memory'],
+      },
       {
         name: 'genomics',
         description: 'Sequencing pipelines',
         quota: { vcpus: 1200, memoryMiB: 4096 * GIB },
+        classes: ['compute', 'gpu'],
       },
-      { name: 'telco', description: 'Packet core and signalling' },
+      { name: 'telco', description: 'Packet core and signalling', classes: ['nfv'] },
+      { name: 'pt-1042', description: 'A trial', quota: { vcpus: 4, memoryMiB: 4 * GIB } },
       {
         name: 'web',
         description: 'Public sites and their databases',
         quota: { vms: 250, vcpus: 800, publicIps: 250 },
+        classes: ['compute'],
       },
     ].map((project) => projectSchema.parse(project)),
     groups: [

@@ -1,4 +1,5 @@
 import type { Placement, Vm } from '@/lib/model/vm';
+import { whyNotAdmitted } from '@/lib/scheduler/admission';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
@@ -23,12 +24,17 @@ export function cellsOf({ to }: Step, cloudChoosesCells: boolean): number[] | un
   return cloudChoosesCells ? undefined : to.cells.map(({ cell }) => cell);
 }
 
+interface Terms {
+  cloudChoosesCells: boolean;
+  today: string;
+}
+
 /** Replays what is left of a plan on the cluster as it is now, as if every step worked. */
 export function findObstacle(
   state: ClusterState,
   steps: Step[],
   statuses: StepStatus[],
-  cloudChoosesCells: boolean,
+  terms: Terms,
 ): Obstacle | null {
   return state.trial(() => {
     for (const [index, step] of steps.entries()) {
@@ -37,7 +43,7 @@ export function findObstacle(
     }
     for (const [index, step] of steps.entries()) {
       if (statuses[index] === 'done' || statuses[index] === 'under-way') continue;
-      const outcome = rehearse(state, step, cloudChoosesCells);
+      const outcome = rehearse(state, step, terms);
       if (typeof outcome === 'string') return { index, why: outcome };
       applyStep(state, { ...step, to: outcome });
     }
@@ -46,16 +52,18 @@ export function findObstacle(
 }
 
 /** Where the step would end, or why it cannot be taken. */
-function rehearse(state: ClusterState, step: Step, cloudChoosesCells: boolean): Placement | string {
+function rehearse(state: ClusterState, step: Step, terms: Terms): Placement | string {
   const vm = state.vms.get(step.vmId);
   if (!vm) return 'Its VM has been deleted.';
   const changed = whatChanged(state, vm, step);
   if (changed) return changed;
+  const refusal = step.kind === 'start' && whyNotAdmitted(state, vm, terms.today);
+  if (refusal) return refusal;
   const host = state.findHost(step.to.host);
   if (!host) return `${step.to.host} has been removed.`;
 
   const request = requestFor(state, vm);
-  const placement = placeOn(state, request, host, cellsOf(step, cloudChoosesCells));
+  const placement = placeOn(state, request, host, cellsOf(step, terms.cloudChoosesCells));
   if (placement) return placement;
   const reasons = shortagesOn(prepareChecks(state, request), host).map(describeShortage);
   const because = reasons.join(' ') || 'The NUMA node that was planned has no room.';

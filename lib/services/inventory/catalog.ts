@@ -73,7 +73,7 @@ export async function deleteUnused(
 }
 
 /** Gives the item. */
-export function requireUnused<Kind extends CatalogKind>(
+function requireUnused<Kind extends CatalogKind>(
   change: ClusterChange,
   kind: Kind,
   name: string,

@@ -60,7 +60,9 @@ export function deletion(
 export function flavorEdit(before: Flavor | undefined, after: Flavor): CloudEdit | null {
   const { name, vcpus, memoryMiB, diskGiB, ephemeralGiB } = after;
   const isNewSize =
-    !before || differs(before, after, ['vcpus', 'memoryMiB', 'diskGiB', 'ephemeralGiB']);
+    !before ||
+    !before.projects !== !after.projects ||
+    differs(before, after, ['vcpus', 'memoryMiB', 'diskGiB', 'ephemeralGiB']);
   const size = Object.entries({ vcpus, ram: memoryMiB, disk: diskGiB, ephemeral: ephemeralGiB });
   const create = after.projects ? 'flavor create --private' : 'flavor create';
   const lines = isNewSize
@@ -73,8 +75,19 @@ export function flavorEdit(before: Flavor | undefined, after: Flavor): CloudEdit
         ),
         ...propertyCommands('flavor', name, {}, after.extraSpecs),
       ]
-    : propertyCommands('flavor', name, before.extraSpecs, after.extraSpecs);
+    : [
+        ...accessCommands(before, after),
+        ...propertyCommands('flavor', name, before.extraSpecs, after.extraSpecs),
+      ];
   return lines.length > 0 ? { what: 'its flavors', lines } : null;
+}
+
+function accessCommands(before: Flavor, after: Flavor): string[] {
+  const commands = (verb: string, from: Flavor, without: Flavor) =>
+    (from.projects ?? [])
+      .filter((project) => !without.projects?.includes(project))
+      .map((project) => openstack(`flavor ${verb}`, [['project', project]], after.name));
+  return [...commands('set', after, before), ...commands('unset', before, after)];
 }
 
 export function membershipChange(before: Aggregate | undefined, after: Aggregate) {

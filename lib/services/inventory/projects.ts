@@ -1,11 +1,16 @@
 import { z } from 'zod';
+import { allocationOf, withTrialQuota } from '@/lib/model/allocation';
 import { type Project, projectSchema } from '@/lib/model/cluster';
+import { canonicalJson } from '@/lib/model/collections';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { labelSchema } from '@/lib/model/fields';
 import type { Actor } from '@/lib/model/user';
 import { listNames } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
+import { classesOf } from '@/lib/scheduler/admission';
 import { requireAdmin } from '../access';
+import { queueAccessChange } from '../allocations/apply';
+import { recordEvent } from '../allocations/history';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { checkRevision, deleteUnused, findItem, saveAndAudit } from './catalog';
 import { deletion, projectEdit } from './cloud-commands';
@@ -14,6 +19,8 @@ import { refuseSyncedEdit } from './synced';
 const inputSchema = projectSchema.extend({
   /** By email address. */
   members: z.array(labelSchema.toLowerCase()).default([]),
+  /** Members too, whether or not `members` lists them. */
+  managers: z.array(labelSchema.toLowerCase()).default([]),
 });
 
 /** A quota below current use is allowed: it stops new starts, and running VMs stay. */
@@ -24,47 +31,93 @@ export function saveProject(
   revision: number | null,
 ): Promise<Project> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const { members, ...entered } = parseInput(inputSchema, input);
+    const { members, managers, ...entered } = parseInput(inputSchema, input);
     const stored = await checkRevision(change, 'projects', entered.name, revision);
-    const project = { ...stored, ...entered };
+    const project = stored ? { ...stored, ...entered } : withTrialQuota(entered);
+    const unknown = project.classes.find(
+      (name) => !classesOf(change.state).some((each) => each.name === name),
+    );
+    if (unknown) throw invalid(`The cluster has no class named ${unknown}.`, 'classes');
     refuseSyncedEdit(change, projectEdit(change.state.settings.platform, stored, project));
     await saveAndAudit(change, 'projects', project, !stored);
-    await setMembers(change, project.name, members);
+    await setMembers(change, project.name, { members, managers });
+    await recordTerms(change, stored, project);
     return project;
   });
 }
 
-export async function listMembers(
-  actor: Actor,
-  cluster: string,
-  project: string,
-): Promise<string[]> {
-  requireAdmin(actor);
-  const users = await runtime().db.user.findMany({
-    where: { memberships: { some: { project: { name: project, cluster: { name: cluster } } } } },
-    orderBy: { email: 'asc' },
+/** What an administrator sets directly is in the project's history like any decision. */
+async function recordTerms(
+  change: ClusterChange,
+  before: Project | undefined,
+  after: Project,
+): Promise<void> {
+  const { tx, row, actor } = change;
+  const allocation = allocationOf(after);
+  if (before && canonicalJson(allocationOf(before)) === canonicalJson(allocation)) return;
+  const { key } = await tx.project.findFirstOrThrow({
+    where: { clusterId: row.id, name: after.name },
+    select: { key: true },
   });
-  return users.map((user) => user.email);
+  await recordEvent(tx, actor, { projectKey: key, kind: 'set', allocation });
+  if (before && before.classes.join() !== after.classes.join())
+    await queueAccessChange(change, key);
+}
+
+/** By email address. A manager is not listed among the members. */
+export interface People {
+  members: string[];
+  managers: string[];
+}
+
+export async function listMembers(actor: Actor, cluster: string, project: string): Promise<People> {
+  requireAdmin(actor);
+  const rows = await runtime().db.projectMember.findMany({
+    where: { project: { name: project, cluster: { name: cluster } } },
+    select: { isManager: true, user: { select: { email: true } } },
+    orderBy: { user: { email: 'asc' } },
+  });
+  const emails = (managing: boolean) =>
+    rows.filter(({ isManager }) => isManager === managing).map(({ user }) => user.email);
+  return { members: emails(false), managers: emails(true) };
 }
 
 export function deleteProject(actor: Actor, cluster: string, name: string): Promise<void> {
-  return changeCluster(actor, { name: cluster }, (change) => {
+  return changeCluster(actor, { name: cluster }, async (change) => {
     refuseSyncedEdit(change, deletion('project', findItem(change, 'projects', name)));
-    return deleteUnused(change, 'projects', name, (vm) => vm.project === name);
+    await deleteUnused(change, 'projects', name, (vm) => vm.project === name);
+    // A later project of this name must not inherit its private flavors.
+    const owned = change.state.catalog.flavors.filter(({ projects }) => projects?.includes(name));
+    await change.saveItems(
+      'flavors',
+      owned.map((flavor) => ({
+        ...flavor,
+        projects: flavor.projects?.filter((each) => each !== name),
+      })),
+    );
   });
 }
 
 async function setMembers(
   { tx, row }: ClusterChange,
   projectName: string,
-  emails: string[],
+  { members, managers }: People,
 ): Promise<void> {
+  const emails = [...members, ...managers];
   const users = await tx.user.findMany({ where: { email: { in: emails } } });
   const unknown = emails.filter((email) => !users.some((user) => user.email === email));
-  if (unknown.length > 0) throw invalid(`There is no user ${listNames(unknown)}.`, 'members');
+  if (unknown.length > 0)
+    throw invalid(
+      `There is no user ${listNames(unknown)}.`,
+      managers.includes(unknown[0] ?? '') ? 'managers' : 'members',
+    );
   const project = { clusterId: row.id, projectName };
   await tx.projectMember.deleteMany({ where: project });
   await tx.projectMember.createMany({
-    data: users.map((user) => ({ ...project, userId: user.id })),
+    data: users.map((user) => ({
+      ...project,
+      userId: user.id,
+      isManager: managers.includes(user.email),
+    })),
   });
 }

@@ -5,6 +5,7 @@ import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
 import { count } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterChange } from '../store/cluster-change';
+import { requireAdmitted } from '../vms/admit';
 import { cloudChoosesCells, requireActions } from './driver-of';
 
 export interface NewOperation {
@@ -44,6 +45,7 @@ export async function beginOperation(
   const { tx, row, state, actor } = change;
   const { kind, vm, target, waitsFor = [], plan } = operation;
   requireActions(change);
+  if (kind === 'start') requireAdmitted(state, vm);
   await requireAvailable(change, kind, vm);
 
   const id = randomUUID();

@@ -1,3 +1,4 @@
+import { dateOf } from '@/lib/model/dates';
 import { listNames } from '@/lib/model/words';
 import { describeObstacle, findObstacle, type Obstacle } from '@/lib/planner/run/recheck';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
@@ -21,7 +22,10 @@ export async function findHindrance(
   plan: SolvedPlan,
 ): Promise<Hindrance | null> {
   const { result, statuses, request } = plan;
-  const obstacle = findObstacle(cluster.state, result.steps, statuses, request.cloudChoosesCells);
+  const obstacle = findObstacle(cluster.state, result.steps, statuses, {
+    cloudChoosesCells: request.cloudChoosesCells,
+    today: dateOf(new Date()),
+  });
   if (obstacle) return { why: describeObstacle(obstacle), obstacle };
   const why = whyNoActions(cluster);
   if (why) return { why };

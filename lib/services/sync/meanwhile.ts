@@ -8,7 +8,7 @@ export interface Meanwhile {
   /** VMs with an operation in flight, and those written or deleted since the read began. */
   newerVmIds: ReadonlySet<string>;
   /** Catalog items written since the read began, by name. */
-  newer: Record<'hosts' | 'flavors' | 'aggregates', ReadonlySet<string>>;
+  newer: Record<'hosts' | 'flavors' | 'aggregates' | 'projects', ReadonlySet<string>>;
   /** Whether anything in the catalog was written or deleted since then. */
   catalogChanged: boolean;
   /** Our id of each VM that one of our operations created, by the cloud's id. */
@@ -43,6 +43,7 @@ export async function readMeanwhile(
     newer: {
       hosts: names(await tx.host.findMany(named)),
       flavors: names(await tx.flavor.findMany(named)),
+      projects: names(await tx.project.findMany(named)),
       aggregates: names(await tx.aggregate.findMany(named)),
     },
     catalogChanged: row.catalogRevision > revision,

@@ -40,7 +40,7 @@ export function mergeFlavors(
 ): Flavor[] {
   const merged = reported.flatMap((flavor) => {
     const stored = state.flavors.get(flavor.name);
-    if (stored) return { ...flavor, class: stored.class };
+    if (stored) return withOwnFields(flavor, stored);
     // It may be one that was deleted here during the read. If not, the next sync brings it.
     return catalogChanged ? [] : flavor;
   });
@@ -52,10 +52,21 @@ export function mergeFlavors(
   return keepNewer(state.catalog.flavors, [...merged, ...ours], newer.flavors);
 }
 
+function withOwnFields(reported: Flavor, stored: Flavor): Flavor {
+  const { retired, followsClass } = stored;
+  return {
+    ...reported,
+    class: stored.class,
+    ...(retired && { retired }),
+    ...(followsClass && { followsClass }),
+  };
+}
+
 export function mergeProjects(
   state: ClusterState,
   reported: Project[],
   vms: Vm[],
+  { newer }: Meanwhile,
 ): { projects: Project[]; reusedProjects: string[] } {
   const byCloudId = new Map(state.catalog.projects.map((project) => [project.cloudId, project]));
   const projects = new Map<string, Project>();
@@ -66,7 +77,12 @@ export function mergeProjects(
     if (isReused) reusedProjects.push(project.name);
     const same = project.cloudId === undefined ? undefined : byCloudId.get(project.cloudId);
     const stored = same ?? (isReused ? undefined : namesake);
-    projects.set(project.name, stored ? withOwnQuota(project, stored, state) : project);
+    projects.set(project.name, stored ? withOwnTerms(project, stored, state) : project);
+  }
+  // oVirt has no projects, so those made here live only here.
+  for (const stored of state.catalog.projects) {
+    const isOurs = state.settings.platform === 'ovirt' && !projects.has(stored.name);
+    if (isOurs || newer.projects.has(stored.name)) projects.set(stored.name, stored);
   }
   // A project that the cloud no longer lists stays for as long as it has a VM.
   for (const { project } of vms) {
@@ -77,7 +93,8 @@ export function mergeProjects(
 }
 
 /** Nova has limits on VMs, vCPUs and memory. All others are Headroom's own. */
-function withOwnQuota(reported: Project, { quota }: Project, { settings }: ClusterState): Project {
+function withOwnTerms(reported: Project, stored: Project, { settings }: ClusterState): Project {
+  const { quota, classes, endsOn } = stored;
   const { vms, vcpus, memoryMiB } = settings.platform === 'openstack' ? reported.quota : quota;
-  return { ...reported, quota: { ...quota, vms, vcpus, memoryMiB } };
+  return { ...reported, classes, endsOn, quota: { ...quota, vms, vcpus, memoryMiB } };
 }

@@ -39,7 +39,7 @@ export function mergePicture(
     renamedGroups: renames(catalog.groups, picture.groups),
   });
   const hosts = withPinsKnown(mergeHosts(state, picture.hosts, vms, meanwhile), vms);
-  const { projects, reusedProjects } = mergeProjects(state, picture.projects, vms);
+  const { projects, reusedProjects } = mergeProjects(state, picture.projects, vms, meanwhile);
 
   const after: Snapshot = {
     cluster: {

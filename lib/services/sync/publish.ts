@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { CloudPicture } from '@/lib/drivers/cloud';
 import { canonicalJson } from '@/lib/model/collections';
 import { stale } from '@/lib/model/errors';
@@ -103,7 +104,21 @@ async function store(change: ClusterChange, outcome: Outcome): Promise<void> {
       projectName: { in: [...renamedProjects.keys(), ...outcome.reusedProjects] },
     },
   });
+  const keys = await tx.project.findMany({
+    where: { clusterId, name: { in: [...renamedProjects.keys()] } },
+    select: { name: true, key: true },
+  });
   await publish(change, after, differences);
+  // Requests and history follow a project to its new name, and never stay with its old one.
+  for (const name of [...renamedProjects.keys(), ...outcome.reusedProjects]) {
+    await tx.project.updateMany({ where: { clusterId, name }, data: { key: randomUUID() } });
+  }
+  for (const { name, key } of keys) {
+    await tx.project.updateMany({
+      where: { clusterId, name: renamedProjects.get(name) },
+      data: { key },
+    });
+  }
   await tx.projectMember.createMany({
     data: members.map((member) => ({
       ...member,

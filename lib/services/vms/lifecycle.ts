@@ -14,6 +14,7 @@ import { refuseSyncedEdit } from '../inventory/synced';
 import { beginOperation, requireAvailable } from '../operations/begin';
 import { isConnected } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { requireAdmitted } from './admit';
 import { checkReferences, draftVm } from './draft';
 
 /** Creates a VM that is stopped and on no host. */
@@ -26,6 +27,7 @@ export function createVm(actor: Actor, cluster: string, input: unknown): Promise
 }
 
 export async function storeNewVm(change: ClusterChange, vm: Vm): Promise<void> {
+  requireAdmitted(change.state, vm);
   await change.saveVms([vm]);
   await change.audit('vm.create', `Created VM ${vm.name} (${vm.flavor.name})`);
 }
@@ -48,6 +50,7 @@ export function updateVm(
       refuseSyncedEdit(change, vmEdit(state.settings.platform, stored, vm));
     checkReferences(state, vm);
     if (vm.priority !== stored.priority) checkPriority(vm.flavor, vm.priority);
+    if (vm.project !== stored.project) requireAdmitted(state, vm);
     refuseBreaking(state, vm);
     if (vm.project !== stored.project || (vm.publicIp && !stored.publicIp))
       refuseOverLimits(state, vm);

@@ -12,6 +12,7 @@ import { placeOnStandby } from '@/lib/scheduler/standby';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { beginOperation, requireAvailable } from '../operations/begin';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { requireAdmitted } from './admit';
 import { recordDecision } from './decisions';
 import { draftVm } from './draft';
 
@@ -38,6 +39,7 @@ export function launchVms(
   return changeCluster(actor, { name: cluster }, async (change) => {
     parseInput(countSchema, { count });
     const draft = draftVm(change.state, input);
+    requireAdmitted(change.state, draft);
     const copy = (number: number): Vm => ({
       ...draft,
       id: randomUUID(),
@@ -65,6 +67,7 @@ export function startVms(actor: Actor, cluster: string, ids: string[]): Promise<
     const results: StartResult[] = [];
     for (const vm of vms) {
       await requireAvailable(change, 'start', vm);
+      requireAdmitted(state, vm);
       const held = state.heldPlacement(vm);
       if (held) results.push(await startInPlace(change, vm, held));
     }

@@ -24,6 +24,8 @@ const PLACEMENT_VERSION = 'placement 1.14';
 const versionSchema = z.object({ version: z.object({ version: z.string().regex(/^2\.\d+$/) }) });
 
 export interface NovaWrite {
+  /** Where it is not Nova. */
+  service?: Service;
   method: Exclude<HttpRequest['method'], 'GET'>;
   path: string;
   body?: object;
@@ -68,9 +70,15 @@ export class Session {
     return parseReply(SERVICE_NAMES[service], schema, reply.body);
   }
 
-  async write({ method, path, body, microversion }: NovaWrite): Promise<Reply> {
-    const headers = await beforeSending(() => this.versionHeader('compute', microversion));
-    return this.call('compute', { method, headers, body }, (base) => urlOf(base, path));
+  async write({
+    service = 'compute',
+    method,
+    path,
+    body,
+    microversion,
+  }: NovaWrite): Promise<Reply> {
+    const headers = await beforeSending(() => this.versionHeader(service, microversion));
+    return this.call(service, { method, headers, body }, (base) => urlOf(base, path));
   }
 
   private async versionHeader(service: Service, wanted = NEWEST_MICROVERSION) {

@@ -73,6 +73,8 @@ export function withQuotas(
         vcpus: limits?.cores,
         memoryMiB: limits?.ram,
       }),
+      classes: [],
+      endsOn: null,
       cloudId: id,
     };
   });

@@ -11,11 +11,14 @@ import { NumberField, SelectField, TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { QueryForm } from '@/components/ui/QueryForm';
-import { type FitReport, fitReport } from '@/lib/capacity/fit-report';
+import { fitReport } from '@/lib/capacity/fit-report';
 import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
+import type { Project } from '@/lib/model/cluster';
 import { attempt } from '@/lib/model/errors';
-import { PRIORITIES } from '@/lib/model/vm';
+import { PRIORITIES, type Vm } from '@/lib/model/vm';
+import { newVm } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { whyNotAdmittedToday } from '@/lib/services/vms/admit';
 import { draftVm } from '@/lib/services/vms/draft';
 import { LARGEST_BATCH } from '@/lib/services/vms/start';
 import { type Asked, placeAction } from './actions';
@@ -39,7 +42,7 @@ export default async function FitPage(props: PageProps<'cluster'>) {
       >
         <ButtonLink href={paths.vm(vm.id)}>Back to the VM</ButtonLink>
       </PageHeader>
-      {!held && <Answer cluster={cluster} asked={{ vmId }} report={fitReport(state, vm)} />}
+      {!held && <Answer cluster={cluster} asked={{ vmId }} state={state} vm={vm} />}
     </>
   );
 }
@@ -57,9 +60,13 @@ function NewVmFit({
   if (flavors.length === 0 || projects.length === 0)
     return <NothingToAsk cluster={cluster} missing={flavors.length === 0 ? 'flavor' : 'project'} />;
 
+  const flavor =
+    state.flavors.get(param(query, 'flavor') ?? '') ?? flavors.find(({ retired }) => !retired);
+  const isAdmitted = ({ name }: Project) =>
+    flavor && !whyNotAdmittedToday(state, newVm('', flavor, { project: name }));
   const choices = {
-    flavor: param(query, 'flavor') ?? flavors[0]?.name,
-    project: param(query, 'project') ?? projects[0]?.name,
+    flavor: param(query, 'flavor') ?? flavor?.name,
+    project: param(query, 'project') ?? (projects.find(isAdmitted) ?? projects[0])?.name,
     priority: PRIORITIES.find((priority) => priority === param(query, 'priority')),
     group: param(query, 'group'),
     zone: param(query, 'zone'),
@@ -80,13 +87,16 @@ function NewVmFit({
       {draft.error ? (
         <Notice tone="bad">{draft.error.message}</Notice>
       ) : (
-        <Answer cluster={cluster} asked={{ choices }} report={fitReport(state, draft.value)} />
+        <Answer cluster={cluster} asked={{ choices }} state={state} vm={draft.value} />
       )}
     </>
   );
 }
 
-function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; report: FitReport }) {
+function Answer(props: { cluster: string; asked: Asked; state: ClusterState; vm: Vm }) {
+  const { cluster, asked, state, vm } = props;
+  const report = fitReport(state, vm);
+  const refusal = whyNotAdmittedToday(state, vm);
   const isNew = 'choices' in asked;
   return (
     <>
@@ -96,6 +106,7 @@ function Answer({ cluster, asked, report }: { cluster: string; asked: Asked; rep
         </h2>
         <p className="text-muted">{describeOutlook(report)}</p>
       </div>
+      {refusal && <Notice tone="warn">{refusal} It cannot start, whatever room there is.</Notice>}
       <ActionForm
         action={placeAction.bind(null, cluster, asked)}
         confirmLabel="Evict them and start"

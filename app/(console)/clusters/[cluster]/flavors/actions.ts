@@ -2,22 +2,20 @@
 
 import { act } from '@/app/_server/doors';
 import { readForm } from '@/app/_server/form';
-import { clusterPaths } from '@/components/paths';
+import { clusterPaths, withQuery } from '@/components/paths';
+import {
+  deleteClass,
+  installProposedFlavors,
+  saveClass,
+  saveUseReview,
+} from '@/lib/services/inventory/flavor-classes';
 import { deleteFlavor, saveFlavor } from '@/lib/services/inventory/flavors';
+import { readFlavor } from './read-flavor';
 
 export async function saveFlavorAction(cluster: string, data: FormData) {
   return act(async (actor) => {
     const form = readForm(data);
-    const flavor = {
-      name: form.text('name'),
-      class: form.optional('class'),
-      vcpus: form.number('vcpus'),
-      memoryMiB: form.number('memoryMiB'),
-      diskGiB: form.number('diskGiB'),
-      ephemeralGiB: form.number('ephemeralGiB'),
-      extraSpecs: form.pairs('extraSpecs'),
-    };
-    await saveFlavor(actor, cluster, flavor, form);
+    await saveFlavor(actor, cluster, readFlavor(form), form);
     return clusterPaths(cluster).flavors;
   });
 }
@@ -26,5 +24,49 @@ export async function deleteFlavorAction(cluster: string, name: string) {
   return act(async (actor) => {
     await deleteFlavor(actor, cluster, name);
     return clusterPaths(cluster).flavors;
+  });
+}
+
+export async function installFlavorsAction(cluster: string) {
+  return act(async (actor) => {
+    await installProposedFlavors(actor, cluster);
+  });
+}
+
+function classesTab(cluster: string): string {
+  return withQuery(clusterPaths(cluster).flavors, { tab: 'classes' });
+}
+
+export async function saveClassAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const flavorClass = {
+      name: form.text('name'),
+      description: form.text('description'),
+      needsGrant: form.flag('needsGrant'),
+      judgedBy: form.optional('judgedBy'),
+    };
+    await saveClass(actor, cluster, flavorClass, form.revision);
+    return classesTab(cluster);
+  });
+}
+
+export async function deleteClassAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await deleteClass(actor, cluster, name);
+    return classesTab(cluster);
+  });
+}
+
+export async function saveUseReviewAction(cluster: string, data: FormData) {
+  return act(async (actor) => {
+    const form = readForm(data);
+    const settings = {
+      cpuPercent: form.number('cpuPercent'),
+      memoryPercent: form.number('memoryPercent'),
+      days: form.number('days'),
+    };
+    await saveUseReview(actor, cluster, settings, form.revision ?? -1);
+    return `${classesTab(cluster)}&saved`;
   });
 }

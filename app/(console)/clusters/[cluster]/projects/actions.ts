@@ -2,7 +2,7 @@
 
 import { act } from '@/app/_server/doors';
 import { readForm } from '@/app/_server/form';
-import { QUOTA_LINES } from '@/components/inventory/quota-lines';
+import { readQuota } from '@/app/_server/read-allocation';
 import { clusterPaths } from '@/components/paths';
 import { deleteProject, saveProject } from '@/lib/services/inventory/projects';
 
@@ -13,7 +13,10 @@ export async function saveProjectAction(cluster: string, data: FormData) {
       name: form.text('name'),
       description: form.text('description'),
       members: form.words('members'),
-      quota: Object.fromEntries(QUOTA_LINES.map(({ key }) => [key, form.number(`quota.${key}`)])),
+      managers: form.words('managers'),
+      quota: readQuota(form, 'quota'),
+      classes: form.all('classes'),
+      endsOn: form.optional('endsOn'),
     };
     await saveProject(actor, cluster, project, form.revision);
     return clusterPaths(cluster).projects;

@@ -1,14 +1,15 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
+import { ClassFields, QuotaFields } from '@/components/allocations/AllocationFields';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { nameColumn } from '@/components/inventory/name-column';
 import { QUOTA_COLUMNS } from '@/components/inventory/quota-columns';
-import { QUOTA_LINES } from '@/components/inventory/quota-lines';
 import { withQuery } from '@/components/paths';
-import { ButtonLink } from '@/components/ui/Button';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
-import { FieldGroup, FieldRow, NumberField, TextArea, TextField } from '@/components/ui/fields';
+import { FieldRow, TextArea, TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
+import { projectPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
 import { listMembers } from '@/lib/services/inventory/projects';
 import { type ProjectSummary, summarise } from '@/lib/services/project-views';
@@ -20,7 +21,7 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
   const { cluster, state, paths, query } = await clusterPage(props);
   const sheet = await openSheet(cluster, 'projects', query);
   const project = sheet?.editing?.item;
-  const members = project ? await load((actor) => listMembers(actor, cluster, project.name)) : [];
+  const people = project && (await load((actor) => listMembers(actor, cluster, project.name)));
   return (
     <>
       <PageHeader
@@ -37,7 +38,17 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
         params={query}
         rowKey={({ name }) => name}
         empty={<Empty title="This cluster has no projects yet." text="A VM needs a project." />}
-        columns={[nameColumn('Project', paths.projects), ...QUOTA_COLUMNS]}
+        columns={[
+          nameColumn('Project', paths.projects),
+          ...QUOTA_COLUMNS,
+          { key: 'classes', header: 'Classes', value: ({ classes }) => classes.join(', ') },
+          { key: 'ends', header: 'Ends on', value: ({ endsOn }) => endsOn ?? '' },
+          {
+            key: 'view',
+            header: 'As its members see it',
+            cell: ({ name }) => <TextLink href={projectPath(cluster, name)}>Open</TextLink>,
+          },
+        ]}
       />
       {sheet && (
         <ItemSheet
@@ -49,25 +60,44 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
           consequence="Its members lose sight of it. It must have no VMs."
         >
           <TextField name="description" label="Description" defaultValue={project?.description} />
-          <TextArea
-            name="members"
-            label="Members"
-            rows={3}
-            defaultValue={members.join('\n')}
-            hint="The email addresses of users, one a line."
+          <FieldRow>
+            <TextArea
+              name="managers"
+              label="Managers"
+              rows={3}
+              defaultValue={people?.managers.join('\n')}
+              hint="They may ask for more, and are told of decisions."
+            />
+            <TextArea
+              name="members"
+              label="Members"
+              rows={3}
+              defaultValue={people?.members.join('\n')}
+              hint="The email addresses of users, one a line."
+            />
+          </FieldRow>
+          <QuotaFields
+            name="quota"
+            quota={project?.quota}
+            hasEntitlement={state.settings.entitlementLevels !== null}
           />
-          <FieldGroup title="Quota (empty is no limit)">
-            <FieldRow>
-              {QUOTA_LINES.map(({ key, label, unit }) => (
-                <NumberField
-                  key={key}
-                  name={`quota.${key}`}
-                  label={unit ? `${label} (${unit})` : label}
-                  defaultValue={project?.quota[key]}
-                />
-              ))}
-            </FieldRow>
-          </FieldGroup>
+          {!project && (
+            <p className="text-xs text-muted">
+              A trial project, named pt-…, gets 4 vCPUs and 4 GiB unless you enter more.
+            </p>
+          )}
+          <ClassFields
+            name="classes"
+            classes={state.settings.flavorClasses.filter(({ needsGrant }) => needsGrant)}
+            granted={project?.classes}
+          />
+          <TextField
+            type="date"
+            name="endsOn"
+            label="Ends on"
+            defaultValue={project?.endsOn ?? undefined}
+            hint="After this day, in UTC, no VM can start. Running VMs stay."
+          />
         </ItemSheet>
       )}
     </>

@@ -1,114 +1,142 @@
 import { load } from '@/app/_server/doors';
 import { type PageProps, segments } from '@/app/_server/pages';
-import { PriorityBadge, VmStateBadge } from '@/components/inventory/badges';
+import { History } from '@/app/(console)/requests/History';
+import { RequestList } from '@/app/(console)/requests/RequestList';
 import { QUOTA_LINES } from '@/components/inventory/quota-lines';
-import { param, projectPath, withQuery } from '@/components/paths';
+import { param, withQuery } from '@/components/paths';
 import { SourceLine } from '@/components/shell/SourceLine';
-import { type Column, DataTable } from '@/components/ui/DataTable';
-import { Empty, PageHeader } from '@/components/ui/layout';
+import { ButtonLink } from '@/components/ui/Button';
+import { DataTable } from '@/components/ui/DataTable';
+import { Empty, PageHeader, Section } from '@/components/ui/layout';
 import { Meter, MeterRow } from '@/components/ui/Meter';
+import { Notice } from '@/components/ui/Notice';
 import { Tabs } from '@/components/ui/Tabs';
-import { count, formatMiB } from '@/lib/model/words';
-import { type FlavorView, type ProjectVm, viewProject } from '@/lib/services/project-views';
+import { Unavailable } from '@/components/ui/Unavailable';
+import { OPEN_STATES } from '@/lib/model/allocation';
+import { dateOf, daysBetween } from '@/lib/model/dates';
+import { projectPath, requestPath } from '@/lib/model/paths';
+import { count, listNames } from '@/lib/model/words';
+import { type ProjectDetail, viewProject } from '@/lib/services/project-views';
+import { FLAVOR_COLUMNS, VM_COLUMNS } from './tables';
 
 export const metadata = { title: 'Project' };
 
-const VM_COLUMNS: Column<ProjectVm>[] = [
-  { key: 'name', header: 'VM', value: (vm) => vm.name },
-  {
-    key: 'state',
-    header: 'State',
-    value: (vm) => vm.state,
-    cell: (vm) => <VmStateBadge state={vm.state} />,
-  },
-  { key: 'flavor', header: 'Flavor', value: (vm) => vm.flavor.name },
-  { key: 'vcpus', header: 'vCPUs', value: (vm) => vm.flavor.vcpus },
-  {
-    key: 'memory',
-    header: 'Memory',
-    value: (vm) => vm.flavor.memoryMiB,
-    csv: { 'Memory (MiB)': (vm) => vm.flavor.memoryMiB },
-    cell: (vm) => formatMiB(vm.flavor.memoryMiB),
-  },
-  {
-    key: 'priority',
-    header: 'Priority',
-    value: (vm) => vm.priority ?? 'normal',
-    cell: (vm) => <PriorityBadge priority={vm.priority} />,
-  },
-];
-
-const FLAVOR_COLUMNS: Column<FlavorView>[] = [
-  { key: 'name', header: 'Flavor', value: (flavor) => flavor.name },
-  { key: 'class', header: 'Class', value: (flavor) => flavor.class },
-  { key: 'vcpus', header: 'vCPUs', value: (flavor) => flavor.vcpus },
-  {
-    key: 'memory',
-    header: 'Memory',
-    value: (flavor) => flavor.memoryMiB,
-    csv: { 'Memory (MiB)': (flavor) => flavor.memoryMiB },
-    cell: (flavor) => formatMiB(flavor.memoryMiB),
-  },
-  { key: 'disk', header: 'Disk (GiB)', value: (flavor) => flavor.diskGiB },
-];
+const TABS = { vms: 'VMs', flavors: 'Flavors', requests: 'Requests' };
+const NEAR_END_DAYS = 30;
 
 export default async function ProjectPage(props: PageProps<'cluster' | 'project'>) {
   const { cluster, project: name } = await segments(props.params);
   const query = await props.searchParams;
   const project = await load((actor) => viewProject(actor, cluster, name));
-  const running = project.vms.filter((vm) => vm.state === 'running').length;
-  const path = projectPath(cluster, name);
-  const showsFlavors = param(query, 'tab') === 'flavors';
+  const { quota, used, vms, flavors, requests } = project;
+  const tab = Object.keys(TABS).find((each) => each === param(query, 'tab')) ?? 'vms';
   return (
     <>
       <SourceLine {...project} />
-      <PageHeader
-        title={name}
-        answer={`${running} of its ${count(project.vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running.`}
-      />
+      <PageHeader title={name} answer={summarise(project)}>
+        <RequestButton project={project} />
+      </PageHeader>
+      <EndNotice endsOn={project.endsOn} />
       <MeterRow>
-        {QUOTA_LINES.filter(
-          ({ key }) => project.used[key] > 0 || project.quota[key] !== null || key === 'vms',
-        ).map(({ key, label, format }) => (
-          <Meter
-            key={key}
-            label={label}
-            used={project.used[key]}
-            capacity={project.quota[key] ?? Infinity}
-            format={format}
-            note={project.quota[key] === null && 'no limit'}
-          />
-        ))}
+        {QUOTA_LINES.filter(({ key }) => used[key] > 0 || quota[key] !== null || key === 'vms').map(
+          ({ key, label, format }) => (
+            <Meter
+              key={key}
+              label={label}
+              used={used[key]}
+              capacity={quota[key] ?? Infinity}
+              format={format}
+              note={quota[key] === null && 'no limit'}
+            />
+          ),
+        )}
       </MeterRow>
       <Tabs
         label="Project"
-        tabs={[
-          { label: 'VMs', href: path, current: !showsFlavors },
-          { label: 'Flavors', href: withQuery(path, { tab: 'flavors' }), current: showsFlavors },
-        ]}
+        tabs={Object.entries(TABS).map(([key, label]) => ({
+          label,
+          href: withQuery(projectPath(cluster, name), { tab: key }),
+          current: key === tab,
+        }))}
       />
-      {showsFlavors ? (
+      {tab === 'vms' && (
         <DataTable
-          key="flavors"
+          label="VMs"
+          rows={vms}
+          params={query}
+          defaultSort="name"
+          rowKey={({ id }) => id}
+          columns={VM_COLUMNS}
+          empty={<Empty title="This project has no VMs." />}
+        />
+      )}
+      {tab === 'flavors' && (
+        <DataTable
           label="flavors"
-          rows={project.flavors}
+          rows={flavors}
           params={query}
           rowKey={(flavor) => flavor.name}
           columns={FLAVOR_COLUMNS}
           empty={<Empty title="This cluster has no flavors." />}
         />
-      ) : (
-        <DataTable
-          key="vms"
-          label="VMs"
-          rows={project.vms}
-          params={query}
-          defaultSort="name"
-          rowKey={(vm) => vm.id}
-          columns={VM_COLUMNS}
-          empty={<Empty title="This project has no VMs." />}
-        />
+      )}
+      {tab !== 'requests' && !project.priorityEnforced && (
+        <p className="text-xs text-muted">This cloud does not enforce priority.</p>
+      )}
+      {tab === 'requests' && (
+        <>
+          {requests.length > 0 && <RequestList requests={requests} />}
+          <Section title="History">
+            <History entries={project.history} />
+          </Section>
+        </>
       )}
     </>
+  );
+}
+
+function summarise({ vms, flavors, classes, endsOn }: ProjectDetail): string {
+  const running = vms.filter((vm) => vm.state === 'running').length;
+  const startable = flavors.filter(({ answer }) => answer === 'can-start').length;
+  const sentences = [
+    `${running} of its ${count(vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running, and ${startable} of ${count(flavors.length, 'flavor')} can start now.`,
+    classes.length > 0 &&
+      `It has the ${listNames(classes)} ${classes.length === 1 ? 'class' : 'classes'}.`,
+    endsOn && `Its end date is ${endsOn}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function RequestButton({
+  project: { cluster, name, requests, mayRequest, managers },
+}: {
+  project: ProjectDetail;
+}) {
+  const open = requests.find(({ state }) => OPEN_STATES.includes(state));
+  if (open) return <ButtonLink href={requestPath(open.id)}>See the open request</ButtonLink>;
+  if (!mayRequest) {
+    const whom =
+      managers.length > 0
+        ? `its managers may: ${listNames(managers)}`
+        : 'an administrator may, as it has no manager';
+    return <Unavailable reason={`Only ${whom}.`}>Request an amendment</Unavailable>;
+  }
+  return (
+    <ButtonLink tone="primary" href={withQuery('/requests/new', { cluster, project: name })}>
+      Request an amendment
+    </ButtonLink>
+  );
+}
+
+function EndNotice({ endsOn }: Pick<ProjectDetail, 'endsOn'>) {
+  const daysLeft = endsOn ? daysBetween(dateOf(new Date()), endsOn) : Infinity;
+  if (daysLeft > NEAR_END_DAYS) return null;
+  return (
+    <Notice tone="warn">
+      {daysLeft < 0
+        ? `This project ended on ${endsOn}, so no VM can start.`
+        : `This project ends on ${endsOn}. After that no VM can start.`}{' '}
+      Running VMs stay.
+    </Notice>
   );
 }

@@ -1,0 +1,151 @@
+import { PriorityBadge } from '@/components/inventory/badges';
+import { FlavorChart } from '@/components/inventory/FlavorChart';
+import { formatPairs } from '@/components/inventory/pairs';
+import { clusterPaths, type SearchParams, withQuery } from '@/components/paths';
+import { TextLink } from '@/components/ui/Button';
+import { type Column, DataTable } from '@/components/ui/DataTable';
+import { Badge, Empty } from '@/components/ui/layout';
+import { coreShareOf } from '@/lib/capacity/allocation/cpu-promise';
+import { countSlots } from '@/lib/capacity/slots';
+import { attempt } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
+import { priorityOf } from '@/lib/model/priority';
+import { formatMiB, formatNumber } from '@/lib/model/words';
+import { entitlementLevelOf } from '@/lib/scheduler/entitlement';
+import { newVm } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+
+interface Row extends Flavor {
+  /** Null for a flavor that cannot boot. */
+  slots: number | null;
+  coreShare: number | null;
+}
+
+export function Catalog({
+  cluster,
+  state,
+  query,
+}: {
+  cluster: string;
+  state: ClusterState;
+  query: SearchParams;
+}) {
+  const rows = state.catalog.flavors.map((flavor): Row => {
+    const slots = attempt(() => countSlots(state, newVm('', flavor)));
+    return {
+      ...flavor,
+      slots: slots.error ? null : slots.value,
+      coreShare: coreShareOf(flavor, state.settings),
+    };
+  });
+  const offered = rows.filter(({ retired }) => !retired);
+  return (
+    <>
+      {offered.length > 1 && (
+        <FlavorChart
+          flavors={offered.map(({ name, class: named, vcpus, memoryMiB }) => ({
+            name,
+            class: named,
+            vcpus,
+            memoryMiB,
+          }))}
+        />
+      )}
+      <DataTable
+        label="flavors"
+        rows={rows}
+        params={query}
+        rowKey={({ name }) => name}
+        empty={
+          <Empty
+            title="This cluster has no flavors yet."
+            text="A flavor is a size of VM, with extra specs for pinning, priority and huge pages."
+          />
+        }
+        columns={columnsOf(cluster, state.settings.entitlementLevels !== null)}
+      />
+    </>
+  );
+}
+
+function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
+  const paths = clusterPaths(cluster);
+  const priority = (flavor: Flavor) => priorityOf({ flavor, priority: null });
+  return [
+    {
+      key: 'name',
+      header: 'Flavor',
+      value: ({ name }) => name,
+      cell: ({ name, retired, projects, followsClass }) => (
+        <span className="whitespace-nowrap">
+          <TextLink href={withQuery(paths.flavors, { edit: name })}>{name}</TextLink>{' '}
+          {retired && <Badge tone="warn">Retired</Badge>}{' '}
+          {projects && !followsClass && <Badge>Private</Badge>}
+        </span>
+      ),
+    },
+    { key: 'class', header: 'Class', value: (row) => row.class },
+    { key: 'vcpus', header: 'vCPUs', value: ({ vcpus }) => vcpus },
+    {
+      key: 'memory',
+      header: 'Memory',
+      csv: { 'Memory (MiB)': ({ memoryMiB }) => memoryMiB },
+      value: ({ memoryMiB }) => memoryMiB,
+      cell: ({ memoryMiB }) => <span className="whitespace-nowrap">{formatMiB(memoryMiB)}</span>,
+    },
+    {
+      key: 'disk',
+      header: 'Disk (GiB)',
+      value: ({ diskGiB, ephemeralGiB }) => diskGiB + ephemeralGiB,
+    },
+    {
+      key: 'share',
+      header: 'Core per vCPU',
+      value: ({ coreShare }) => coreShare ?? '',
+      cell: ({ coreShare }) =>
+        coreShare === null ? (
+          <span className="text-muted">not set</span>
+        ) : (
+          String(Number(coreShare.toFixed(3)))
+        ),
+    },
+    {
+      key: 'entitlement',
+      header: 'Entitlement',
+      value: (row) => (hasEntitlement ? entitlementLevelOf(row) : 'off'),
+    },
+    {
+      key: 'priority',
+      header: 'Priority',
+      value: (row) => priority(row) ?? 'normal',
+      cell: (row) => <PriorityBadge priority={priority(row)} />,
+    },
+    {
+      key: 'slots',
+      header: 'More fit',
+      value: ({ slots }) => slots ?? '',
+      cell: ({ name, slots }) => (
+        <TextLink
+          href={withQuery(paths.fit, { flavor: name })}
+          aria-label={`${slots ?? 'No'} more of ${name} fit`}
+        >
+          {slots === null ? 'cannot boot' : formatNumber(slots)}
+        </TextLink>
+      ),
+    },
+    {
+      key: 'specs',
+      header: 'Extra specs',
+      value: ({ extraSpecs }) => formatPairs(extraSpecs),
+      cell: ({ extraSpecs }) =>
+        Object.keys(extraSpecs).length > 0 && (
+          <details>
+            <summary className="cursor-pointer py-1 text-xs text-muted">
+              {Object.keys(extraSpecs).length}
+            </summary>
+            <pre className="font-mono text-xs text-muted">{formatPairs(extraSpecs)}</pre>
+          </details>
+        ),
+    },
+  ];
+}

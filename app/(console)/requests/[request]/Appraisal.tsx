@@ -1,0 +1,102 @@
+import { AllocationFields } from '@/components/allocations/AllocationFields';
+import { ClassRoomTable } from '@/components/allocations/ClassRoomTable';
+import { describeUse, UseEvidence } from '@/components/allocations/UseEvidence';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { TextArea, TextField } from '@/components/ui/fields';
+import { Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
+import { Unavailable } from '@/components/ui/Unavailable';
+import { whyNotOnRequest } from '@/lib/model/allocation';
+import type { Actor } from '@/lib/model/user';
+import type { Appraisal, RequestDetail } from '@/lib/services/allocations/view';
+import { decideRequestAction } from '../actions';
+
+export function Evidence({ appraisal: { room, use, useDays } }: { appraisal: Appraisal }) {
+  return (
+    <>
+      <Section
+        title="Can the cloud place it?"
+        note="Slots by the scheduler, less other projects' unused quota. A quota may be spent in any class, so each is judged alone."
+      >
+        {room.length === 0 && (
+          <Notice tone="warn">The cluster has no flavor that the project could use.</Notice>
+        )}
+        {room.map((each) => (
+          <ClassRoomTable key={each.name} room={each} isAsked />
+        ))}
+      </Section>
+      <Section title="Measured use" note={`Of its running VMs, over the last ${useDays} days.`}>
+        {use.length === 0 && <p className="text-muted">The project has no running VM.</p>}
+        {use.map((each) => (
+          <div key={each.class}>
+            <p>{describeUse(each)}</p>
+            {each.cpuPercent !== null && <UseEvidence use={each} />}
+          </div>
+        ))}
+      </Section>
+    </>
+  );
+}
+
+export function Decision({
+  actor,
+  request,
+  nameIsTaken,
+}: {
+  actor: Actor;
+  request: RequestDetail;
+  nameIsTaken: boolean;
+}) {
+  const { id, version, requested, offer, isFirst, project } = request;
+  const refusal = whyNotOnRequest('approve', actor, request);
+  if (refusal) return <Notice>{refusal}</Notice>;
+  const cannotAsk = whyNotOnRequest('ask', actor, request);
+  const asked = {
+    ...offer,
+    classes: offer.classes.filter(({ name }) => requested.classes.includes(name)),
+  };
+  return (
+    <ActionForm
+      key={version}
+      action={decideRequestAction.bind(null, id)}
+      revision={version}
+      className="rounded-lg border bg-surface p-4"
+      footer={
+        <>
+          {/* Enter in a field presses a form's first button, and must not approve. */}
+          <button type="submit" disabled hidden />
+          <Submit intent="approve">Approve</Submit>
+          {cannotAsk ? (
+            <Unavailable reason={cannotAsk}>Ask for more</Unavailable>
+          ) : (
+            <Submit intent="ask" tone="plain">
+              Ask for more
+            </Submit>
+          )}
+          <Submit intent="decline" tone="danger">
+            Decline
+          </Submit>
+        </>
+      }
+    >
+      <p className="text-muted">To approve less, lower a figure or untick a class.</p>
+      {isFirst && (
+        <TextField
+          name="project"
+          label="Name of the project"
+          defaultValue={project}
+          hint={nameIsTaken && 'Another project has this name.'}
+        />
+      )}
+      <AllocationFields offer={asked} allocation={requested} />
+      <TextArea
+        name="reason"
+        label="Reason, or question"
+        rows={3}
+        spellCheck
+        className="control"
+        hint="The project reads this. It is needed unless you approve in full."
+      />
+    </ActionForm>
+  );
+}

@@ -1,0 +1,91 @@
+import type { Allocation } from '@/lib/model/allocation';
+import type { Quota } from '@/lib/model/cluster';
+import type { FlavorClass } from '@/lib/model/flavor-class';
+import { QUOTA_LINES } from '../inventory/quota-lines';
+import { Checkbox, FieldGroup, FieldRow, NumberField, TextField } from '../ui/fields';
+
+export function QuotaFields(props: { name: string; quota?: Quota; hasEntitlement: boolean }) {
+  const { name, quota, hasEntitlement } = props;
+  // A limit that is set must stay in the form, or saving would lift it.
+  const lines = QUOTA_LINES.filter(
+    ({ key }) => key !== 'entitlementUnits' || hasEntitlement || quota?.[key] != null,
+  );
+  return (
+    <FieldGroup title="Quota (empty is no limit)">
+      <FieldRow>
+        {lines.map(({ key, label, unit }) => (
+          <NumberField
+            key={key}
+            name={`${name}.${key}`}
+            label={unit ? `${label} (${unit})` : label}
+            min={0}
+            defaultValue={quota?.[key]}
+          />
+        ))}
+      </FieldRow>
+    </FieldGroup>
+  );
+}
+
+export function ClassFields(props: {
+  name: string;
+  classes: Pick<FlavorClass, 'name' | 'description'>[];
+  granted?: string[];
+}) {
+  const { name, classes, granted } = props;
+  if (classes.length === 0) return null;
+  return (
+    <FieldGroup title="Classes granted on request">
+      {classes.map((each) => (
+        <Checkbox
+          key={each.name}
+          name={name}
+          value={each.name}
+          label={each.name}
+          hint={each.description}
+          defaultChecked={granted?.includes(each.name)}
+        />
+      ))}
+    </FieldGroup>
+  );
+}
+
+interface Props {
+  allocation?: Allocation;
+  offer: { classes: Pick<FlavorClass, 'name' | 'description'>[]; hasEntitlement: boolean };
+}
+
+export function AllocationFields({ allocation, offer }: Props) {
+  return (
+    <>
+      <QuotaFields
+        name="allocation.quota"
+        quota={allocation?.quota}
+        hasEntitlement={offer.hasEntitlement}
+      />
+      <ClassFields
+        name="allocation.classes"
+        classes={offer.classes}
+        granted={allocation?.classes}
+      />
+      <FieldGroup title="Dates (UTC)">
+        <FieldRow>
+          <TextField
+            type="date"
+            name="allocation.startsOn"
+            label="Starts on"
+            defaultValue={allocation?.startsOn ?? undefined}
+            hint="Empty is as soon as it is approved."
+          />
+          <TextField
+            type="date"
+            name="allocation.endsOn"
+            label="Ends on"
+            defaultValue={allocation?.endsOn ?? undefined}
+            hint="Empty is no end."
+          />
+        </FieldRow>
+      </FieldGroup>
+    </>
+  );
+}

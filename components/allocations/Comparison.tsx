@@ -1,0 +1,62 @@
+import type { Allocation } from '@/lib/model/allocation';
+import type { Quota } from '@/lib/model/cluster';
+import { QUOTA_LINES } from '../inventory/quota-lines';
+import { TableFrame, TableHead } from '../ui/layout';
+
+interface Props {
+  used: Record<keyof Quota, number>;
+  /** Null for a project that does not exist. */
+  current: Allocation | null;
+  requested: Allocation;
+  granted: Allocation | null;
+}
+
+export function Comparison({ used, current, requested, granted }: Props) {
+  const columns = [current, requested, ...(granted ? [granted] : [])];
+  const limited = QUOTA_LINES.filter(
+    ({ key }) =>
+      key === 'vcpus' || used[key] > 0 || columns.some((each) => each && each.quota[key] !== null),
+  );
+  const rows = [
+    ...limited.map(({ key, label, format }) => ({
+      label,
+      used: current ? format(used[key]) : '',
+      textOf: ({ quota }: Allocation) => (quota[key] === null ? 'no limit' : format(quota[key])),
+    })),
+    {
+      label: 'Classes',
+      used: '',
+      textOf: ({ classes }: Allocation) => classes.toSorted().join(', ') || 'none',
+    },
+    ...(requested.startsOn || granted?.startsOn
+      ? [{ label: 'Starts on', used: '', textOf: ({ startsOn }: Allocation) => startsOn ?? '' }]
+      : []),
+    { label: 'Ends on', used: '', textOf: ({ endsOn }: Allocation) => endsOn ?? 'no end' },
+  ];
+  return (
+    <TableFrame label="Used, current and requested">
+      <TableHead
+        headers={['What', 'Used', 'Current', 'Requested', ...(granted ? ['Granted'] : [])]}
+      />
+      <tbody>
+        {rows.map(({ label, used: use, textOf }) => {
+          const texts = columns.map((allocation) => (allocation ? textOf(allocation) : ''));
+          return (
+            <tr key={label}>
+              <td className="text-muted">{label}</td>
+              <td>{use}</td>
+              {texts.map((text, index) => (
+                <td
+                  key={index}
+                  className={index > 0 && text !== texts[index - 1] ? 'font-semibold' : undefined}
+                >
+                  {text}
+                </td>
+              ))}
+            </tr>
+          );
+        })}
+      </tbody>
+    </TableFrame>
+  );
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+
+export const DAY_MS = 86_400_000;
+
+/** A day in UTC, as 2027-03-31. Such texts sort as their days do. */
+export const dateSchema = z.iso.date('Enter a date such as 2027-03-31.');
+
+export function dateOf(time: Date): string {
+  return time.toISOString().slice(0, 10);
+}
+
+export function daysBetween(from: string, until: string): number {
+  return Math.round((Date.parse(until) - Date.parse(from)) / DAY_MS);
+}
+
+export function addDays(date: string, days: number): string {
+  return dateOf(new Date(Date.parse(date) + days * DAY_MS));
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { type Allocation, allocationSchema, isTrial } from '@/lib/model/allocation';
+import { dateOf } from '@/lib/model/dates';
+import { conflict, HeadroomError, invalid, notFound, parseInput } from '@/lib/model/errors';
+import { nameSchema, proseSchema } from '@/lib/model/fields';
+import { requestPath } from '@/lib/model/paths';
+import type { Actor } from '@/lib/model/user';
+import type { Transaction } from '@/lib/platform/database/client';
+import { runtime } from '@/lib/platform/runtime';
+import { classOf } from '@/lib/scheduler/admission';
+import { audit } from '../audit';
+import { notify } from '../notifications/notify';
+import { readCluster } from '../store/read-cluster';
+import { recordEvent } from './history';
+import { changeRequest, type RequestVersion, requestFor } from './transition';
+import { findProject, findRequest, OFFERED_CLUSTERS } from './visibility';
+
+export const revisionSchema = z.strictObject({
+  allocation: allocationSchema,
+  justification: proseSchema.min(1, 'Say why the project needs this.'),
+});
+
+export const newRequestSchema = revisionSchema.extend({
+  cluster: nameSchema,
+  project: nameSchema,
+  /** Asks for a project that does not exist yet, under the name `project`. */
+  isFirst: z.boolean().default(false),
+});
+
+/** A project's manager asks for an amendment, and anyone for a first project. Gives the request's id. */
+export async function fileRequest(actor: Actor, input: unknown): Promise<string> {
+  const { db } = runtime();
+  const { cluster, project, isFirst, allocation, justification } = parseInput(
+    newRequestSchema,
+    input,
+  );
+  const { key, clusterId } = isFirst
+    ? await newProject(cluster, project)
+    : await ownProject(actor, cluster, project);
+  await checkAllocation(clusterId, allocation, 'allocation.');
+
+  return db.$transaction(async (tx) => {
+    const [created] = await tx.allocationRequest.createManyAndReturn({
+      data: {
+        clusterId,
+        projectKey: key,
+        projectName: project,
+        isFirst,
+        requested: allocation,
+        justification,
+        requesterId: actor.id,
+        requestedBy: actor.email,
+        authorIds: [actor.id],
+      },
+      skipDuplicates: true,
+    });
+    if (!created) {
+      throw conflict(
+        `${isFirst ? 'You already have a request for a new project' : 'This project already has a request'} waiting. Change or withdraw that one.`,
+      );
+    }
+    await recordEvent(tx, actor, {
+      projectKey: key,
+      requestId: created.id,
+      kind: 'submitted',
+      text: justification,
+      allocation,
+    });
+    await audit(tx, actor, {
+      action: 'request.submitted',
+      summary: `Asked for project ${project}`,
+      clusterName: cluster,
+    });
+    await tellReviewers(tx, actor, created.id, `New request for project ${project}`, justification);
+    return created.id;
+  });
+}
+
+/** Whether the name is taken is for the reviewer to see: it would tell of another's project. */
+async function newProject(
+  cluster: string,
+  name: string,
+): Promise<{ key: string; clusterId: string }> {
+  if (isTrial(name)) throw invalid('Names that start with pt- are for trial projects.', 'project');
+  const found = await runtime().db.cluster.findFirst({
+    where: { ...OFFERED_CLUSTERS, name: cluster },
+    select: { id: true },
+  });
+  if (!found) throw notFound('That cluster');
+  return { key: randomUUID(), clusterId: found.id };
+}
+
+async function ownProject(
+  by: Actor,
+  cluster: string,
+  name: string,
+): Promise<{ key: string; clusterId: string }> {
+  const project = await findProject(runtime().db, by, cluster, name);
+  if (!project.mayRequest)
+    throw new HeadroomError('forbidden', "Only the project's managers may ask for more.");
+  return project;
+}
+
+export async function checkAllocation(
+  clusterId: string,
+  { classes, endsOn }: Allocation,
+  prefix = '',
+): Promise<void> {
+  const { state } = await readCluster({ id: clusterId });
+  const unknown = classes.find((name) => !classOf(state, name).needsGrant);
+  if (unknown)
+    throw invalid(`No class named ${unknown} is granted on request.`, `${prefix}classes`);
+  if (endsOn && endsOn < dateOf(new Date()))
+    throw invalid('The end date has passed.', `${prefix}endsOn`);
+}
+
+/** Changes an open request, or answers a reviewer's question. It then waits for review again. */
+export async function reviseRequest(
+  actor: Actor,
+  { id, version }: RequestVersion,
+  input: unknown,
+): Promise<void> {
+  const { db } = runtime();
+  const { clusterId } = await findRequest(db, actor, id);
+  const { allocation, justification } = parseInput(revisionSchema, input);
+  await checkAllocation(clusterId, allocation, 'allocation.');
+
+  await db.$transaction(async (tx) => {
+    const request = await requestFor(tx, actor, id, 'revise');
+    await changeRequest(tx, actor, request, version, {
+      state: 'submitted',
+      requested: allocation,
+      justification,
+      reason: null,
+      authorIds: [...new Set([...request.authorIds, actor.id])],
+      // The time that a question waited is not the reviewers'.
+      ...(request.state === 'questioned' && { submittedAt: new Date() }),
+    });
+    await recordEvent(tx, actor, {
+      projectKey: request.projectKey,
+      requestId: id,
+      kind: 'revised',
+      text: justification,
+      allocation,
+    });
+    await tellReviewers(
+      tx,
+      actor,
+      id,
+      `Changed request for project ${request.projectName}`,
+      justification,
+    );
+  });
+}
+
+export function withdrawRequest(actor: Actor, { id, version }: RequestVersion): Promise<void> {
+  return runtime().db.$transaction(async (tx) => {
+    const request = await requestFor(tx, actor, id, 'withdraw');
+    await changeRequest(tx, actor, request, version, { state: 'withdrawn' });
+    await recordEvent(tx, actor, {
+      projectKey: request.projectKey,
+      requestId: id,
+      kind: 'withdrawn',
+    });
+  });
+}
+
+/** Administrators stand in where there is no other reviewer. */
+async function tellReviewers(
+  tx: Transaction,
+  by: Actor,
+  id: string,
+  title: string,
+  text: string,
+): Promise<void> {
+  const others = { id: { not: by.id }, disabled: false };
+  const hasReviewers = (await tx.user.count({ where: { ...others, role: 'reviewer' } })) > 0;
+  await notify(
+    tx,
+    { ...others, role: hasReviewers ? 'reviewer' : 'admin' },
+    { title, text: `${by.email} wrote:\n\n${text}`, href: requestPath(id) },
+  );
+}

@@ -1,0 +1,249 @@
+import { expect, test } from 'vitest';
+import { addDays, dateOf } from '@/lib/model/dates';
+import { runtime } from '@/lib/platform/runtime';
+import { decide, editProject, user } from '@/test/allocations';
+import { cluster, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
+import { ADMIN, stateOf, store, useRuntime } from '@/test/services';
+import { deleteProject, saveProject } from '../inventory/projects';
+import { listNotifications } from '../notifications/inbox';
+import { listProjects, viewProject } from '../project-views';
+import { applyDue } from './apply';
+import { decideRequest } from './decide';
+import { fileRequest, reviseRequest, withdrawRequest } from './file-request';
+import { appraiseRequest, listRequests, viewRequest } from './view';
+
+useRuntime();
+
+const TODAY = dateOf(new Date());
+const MORE = { quota: { vcpus: 64 }, classes: ['compute'] };
+
+/** Project `lab` uses 6 of its 32 vCPUs, and 16 remain in the compute class. */
+async function setUp(otherProjects = []) {
+  const state = cluster([host('general', { cpus: 32 }), pinnedHost('fast', { cpus: 16 })], {
+    flavors: [flavor(2, 2), pinned(4, 4, {}, { name: 'c2.4', class: 'compute' })],
+    projects: [{ name: 'lab', quota: { vcpus: 32 } }, ...otherProjects],
+  });
+  start(state, flavor(6), { project: 'lab' });
+  const name = await store(state);
+  const [manager, member, reviewer] = [
+    await user('tenant'),
+    await user('tenant'),
+    await user('reviewer'),
+  ];
+  await editProject(name, 'lab', { managers: [manager.email], members: [member.email] });
+  const file = (by = manager, changes = {}) =>
+    fileRequest(by, {
+      cluster: name,
+      project: 'lab',
+      allocation: MORE,
+      justification: 'Solvers need whole cores.',
+      ...changes,
+    });
+  const lab = async () => (await stateOf(name)).projects.get('lab');
+  return { name, manager, member, reviewer, file, lab };
+}
+
+test('a blank reason is refused, and the review shows 6, 32, 64 and the 16 that remain', async () => {
+  const { file, manager, reviewer } = await setUp();
+  await expect(file(manager, { justification: ' \n ' })).rejects.toMatchObject({
+    code: 'invalid',
+    field: 'justification',
+  });
+  const id = await file();
+  expect(await viewRequest(reviewer, id)).toMatchObject({
+    used: { vcpus: 6 },
+    current: { quota: { vcpus: 32 } },
+    requested: { quota: { vcpus: 64 } },
+  });
+  const [compute] = (await appraiseRequest(reviewer, id)).room;
+  expect(compute).toMatchObject({
+    name: 'compute',
+    best: { vcpus: 4, slots: 4, left: 4, asked: 14 },
+  });
+});
+
+test('what others were promised is taken off, approvals that still wait included', async () => {
+  const { file, reviewer } = await setUp([
+    { name: 'rival', quota: { vcpus: 4 }, classes: ['compute'] },
+    { name: 'ended', quota: { vcpus: 400 }, classes: ['compute'], endsOn: '2020-01-01' },
+    { name: 'ungranted', quota: { vcpus: 400 } },
+  ]);
+  const later = { quota: { vcpus: 8 }, classes: ['compute'], startsOn: addDays(TODAY, 30) };
+  await decide(
+    reviewer,
+    await file(await user('tenant'), { project: 'later', isFirst: true, allocation: later }),
+    { decision: 'approve' },
+  );
+  const [compute] = (await appraiseRequest(reviewer, await file())).room;
+  expect(compute.best).toMatchObject({ slots: 4, promised: 3, left: 1 });
+});
+
+test('nothing changes until a decision, and approving less needs its reason', async () => {
+  const { file, manager, reviewer, lab } = await setUp();
+  const id = await file();
+  expect(await lab()).toMatchObject({ quota: { vcpus: 32 }, classes: [] });
+
+  const approve = (vcpus, reason) =>
+    decide(reviewer, id, {
+      decision: 'approve',
+      allocation: { ...MORE, quota: { vcpus } },
+      reason,
+    });
+  await expect(approve(48)).rejects.toMatchObject({ field: 'reason' });
+  await expect(approve(65, 'Generous')).rejects.toMatchObject({ field: 'allocation.quota.vcpus' });
+  await expect(approve(null, 'Boundless')).rejects.toMatchObject({
+    field: 'allocation.quota.vcpus',
+  });
+  await approve(48, 'Only 16 remain.');
+
+  expect(await lab()).toMatchObject({ quota: { vcpus: 48 }, classes: ['compute'] });
+  const seen = await viewRequest(manager, id);
+  expect(seen).toMatchObject({
+    state: 'approved',
+    application: 'applied',
+    reason: 'Only 16 remain.',
+  });
+  expect(seen.history.map(({ kind }) => kind)).toEqual(['applied', 'approved', 'submitted']);
+  expect(await listNotifications(manager)).toMatchObject([
+    { title: 'The request for project lab was approved in part' },
+  ]);
+});
+
+test('a question goes back to the project, and its answer to the queue', async () => {
+  const { file, manager, reviewer, lab } = await setUp();
+  const id = await file();
+  await decide(reviewer, id, { decision: 'ask', reason: 'Which solver?' });
+  const { version, state } = await viewRequest(manager, id);
+  expect(state).toBe('questioned');
+  await reviseRequest(
+    manager,
+    { id, version },
+    { allocation: MORE, justification: 'An LP solver.' },
+  );
+  await expect(
+    decideRequest(reviewer, { id, version }, { decision: 'approve' }),
+  ).rejects.toMatchObject({ code: 'stale' });
+
+  await expect(decide(reviewer, id, { decision: 'decline', reason: '' })).rejects.toMatchObject({
+    field: 'reason',
+  });
+  await decide(reviewer, id, { decision: 'decline', reason: 'It runs well on standard flavors.' });
+  expect(await lab()).toMatchObject({ quota: { vcpus: 32 }, classes: [] });
+  await file();
+});
+
+test('of two reviewers deciding at once, one wins', async () => {
+  const { file, reviewer, lab } = await setUp();
+  const id = await file();
+  const seen = { id, version: 1 };
+  const other = await user('reviewer');
+  const [approval, refusal] = await Promise.allSettled([
+    decideRequest(reviewer, seen, { decision: 'approve' }),
+    decideRequest(other, seen, { decision: 'decline', reason: 'No.' }),
+  ]);
+  expect([approval.status, refusal.status].sort()).toEqual(['fulfilled', 'rejected']);
+  const isApproved = approval.status === 'fulfilled';
+  expect((await viewRequest(reviewer, id)).state).toBe(isApproved ? 'approved' : 'declined');
+  expect((await lab()).quota.vcpus).toBe(isApproved ? 64 : 32);
+});
+
+test('nobody decides a request that they wrote, or that their own project made', async () => {
+  const { name, file, manager, reviewer } = await setUp();
+  const admin = await user('admin');
+  const id = await file(admin);
+  await editProject(name, 'lab', { members: [reviewer.email] });
+  for (const interested of [admin, reviewer, manager]) {
+    await expect(decide(interested, id, { decision: 'approve' })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
+  }
+  await decide(await user('admin'), id, { decision: 'approve' });
+});
+
+test('a member may look but not ask, a stranger finds nothing, and one request is open at a time', async () => {
+  const { file, manager, member, reviewer } = await setUp();
+  const stranger = await user('tenant');
+  await expect(file(member)).rejects.toMatchObject({ code: 'forbidden' });
+  await expect(file(reviewer)).rejects.toMatchObject({ code: 'forbidden' });
+  const refusal = (promise) => promise.catch(({ code, message }) => ({ code, message }));
+  expect(await refusal(file(stranger))).toEqual(
+    await refusal(file(stranger, { project: 'no-such' })),
+  );
+
+  const outcomes = await Promise.allSettled([file(), file()]);
+  const ids = outcomes.flatMap(({ value }) => value ?? []);
+  expect(ids).toHaveLength(1);
+  const seen = { id: ids[0], version: 1 };
+  expect(await refusal(viewRequest(stranger, seen.id))).toEqual(
+    await refusal(viewRequest(stranger, 'no-such')),
+  );
+  expect(await listRequests(stranger)).toEqual([]);
+  expect((await viewRequest(member, seen.id)).mayEdit).toBe(false);
+  await expect(withdrawRequest(member, seen)).rejects.toMatchObject({ code: 'forbidden' });
+  await withdrawRequest(manager, seen);
+});
+
+test("a first project under another's name tells its asker nothing, and the reviewer renames it", async () => {
+  const { name, file, reviewer } = await setUp();
+  const newcomer = await user('tenant');
+  const id = await file(newcomer, { isFirst: true });
+  expect(await viewRequest(newcomer, id)).toMatchObject({
+    current: null,
+    used: { vcpus: 0 },
+    history: [{ kind: 'submitted' }],
+  });
+  expect((await appraiseRequest(reviewer, id)).nameIsTaken).toBe(true);
+  await expect(decide(reviewer, id, { decision: 'approve' })).rejects.toMatchObject({
+    field: 'project',
+  });
+
+  await decide(reviewer, id, { decision: 'approve', project: 'lab-2' });
+  expect(await listProjects(newcomer)).toMatchObject([{ name: 'lab-2', quota: { vcpus: 64 } }]);
+  expect(await viewProject(newcomer, name, 'lab-2')).toMatchObject({
+    mayRequest: true,
+    requests: [{ id }],
+  });
+});
+
+test('an approval waits for its start date, and a later one takes its place', async () => {
+  const { file, manager, reviewer, lab } = await setUp();
+  const approveFrom = async (vcpus) => {
+    const id = await file(manager, {
+      allocation: { quota: { vcpus }, startsOn: addDays(TODAY, 2) },
+    });
+    await decide(reviewer, id, { decision: 'approve' });
+    return id;
+  };
+  const [first, second] = [await approveFrom(40), await approveFrom(50)];
+  await applyDue();
+  expect((await lab()).quota.vcpus).toBe(32);
+  expect((await viewRequest(manager, first)).application).toBe('superseded');
+  expect((await viewRequest(manager, second)).application).toBe('scheduled');
+
+  await runtime().db.application.update({
+    where: { requestId: second },
+    data: { dueAt: new Date() },
+  });
+  await applyDue();
+  expect((await lab()).quota.vcpus).toBe(50);
+});
+
+test('the history cannot be edited, and a new project of an old name has none of it', async () => {
+  const { name, manager, reviewer, file } = await setUp([{ name: 'short-lived' }]);
+  await editProject(name, 'short-lived', { managers: [manager.email] });
+  const id = await file(manager, { project: 'short-lived' });
+  const { db } = runtime();
+  await expect(db.allocationEvent.updateMany({ data: { text: 'Rewritten' } })).rejects.toThrow(
+    'cannot be edited',
+  );
+  await expect(db.allocationEvent.deleteMany()).rejects.toThrow('cannot be edited');
+
+  await deleteProject(ADMIN, name, 'short-lived');
+  const heir = await user('tenant');
+  await saveProject(ADMIN, name, { name: 'short-lived', managers: [heir.email] }, null);
+  expect(await viewProject(heir, name, 'short-lived')).toMatchObject({
+    requests: [],
+    history: [{ kind: 'set' }],
+  });
+  await expect(decide(reviewer, id, { decision: 'approve' })).rejects.toThrow('has been deleted');
+});

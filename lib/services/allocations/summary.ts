@@ -1,0 +1,66 @@
+import type { Allocation, RequestState } from '@/lib/model/allocation';
+import type { FoundRequest } from './visibility';
+
+/** It has no field for what the cloud said, which may name hosts. */
+export interface RequestSummary {
+  id: string;
+  version: number;
+  cluster: string;
+  project: string;
+  isFirst: boolean;
+  state: RequestState;
+  requested: Allocation;
+  justification: string;
+  requestedBy: string;
+  submittedAt: Date;
+  granted: Allocation | null;
+  /** The reviewer's question, or the reason for the decision. */
+  reason: string | null;
+  decidedBy: string | null;
+  decidedAt: Date | null;
+  /** How far an approval has got. `scheduled` waits for its start date. */
+  application: 'scheduled' | 'applying' | 'delayed' | 'applied' | 'superseded' | null;
+}
+
+export function summariseRequest(request: FoundRequest): RequestSummary {
+  const {
+    id,
+    version,
+    cluster,
+    isFirst,
+    state,
+    justification,
+    requestedBy,
+    submittedAt,
+    reason,
+    decidedBy,
+    decidedAt,
+  } = request;
+  return {
+    ...{
+      id,
+      version,
+      cluster,
+      isFirst,
+      state,
+      justification,
+      requestedBy,
+      submittedAt,
+      reason,
+      decidedBy,
+      decidedAt,
+    },
+    project: request.currentName ?? request.projectName,
+    requested: request.requested as Allocation,
+    granted: request.granted as Allocation | null,
+    application: progressOf(request.application),
+  };
+}
+
+function progressOf(application: FoundRequest['application']): RequestSummary['application'] {
+  if (!application) return null;
+  const { state, error, tries, dueAt } = application;
+  if (state !== 'pending') return state;
+  if (error) return 'delayed';
+  return tries === 0 && dueAt > new Date() ? 'scheduled' : 'applying';
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { type ClassUse, classUses } from '@/lib/capacity/allocation/class-use';
+import { allocationOf } from '@/lib/model/allocation';
+import { DAY_MS } from '@/lib/model/dates';
+import { conflict, HeadroomError, parseInput } from '@/lib/model/errors';
+import { labelSchema, nameSchema, proseSchema } from '@/lib/model/fields';
+import type { UseReviewSettings } from '@/lib/model/flavor-class';
+import { projectPath } from '@/lib/model/paths';
+import type { Actor } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { classOf } from '@/lib/scheduler/admission';
+import { onBehalfOf, requireReviewer } from '../access';
+import { managersOf, notify } from '../notifications/notify';
+import { changeCluster } from '../store/cluster-change';
+import type { LoadedCluster } from '../store/read-cluster';
+import { usageOfVms } from '../usage/vm-use';
+import { queueAccessChange } from './apply';
+import { offeredClusters } from './clusters';
+import { recordEvent } from './history';
+import { findProject } from './visibility';
+
+export interface UseFinding extends ClassUse {
+  cluster: string;
+  settings: UseReviewSettings;
+  warnedAt: Date | null;
+}
+
+/** Checks no permission. */
+export async function measuredUse(
+  { row, state }: LoadedCluster,
+  project?: string,
+): Promise<ClassUse[]> {
+  const since = new Date(Date.now() - state.settings.useReview.days * DAY_MS);
+  return classUses(state, await usageOfVms(row.id, since), project);
+}
+
+const ORDER: ClassUse['verdict'][] = ['poor', 'no-data', 'fine'];
+
+/** Every project's use of each class that it was granted, the poorest first. */
+export async function reviewUse(actor: Actor): Promise<UseFinding[]> {
+  requireReviewer(actor);
+  const findings: UseFinding[] = [];
+  for (const cluster of await offeredClusters()) {
+    const { row, state } = cluster;
+    const isGranted = (use: ClassUse) =>
+      classOf(state, use.class).needsGrant &&
+      state.projects.get(use.project)?.classes.includes(use.class);
+    const warnings = await lastWarnings(row.id);
+    for (const use of (await measuredUse(cluster)).filter(isGranted)) {
+      const warnedAt =
+        warnings.find(
+          ({ project, flavorClass }) => project === use.project && flavorClass === use.class,
+        )?.at ?? null;
+      findings.push({ ...use, cluster: row.name, settings: state.settings.useReview, warnedAt });
+    }
+  }
+  return findings.sort((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
+}
+
+function lastWarnings(
+  clusterId: string,
+): Promise<{ project: string; flavorClass: string; at: Date }[]> {
+  return runtime().db.$queryRaw`
+    SELECT p.name AS project, e."flavorClass", e.at
+    FROM "AllocationEvent" e JOIN "Project" p ON p.key = e."projectKey"
+    WHERE p."clusterId" = ${clusterId} AND e.kind = 'warned' ORDER BY e.id DESC`;
+}
+
+export const useActionSchema = z.strictObject({
+  action: z.enum(['warn', 'revoke']),
+  cluster: nameSchema,
+  project: nameSchema,
+  class: labelSchema,
+  reason: proseSchema.min(1, 'The project is owed a reason.'),
+});
+
+/** Warns a project about its use of a class, or takes the class away. Running VMs keep running. */
+export async function actOnUse(actor: Actor, input: unknown): Promise<void> {
+  requireReviewer(actor);
+  const {
+    action,
+    cluster,
+    project: name,
+    class: flavorClass,
+    reason,
+  } = parseInput(useActionSchema, input);
+  const { key, clusterId } = await findProject(runtime().db, actor, cluster, name);
+  await changeCluster(onBehalfOf(actor), { id: clusterId }, async (change) => {
+    const { tx, state } = change;
+    const project = state.projects.get(name);
+    if (!project?.classes.includes(flavorClass))
+      throw conflict(`${name} does not have the ${flavorClass} class.`);
+    if (await tx.projectMember.count({ where: { userId: actor.id, project: { key } } })) {
+      throw new HeadroomError('forbidden', 'Nobody reviews their own project.');
+    }
+    const event = { projectKey: key, flavorClass, text: reason };
+    const href = projectPath(cluster, name);
+    if (action === 'warn') {
+      await recordEvent(tx, actor, { ...event, kind: 'warned' });
+      await change.audit(
+        'project.warn',
+        `Warned project ${name} about its use of the ${flavorClass} class`,
+      );
+      return notify(tx, managersOf(key), {
+        title: `Project ${name} may lose the ${flavorClass} class`,
+        text: reason,
+        href,
+      });
+    }
+
+    const after = { ...project, classes: project.classes.filter((each) => each !== flavorClass) };
+    await change.saveItems('projects', [after]);
+    await queueAccessChange(change, key);
+    await recordEvent(tx, actor, { ...event, kind: 'revoked', allocation: allocationOf(after) });
+    await change.audit('project.revoke', `Revoked the ${flavorClass} class of project ${name}`);
+    const text = `${reason}\n\nIts running VMs keep running. No VM of this class can start.`;
+    await notify(tx, managersOf(key), {
+      title: `Project ${name} has lost the ${flavorClass} class`,
+      text,
+      href,
+    });
+  });
+}

@@ -1,0 +1,107 @@
+import { type ClassRoom, classRoom } from '@/lib/capacity/allocation/class-room';
+import type { ClassUse } from '@/lib/capacity/allocation/class-use';
+import {
+  type Allocation,
+  allocationOf,
+  OPEN_STATES,
+  type RequestStanding,
+} from '@/lib/model/allocation';
+import type { Actor } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { classesOf, mayUseClass } from '@/lib/scheduler/admission';
+import { requireReviewer } from '../access';
+import { type QuotaUse, usedBy } from '../project-views';
+import { readCluster } from '../store/read-cluster';
+import { type ClusterOffer, offerOf, promisesIn } from './clusters';
+import { type HistoryEntry, readHistory } from './history';
+import { type RequestSummary, summariseRequest } from './summary';
+import { measuredUse } from './use-review';
+import { findRequest, findRequests } from './visibility';
+
+const MOST_LISTED = 2000;
+
+/** Newest first. A tenant gets those of their own projects. */
+export async function listRequests(
+  actor: Actor,
+  which: 'open' | 'closed' | 'all' = 'all',
+): Promise<RequestSummary[]> {
+  const states = { open: { in: OPEN_STATES }, closed: { notIn: OPEN_STATES }, all: undefined };
+  const found = await findRequests(runtime().db, actor, { state: states[which] }, MOST_LISTED);
+  return found.map(summariseRequest);
+}
+
+/** What a request's own project sees of it, and its reviewers too. */
+export interface RequestDetail extends RequestSummary, RequestStanding {
+  /** Null for a project that does not exist. */
+  current: Allocation | null;
+  used: QuotaUse;
+  offer: ClusterOffer;
+  history: HistoryEntry[];
+}
+
+export async function viewRequest(actor: Actor, id: string): Promise<RequestDetail> {
+  const { db } = runtime();
+  const request = await findRequest(db, actor, id);
+  const cluster = await readCluster({ id: request.clusterId });
+  // A first request may bear the name of someone else's project.
+  const project = cluster.state.projects.get(request.currentName ?? '');
+  return {
+    ...summariseRequest(request),
+    isOwn: request.isOwn,
+    mayEdit: request.mayEdit,
+    current: project ? allocationOf(project) : null,
+    used: usedBy(cluster.state, project?.name ?? ''),
+    offer: offerOf(cluster),
+    history: await readHistory(db, request.projectKey),
+  };
+}
+
+/** What only reviewers see. */
+export interface Appraisal {
+  /** For each class that the project could then use. */
+  room: ClassRoom[];
+  use: ClassUse[];
+  useDays: number;
+  nameIsTaken: boolean;
+  failure: { applicationId: string; error: string } | null;
+}
+
+export async function appraiseRequest(actor: Actor, id: string): Promise<Appraisal> {
+  requireReviewer(actor);
+  const { clusterId, currentName, projectName, requested, isFirst, application } =
+    await findRequest(runtime().db, actor, id);
+  const cluster = await readCluster({ id: clusterId });
+  const { state } = cluster;
+  const asker = { ...(requested as Allocation), name: currentName ?? '' };
+  const others = (await promisesIn(cluster)).filter(({ name }) => name !== currentName);
+  const usable = classesOf(state)
+    .filter(({ name }) => mayUseClass(state, asker, name))
+    .sort((a, b) => Number(b.needsGrant) - Number(a.needsGrant));
+  const error = application?.state === 'pending' ? application.error : null;
+  return {
+    room: usable
+      .map(({ name }) => classRoom(state, name, others, asker))
+      .filter(({ name, best }) => best || asker.classes.includes(name)),
+    use: currentName === null ? [] : await measuredUse(cluster, currentName),
+    useDays: state.settings.useReview.days,
+    nameIsTaken: isFirst && currentName === null && state.projects.has(projectName),
+    failure: application && error ? { applicationId: application.id, error } : null,
+  };
+}
+
+export interface FailedApplication {
+  id: string;
+  requestId: string | null;
+  project: string;
+  error: string;
+}
+
+export async function listFailedApplications(actor: Actor): Promise<FailedApplication[]> {
+  requireReviewer(actor);
+  return runtime().db.$queryRaw`
+    SELECT a.id, a."requestId", a.error, coalesce(p.name, r."projectName", '') AS project
+    FROM "Application" a
+    LEFT JOIN "Project" p ON p.key = a."projectKey"
+    LEFT JOIN "AllocationRequest" r ON r.id = a."requestId"
+    WHERE a.state = 'pending' AND a.error IS NOT NULL`;
+}

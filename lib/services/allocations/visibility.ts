@@ -1,0 +1,108 @@
+import type { RequestStanding } from '@/lib/model/allocation';
+import { notFound } from '@/lib/model/errors';
+import { nameSchema } from '@/lib/model/fields';
+import type { Actor } from '@/lib/model/user';
+import type { Transaction } from '@/lib/platform/database/client';
+import type {
+  AllocationRequest,
+  Application,
+  Prisma,
+} from '@/lib/platform/database/generated/client';
+
+/* Who sees which project and request. What someone may not see answers as if it did not exist. */
+
+/** The clusters that people outside the administration know of. */
+export const OFFERED_CLUSTERS: Prisma.ClusterWhereInput = {};
+
+export function visibleProjects({ id, role }: Actor): Prisma.ProjectWhereInput {
+  return {
+    cluster: OFFERED_CLUSTERS,
+    ...(role === 'tenant' && { members: { some: { userId: id } } }),
+  };
+}
+
+export interface FoundProject {
+  key: string;
+  clusterId: string;
+  /** The viewer is an administrator, or one of its managers. */
+  mayRequest: boolean;
+}
+
+export async function findProject(
+  tx: Transaction,
+  viewer: Actor,
+  cluster: string,
+  name: string,
+): Promise<FoundProject> {
+  const isPossible = [cluster, name].every((each) => nameSchema.safeParse(each).success);
+  const project = isPossible
+    ? await tx.project.findFirst({
+        where: { AND: [visibleProjects(viewer), { name, cluster: { name: cluster } }] },
+        select: {
+          key: true,
+          clusterId: true,
+          members: { where: { userId: viewer.id, isManager: true } },
+        },
+      })
+    : null;
+  if (!project) throw notFound('That project');
+  const { key, clusterId, members } = project;
+  return { key, clusterId, mayRequest: viewer.role === 'admin' || members.length > 0 };
+}
+
+export interface FoundRequest extends AllocationRequest, RequestStanding {
+  cluster: string;
+  application: Application | null;
+  /** Its project's name now. Null if that does not exist yet, or any more. */
+  currentName: string | null;
+}
+
+export async function findRequests(
+  tx: Transaction,
+  viewer: Actor,
+  where: Prisma.AllocationRequestWhereInput,
+  take?: number,
+): Promise<FoundRequest[]> {
+  const memberships = await tx.projectMember.findMany({
+    where: { userId: viewer.id },
+    select: { isManager: true, project: { select: { key: true } } },
+  });
+  const manages = new Map(memberships.map(({ project, isManager }) => [project.key, isManager]));
+  // Once a first project exists, its members see its requests, and whoever has left it does not.
+  const unmade = {
+    isFirst: true,
+    requesterId: viewer.id,
+    NOT: { application: { state: 'applied' } },
+  } as const;
+  const own = { OR: [{ projectKey: { in: [...manages.keys()] } }, unmade] };
+  const rows = await tx.allocationRequest.findMany({
+    where: { AND: [where, viewer.role === 'tenant' ? own : {}] },
+    include: { application: true, cluster: { select: { name: true } } },
+    orderBy: { submittedAt: 'desc' },
+    take,
+  });
+  const projects = await tx.project.findMany({
+    where: { key: { in: rows.map(({ projectKey }) => projectKey) } },
+    select: { key: true, name: true },
+  });
+  const names = new Map(projects.map(({ key, name }) => [key, name]));
+  return rows.map((row) => ({
+    ...row,
+    cluster: row.cluster.name,
+    currentName: names.get(row.projectKey) ?? null,
+    isOwn: row.authorIds.includes(viewer.id) || manages.has(row.projectKey),
+    mayEdit:
+      viewer.role === 'admin' ||
+      (row.isFirst ? row.requesterId === viewer.id : manages.get(row.projectKey) === true),
+  }));
+}
+
+export async function findRequest(
+  tx: Transaction,
+  viewer: Actor,
+  id: string,
+): Promise<FoundRequest> {
+  const [request] = nameSchema.safeParse(id).success ? await findRequests(tx, viewer, { id }) : [];
+  if (!request) throw notFound('That request');
+  return request;
+}

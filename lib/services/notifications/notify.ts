@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import type { Transaction } from '@/lib/platform/database/client';
+import type { Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+
+export interface Message {
+  title: string;
+  text: string;
+  href: string;
+  /** Given for news that may come up again, so that nobody is told twice. */
+  about?: string;
+}
+
+/** Written in the transaction of the change, so that nobody is told of one that did not happen. */
+export async function notify(
+  tx: Transaction,
+  whom: Prisma.UserWhereInput,
+  message: Message,
+): Promise<void> {
+  const { settings, jobs } = runtime();
+  const users = await tx.user.findMany({
+    where: { ...whom, disabled: false },
+    select: { id: true },
+  });
+  const about = message.about ?? randomUUID();
+  const created = await tx.notification.createManyAndReturn({
+    data: users.map(({ id }) => ({ ...message, about, userId: id })),
+    skipDuplicates: true,
+    select: { id: true },
+  });
+  if (!settings.mail) return;
+  for (const { id } of created) await jobs.enqueue(tx, 'send-mail', { notificationId: id });
+}
+
+export function managersOf(projectKey: string): Prisma.UserWhereInput {
+  return { memberships: { some: { isManager: true, project: { key: projectKey } } } };
+}
