@@ -6,7 +6,7 @@ export interface NavGroup {
   links: { label: string; href: string }[];
 }
 
-const CALCULATOR = { label: 'Ratio calculator', href: '/calculator' };
+const CALCULATOR = { label: 'Calculators', href: '/calculator' };
 
 const REQUESTS = { label: 'Requests', href: '/requests' };
 
@@ -22,7 +22,7 @@ export function navigationFor(role: Role, cluster: string | undefined): NavGroup
       { label: 'Clusters', href: '/clusters' },
       { label: 'Connect a cloud', href: '/connect' },
       { label: 'Import', href: '/import' },
-      CALCULATOR,
+      ...(cluster === undefined ? [CALCULATOR] : []),
       REQUESTS,
       { label: 'Activity', href: '/activity' },
       { label: 'Users', href: '/users' },
@@ -34,11 +34,21 @@ export function navigationFor(role: Role, cluster: string | undefined): NavGroup
     {
       title: 'Place',
       links: [
+        { label: 'Overview', href: paths.overview },
         { label: 'Fleet', href: paths.fleet },
         { label: 'Hosts', href: paths.hosts },
         { label: 'VMs', href: paths.vms },
         { label: 'Will it fit?', href: paths.fit },
         { label: 'Plans', href: paths.plans },
+      ],
+    },
+    {
+      title: 'Study',
+      links: [
+        { label: 'Findings', href: paths.findings },
+        { label: 'Usage', href: paths.usage },
+        { label: 'What if', href: paths.whatIf },
+        CALCULATOR,
       ],
     },
     {

@@ -1,17 +1,8 @@
+import { whyCold } from '@/lib/model/cold';
 import { type HostStatus, hasPower } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
-import { shapeOf } from '@/lib/model/shape';
 import type { Vm } from '@/lib/model/vm';
 import type { Blocker } from './plan';
-
-const PASSTHROUGH_SPEC = 'pci_passthrough:alias';
-
-/** Why a VM cannot move live, or null if it can. */
-export function whyCold(vm: Vm): 'stopped' | 'passthrough' | null {
-  if (vm.state === 'stopped') return 'stopped';
-  const hasDevice = vm.flavor.extraSpecs[PASSTHROUGH_SPEC] || shapeOf(vm.flavor).resources.size > 0;
-  return hasDevice ? 'passthrough' : null;
-}
 
 export interface Consent {
   leaveAlone: ReadonlySet<string>;

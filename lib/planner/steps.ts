@@ -1,8 +1,8 @@
+import { whyCold } from '@/lib/model/cold';
 import { itemAt } from '@/lib/model/collections';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { runningAt } from '@/lib/scheduler/schedule';
 import type { Board, Place } from './board';
-import { whyCold } from './mobility';
 import type { Step, StepReason } from './plan';
 import type { Seat } from './problem/kind';
 import type { Problem } from './problem/problem';

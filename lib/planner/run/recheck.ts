@@ -1,3 +1,4 @@
+import { whyCold } from '@/lib/model/cold';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { whyNotAdmitted } from '@/lib/scheduler/admission';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
@@ -5,7 +6,6 @@ import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { whyCold } from '../mobility';
 import type { Step } from '../plan';
 import { applyStep, type StepStatus } from './steps';
 

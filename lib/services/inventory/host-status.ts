@@ -1,13 +1,13 @@
 import type { RequestedStatus } from '@/lib/drivers/driver';
-import { conflict } from '@/lib/model/errors';
+import { conflict, isHeadroomError } from '@/lib/model/errors';
 import type { HostStatus } from '@/lib/model/host';
 import type { Actor } from '@/lib/model/user';
 import { count } from '@/lib/model/words';
 import { requireAdmin } from '../access';
+import { wordsOf } from '../connections/cloud-of';
 import { driverOf } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
-import type { ClusterKey } from '../store/read-cluster';
-import { readCluster } from '../store/read-cluster';
+import { type ClusterKey, readCluster } from '../store/read-cluster';
 
 /** Has the cloud change a host's status, and gives the status that is then in force. */
 export async function setHostStatus(
@@ -25,12 +25,15 @@ export async function setHostStatus(
 
   // Recorded first, so that nothing is placed on a host that is about to lose power.
   if (wanted === 'standby') await record('standby');
-  let status = before;
-  try {
-    status = await driver.setHostStatus(name, wanted);
-  } finally {
-    await record(status);
-  }
+  const status = await driver.setHostStatus(name, wanted).catch(async (error) => {
+    if (!isHeadroomError(error)) {
+      throw conflict(`${wordsOf(error)} The next sync shows whether ${name} has changed.`);
+    }
+    // Only a refusal proves that the host is as it was.
+    await record(before);
+    throw error;
+  });
+  await record(status);
   return status;
 }
 

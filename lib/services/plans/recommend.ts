@@ -80,7 +80,10 @@ export async function waitingStarts({ row, state }: LoadedCluster): Promise<Star
     where: { clusterId: row.id },
     orderBy: { createdAt: 'asc' },
   });
-  return requests.filter(({ vmId }) => state.vms.has(vmId) && !state.roomOf(state.vm(vmId)));
+  return requests.filter(({ vmId }) => {
+    const vm = state.vms.get(vmId);
+    return vm && !vm.cloudState && !state.roomOf(vm);
+  });
 }
 
 export async function planById(

@@ -1,0 +1,86 @@
+/*
+ * Who may use each page, route and server action. The walk fails for any that is missing here.
+ *   public     anyone
+ *   signed-in  any user, who gets only what is their own
+ *   project    the members of the project in the address, and reviewers
+ *   reviewer   reviewers and administrators
+ *   admin      administrators
+ */
+
+const words = (text) => text.trim().split(/\s+/);
+const all = (rule, names) => Object.fromEntries(names.map((name) => [name, rule]));
+
+const IN_CLUSTER = words(`
+  aggregates connection decisions/[decision] findings fit flavors groups hosts hosts/[host]
+  overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
+  vms/[vm] vms/[vm]/migrate
+`);
+
+export const PAGES = {
+  ...all('public', ['/sign-in', '/setup']),
+  ...all(
+    'signed-in',
+    words('/ /account /calculator /notifications /projects /requests /requests/new'),
+  ),
+  ...all('project', ['/projects/[cluster]/[project]', '/requests/[request]']),
+  ...all('reviewer', ['/requests/capacity', '/requests/use']),
+  ...all('admin', words('/activity /clusters /clusters/[cluster] /connect /import /users')),
+  ...all(
+    'admin',
+    IN_CLUSTER.map((page) => `/clusters/[cluster]/${page}`),
+  ),
+};
+
+/** Other views of a page, which are walked too. */
+export const QUERIES = {
+  '/projects/[cluster]/[project]': ['?tab=flavors', '?tab=requests', '?csv=VMs'],
+  '/requests/[request]': ['?edit'],
+  '/requests': ['?tab=decided'],
+  '/calculator': ['?cluster=demo&host=colo-14cpu'],
+};
+
+export const ROUTES = {
+  'GET /api/health': 'public',
+  ...all('admin', [
+    'POST /api/imports',
+    'GET /api/search',
+    'GET /api/tasks',
+    'GET /api/templates/[name]',
+    'GET /api/clusters/[cluster]/sync',
+    'GET /clusters/[cluster]/snapshot',
+    'GET /clusters/[cluster]/hosts/[host]/nova.conf',
+    'GET /clusters/[cluster]/plans/[plan]/scene',
+    'GET /clusters/[cluster]/vms/[vm]/domain.xml',
+  ]),
+};
+
+export const ACTIONS = {
+  ...all('public', words('createFirstAdminAction signInAction demoSignInAction signOutAction')),
+  ...all('signed-in', words('changePasswordAction markReadAction')),
+  ...all('project', words('fileRequestAction reviseRequestAction withdrawRequestAction')),
+  ...all('reviewer', words('actOnUseAction decideRequestAction retryApplicationAction')),
+  ...all(
+    'admin',
+    words(`
+    allowActionsAction applySplitAction cancelOperationAction cancelPlanAction connectAction
+    createClusterAction createPlanAction createVmAction deleteAggregateAction deleteClassAction
+    deleteClusterAction deleteFlavorAction deleteGroupAction deleteHostAction
+    deleteProjectAction deleteUserAction deleteVmAction discardPlanAction disconnectAction
+    enableHostsAction freezePlanAction installFlavorsAction limitMovesAction migrateVmAction
+    optimizeStartAction pausePlanAction placeAction removeSourceAction replanAction runAllAction
+    runStepAction saveAggregateAction saveClassAction saveConnectionAction saveFlavorAction
+    saveGroupAction saveHostAction savePlanningAction savePolicyAction saveProjectAction
+    saveSourceAction saveUseReviewAction saveUserAction settleOperationAction
+    startSelectedAction startVmAction stopSearchAction stopVmAction syncAction
+    testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
+  `),
+  ),
+};
+
+/** Fields for the actions that refuse an empty form before they ask who sent it. */
+export const FORMS = {
+  startSelectedAction: { vm: 'db-1' },
+  saveHostAction: { cellCount: 1, coresPerCell: 1, threadsPerCore: 1, memoryMiBPerCell: 1024 },
+  fileRequestAction: { justification: 'Because.' },
+  reviseRequestAction: { justification: 'Because.' },
+};
