@@ -1,0 +1,146 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { defaultQueries, prometheusSettingsSchema } from '@/lib/model/usage';
+import { describeMatches } from '@/lib/services/usage/match-words';
+import { measure } from '@/lib/services/usage/measure';
+import { cluster, flavor, host, start } from '@/test/builders';
+
+/* A real Prometheus from PATH, behind a password, scrapes a stand-in for the libvirt exporter. */
+
+const PASSWORD = 'test';
+/** From the Prometheus guide to basic authentication, where it is the hash of "test". */
+const PASSWORD_HASH = '$2b$12$hNf2lSsxfm0.i4a.1kVpSOVyBCfIB51VRjgBUyv6kdnyTlgWj81Ay';
+
+const DOMAINS = [
+  { domain: 'instance-01', id: 'nova-busy', busyCpus: 3, gib: 2 },
+  { domain: 'instance-02', id: 'nova-idle', busyCpus: 0, gib: 1 },
+  { domain: 'instance-03', id: 'nova-stranger', busyCpus: 1, gib: 1 },
+];
+
+const state = cluster([host('cmp-01'), host('cmp-02')]);
+for (const id of ['busy', 'idle', 'silent']) start(state, flavor(4), { id, cloudId: `nova-${id}` });
+
+function exposition() {
+  const now = Date.now();
+  const lines = DOMAINS.flatMap(({ domain, id, busyCpus, gib }) => [
+    `libvirt_domain_openstack_info{domain="${domain}",instance_id="${id}"} 1`,
+    `libvirt_domain_info_cpu_time_seconds_total{domain="${domain}"} ${(busyCpus * now) / 1000} ${now}`,
+    `libvirt_domain_memory_stats_rss_bytes{domain="${domain}"} ${gib * 2 ** 30}`,
+  ]);
+  return `${lines.join('\n')}\n`;
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'headroom-prometheus-'));
+const exporter = createServer((_request, response) => {
+  response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(exposition());
+});
+let prometheus;
+let url;
+
+async function listen(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return `127.0.0.1:${server.address().port}`;
+}
+
+function writeConfig(name, config) {
+  writeFileSync(join(folder, name), JSON.stringify(config));
+  return join(folder, name);
+}
+
+beforeAll(async () => {
+  const target = { targets: [await listen(exporter)], labels: { instance: 'cmp-01.test:9177' } };
+  const config = writeConfig('prometheus.yml', {
+    scrape_configs: [{ job_name: 'libvirt', scrape_interval: '1s', static_configs: [target] }],
+  });
+  const web = writeConfig('web.yml', { basic_auth_users: { headroom: PASSWORD_HASH } });
+  const placeholder = createServer();
+  const address = await listen(placeholder);
+  await once(placeholder.close(), 'close');
+  url = `http://${address}`;
+  prometheus = spawn(
+    'prometheus',
+    [
+      `--config.file=${config}`,
+      `--web.config.file=${web}`,
+      `--web.listen-address=${address}`,
+      `--storage.tsdb.path=${join(folder, 'data')}`,
+    ],
+    { stdio: 'ignore' },
+  );
+  await once(prometheus, 'spawn');
+  await vi.waitFor(async () => expect((await measured()).vm.measurements).toHaveLength(2), {
+    timeout: 90_000,
+    interval: 500,
+  });
+}, 120_000);
+
+afterAll(async () => {
+  if (prometheus?.kill()) await once(prometheus, 'exit');
+  exporter.closeAllConnections();
+  exporter.close();
+  rmSync(folder, { recursive: true });
+});
+
+const settingsWith = (changes = {}) =>
+  prometheusSettingsSchema.parse({
+    url,
+    username: 'headroom',
+    ...defaultQueries('openstack'),
+    ...changes,
+  });
+const measured = (changes, password = PASSWORD) => measure(state, settingsWith(changes), password);
+const withVmCpu = (cpu) => ({ vm: { ...defaultQueries('openstack').vm, cpu } });
+
+test('the default queries find hosts and Nova servers, and say what they did not', async () => {
+  const result = await measured();
+  expect(result.host.measurements).toMatchObject([{ key: 'cmp-01', memoryUsedMiB: 4096 }]);
+  expect(result.vm.measurements).toMatchObject([
+    { key: 'busy', memoryUsedMiB: 2048 },
+    { key: 'idle', memoryUsedMiB: 1024, cpuPercent: 0 },
+  ]);
+  expect(describeMatches(result, settingsWith())).toEqual({
+    summary: 'Matched 1 of 2 hosts and 2 of 3 running VMs.',
+    problems: [
+      'The VM CPU query names what this cluster lacks: nova-stranger.',
+      'The VM memory query names what this cluster lacks: nova-stranger.',
+    ],
+  });
+});
+
+test('busy CPUs become percent, once the samples fill the window of the rate', async () => {
+  const shortWindow = JSON.stringify(defaultQueries('openstack')).replaceAll('$interval', '4s');
+  await vi.waitFor(
+    async () => {
+      const result = await measured(JSON.parse(shortWindow));
+      expect(result.vm.measurements[0].cpuPercent).toBeCloseTo(75, 1);
+      expect(result.host.measurements[0].cpuPercent).toBeCloseTo(50, 1);
+    },
+    { timeout: 60_000, interval: 500 },
+  );
+});
+
+test("oVirt's default queries go by the domain's name", async () => {
+  const engine = cluster([host('cmp-01')]);
+  start(engine, flavor(4), { id: 'engine-id', name: 'instance-01' });
+  const { vm } = await measure(engine, settingsWith(defaultQueries('ovirt')), PASSWORD);
+  expect(vm.measurements).toMatchObject([{ key: 'engine-id', memoryUsedMiB: 2048 }]);
+});
+
+test.each([
+  ['a wrong password', () => measured({}, 'wrong'), 'Prometheus refused (HTTP 401)'],
+  ['a wrong path', () => measured({ url: `${url}/nothing` }), 'Prometheus refused (HTTP 404)'],
+  ['bad PromQL', () => measured(withVmCpu('sum(')), /in the VM CPU query, .*parse error/],
+  ['a range vector', () => measured(withVmCpu('up[1m]')), 'must be an instant vector'],
+])('%s is named', async (_name, ask, words) => {
+  await expect(ask()).rejects.toThrow(words);
+});
+
+test('NaN is no data', async () => {
+  const { vm } = await measured(withVmCpu('libvirt_domain_openstack_info * 0 / 0'));
+  expect(vm.measurements).toEqual([]);
+});
