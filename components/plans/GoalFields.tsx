@@ -25,6 +25,7 @@ const MEASURES = [
   { value: '', label: 'What the policy evens out' },
   { value: 'allocation', label: 'Allocated CPUs and memory' },
   { value: 'cpu-load', label: 'Measured CPU load' },
+  { value: 'demand', label: 'Predicted CPU demand of each VM' },
   { value: 'vm-count', label: 'The number of VMs' },
 ];
 

@@ -27,7 +27,10 @@ export interface ConsolidateGoal {
   reserve?: { flavor: string; count: number };
 }
 
-export type BalanceMeasure = 'allocation' | 'cpu-load' | 'vm-count';
+export type BalanceMeasure = 'allocation' | 'cpu-load' | 'demand' | 'vm-count';
+
+/** What each VM is expected to use, in percent of its vCPUs. A VM with no data has no entry. */
+export type Demand = ReadonlyMap<string, number>;
 
 /** Repairs broken affinity, then evens the hosts out, within a number of moves. */
 export interface BalanceGoal {
@@ -151,6 +154,8 @@ export interface PlanProgress {
 }
 
 export interface PlanOptions {
+  /** For balancing by `demand`. */
+  demand?: Demand;
   timeLimitMs: number;
   seed: number;
   /** The planner's only clock, in milliseconds. */

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -39,8 +39,8 @@ const folder = mkdtempSync(join(tmpdir(), 'headroom-prometheus-'));
 const exporter = createServer((_request, response) => {
   response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(exposition());
 });
-let prometheus;
-let url;
+let prometheus: ChildProcess | undefined;
+let url: string;
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -52,7 +52,13 @@ export function newcomers(snapshot: Snapshot, random: Random): (flavor: Flavor) 
 
 /** The question is what the hosts can hold, not what a project may have. */
 export function stateWithoutQuotas(snapshot: Snapshot): ClusterState {
-  const quota = { vms: null, vcpus: null, memoryMiB: null, entitlementUnits: null, publicIps: null };
+  const quota = {
+    vms: null,
+    vcpus: null,
+    memoryMiB: null,
+    entitlementUnits: null,
+    publicIps: null,
+  };
   const projects = snapshot.projects.map((project) => ({ ...project, quota }));
   return new ClusterState({ ...snapshot, projects });
 }

@@ -91,7 +91,9 @@ describe('the deployment examples', () => {
 
   function deployed(deployment) {
     const traitsOf = (index) => (index < 2 ? ['HW_CPU_X86_AMD_SVM'] : []);
-    const hosts = range(0, 4).map((index) => host(`h${index}`, { gib: 256, traits: traitsOf(index) }));
+    const hosts = range(0, 4).map((index) =>
+      host(`h${index}`, { gib: 256, traits: traitsOf(index) }),
+    );
     const before = cluster([...hosts, host('gpu', { gib: 256 })], {
       flavors: [small, huge, compute, memory],
       aggregates: [
@@ -122,12 +124,17 @@ describe('the deployment examples', () => {
     expect(summary).toContain('11 VMs moved, and none was left without a host.');
   });
 
-  test.each(DEPLOYMENT_IDS)('%s leaves no VM of the demo in breach, even after another', (deployment) => {
-    const demo = new ClusterState(demoCloud());
-    const amdHosts = demo.hosts.map(({ name }) => name).filter((name) => /^(gen|colo)/.test(name));
-    const first = changed(demo, { kind: 'deployment', deployment: 'big-memory' }).state;
-    const { state } = changed(first, { kind: 'deployment', deployment, amdHosts });
-    expect(state.vms.size).toBe(demo.vms.size);
-    expect(addedViolations(demo, state)).toEqual([]);
-  });
+  test.each(DEPLOYMENT_IDS)(
+    '%s leaves no VM of the demo in breach, even after another',
+    (deployment) => {
+      const demo = new ClusterState(demoCloud());
+      const amdHosts = demo.hosts
+        .map(({ name }) => name)
+        .filter((name) => /^(gen|colo)/.test(name));
+      const first = changed(demo, { kind: 'deployment', deployment: 'big-memory' }).state;
+      const { state } = changed(first, { kind: 'deployment', deployment, amdHosts });
+      expect(state.vms.size).toBe(demo.vms.size);
+      expect(addedViolations(demo, state)).toEqual([]);
+    },
+  );
 });

@@ -119,8 +119,12 @@ function setRatios(before: Snapshot, change: ChangeOf<'ratios'>): Changed {
     return { ...aggregate, metadata };
   });
 
-  const set = ratios.map(([name, ratio]) => `${name === 'cpuRatio' ? 'CPU' : 'RAM'} ratio to ${ratio}`);
-  const sentences = [`Set the ${listNames(set)} on ${count(chosen.size, 'host')}${named ? ` of ${named.name}` : ''}.`];
+  const set = ratios.map(
+    ([name, ratio]) => `${name === 'cpuRatio' ? 'CPU' : 'RAM'} ratio to ${ratio}`,
+  );
+  const sentences = [
+    `Set the ${listNames(set)} on ${count(chosen.size, 'host')}${named ? ` of ${named.name}` : ''}.`,
+  ];
   if (capping.length > 0)
     sentences.push(`A lower ratio of ${listNames([...new Set(capping)])} still holds on some.`);
   return leavingVms(before, { ...before, hosts, aggregates }, sentences.join(' '));

@@ -93,7 +93,8 @@ function poolsOf(state: ClusterState, hosts: HostState[], change: ChangeOf<'depl
 
 function intelHosts(state: ClusterState, hosts: HostState[], amdNames: string[]): HostState[] {
   const missing = amdNames.filter((name) => !state.findHost(name));
-  if (missing.length > 0) throw invalid(`There is no host named ${listNames(missing)}.`, 'amdHosts');
+  if (missing.length > 0)
+    throw invalid(`There is no host named ${listNames(missing)}.`, 'amdHosts');
   const named = new Set(amdNames);
   const isAmd = ({ name, spec }: HostState) =>
     named.size > 0 ? named.has(name) : spec.traits.some((trait) => AMD_TRAIT.test(trait));

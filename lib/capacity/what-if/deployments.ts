@@ -37,7 +37,8 @@ export const DEPLOYMENTS: Record<(typeof DEPLOYMENT_IDS)[number], Deployment> = 
   },
   mixed: {
     label: 'By vendor, with hosts for big memory',
-    summary: 'Standard on AMD and optimised on Intel, each with hosts for its flavors above 30 GiB.',
+    summary:
+      'Standard on AMD and optimised on Intel, each with hosts for its flavors above 30 GiB.',
     split: 'vendor',
     setsAsideBigMemory: true,
   },

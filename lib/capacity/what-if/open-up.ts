@@ -53,7 +53,9 @@ export function openUp(state: ClusterState, hosts: HostState[]): Snapshot {
     cluster: { ...snapshot.cluster, policy: { ...state.policy, filters } },
     aggregates: snapshot.aggregates
       .filter(({ name }) => !name.startsWith(OWN_PREFIX))
-      .map((each) => (opened.has(each) ? { ...each, metadata: without(each.metadata, FENCES) } : each)),
+      .map((each) =>
+        opened.has(each) ? { ...each, metadata: without(each.metadata, FENCES) } : each,
+      ),
     flavors: snapshot.flavors.map(free),
     vms: snapshot.vms.map((vm) => ({ ...vm, flavor: free(vm.flavor) })),
   };

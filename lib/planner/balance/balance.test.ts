@@ -63,6 +63,31 @@ describe('balancing', () => {
     expect((await checkedPlan(state, { ...BALANCE, measure: 'cpu-load' })).steps).toEqual([]);
   });
 
+  describe('by predicted demand', () => {
+    const planBy = (state, percents) =>
+      makePlan(
+        state.toSnapshot(),
+        { ...BALANCE, measure: 'demand' },
+        { demand: new Map(Object.entries(percents)), timeLimitMs: 1000, seed: 1, now: Date.now },
+      );
+
+    it('moves the one busy VM, where allocation would move any two', async () => {
+      const plan = await planBy(lopsided(), { 'vm-0': 10, 'vm-1': 10, 'vm-2': 30, 'vm-3': 10 });
+      expect(plan).toMatchObject({ valueBefore: 15, value: 0, steps: [{ vmId: 'vm-2' }] });
+    });
+
+    it('takes a VM with no data for an average one, and leaves out a host with none', async () => {
+      expect(await planBy(lopsided(), { 'vm-0': 20 })).toMatchObject({ valueBefore: 20, value: 0 });
+      const state = lopsided();
+      start(state, flavor(1), { on: 'b' });
+      expect((await planBy(state, { 'vm-0': 20 })).steps).toEqual([]);
+    });
+
+    it('refuses without any data', async () => {
+      await expect(planBy(lopsided(), {})).rejects.toThrow('demand cannot be predicted');
+    });
+  });
+
   it('evens out the number of VMs', async () => {
     const state = lopsided();
     start(state, flavor(8, 32), { on: 'b' });

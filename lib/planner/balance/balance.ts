@@ -28,7 +28,8 @@ interface Draft {
 export function planBalance(board: Board, goal: BalanceGoal, budget: Budget): Plan {
   const { state, sites, options } = board.problem;
   const hosts = sites.map(({ host }) => host);
-  const levels = Levels.of(board.places, gaugesFor(goal.measure ?? measureOf(state.policy), hosts));
+  const gauges = gaugesFor(goal.measure ?? measureOf(state.policy), hosts, options.demand);
+  const levels = Levels.of(board.places, gauges);
   const breaches = new Breaches(board, budget.portion(0.3));
   const least = leastSpread(levels, board.places, goal.maxMigrations);
   const search = new BalanceSearch(board, levels, breaches, least);

@@ -26,7 +26,7 @@ const goalSchema: z.ZodType<Goal> = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('balance'),
     maxMigrations,
-    measure: z.enum(['allocation', 'cpu-load', 'vm-count']).optional(),
+    measure: z.enum(['allocation', 'cpu-load', 'demand', 'vm-count']).optional(),
   }),
 ]);
 

@@ -14,7 +14,10 @@ export interface ReviewedPlan {
   scene: Snapshot;
 }
 
-export type SearchHooks = Pick<PlanOptions, 'now' | 'onProgress' | 'isCancelled' | 'resumeFrom'>;
+export type SearchHooks = Pick<
+  PlanOptions,
+  'now' | 'onProgress' | 'isCancelled' | 'resumeFrom' | 'demand'
+>;
 
 export function solveRequest(
   snapshot: Snapshot,

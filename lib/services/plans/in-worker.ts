@@ -1,5 +1,5 @@
 import type { Snapshot } from '@/lib/model/snapshot';
-import type { PlanProgress, Step } from '@/lib/planner/plan';
+import type { Demand, PlanProgress, Step } from '@/lib/planner/plan';
 import type { PlanRequest } from '@/lib/planner/review/request';
 import type { ReviewedPlan } from '@/lib/planner/review/reviewed-plan';
 import type { StandingBrief, StandingPlans } from '@/lib/planner/review/standing';
@@ -7,7 +7,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { inThread, type Watcher } from '../threads/in-thread';
 
 export type PlannerJob =
-  | { kind: 'request'; request: PlanRequest; resumeFrom?: Step[] }
+  | { kind: 'request'; request: PlanRequest; resumeFrom?: Step[]; demand?: Demand }
   | { kind: 'standing'; brief: StandingBrief };
 
 interface Answers {

@@ -9,6 +9,12 @@ const now = () => performance.now();
 await serveJob((job: PlannerJob, snapshots, { report, isCancelled }) => {
   const snapshot = itemAt(snapshots, 0);
   if (job.kind === 'standing') return recommend(snapshot, job.brief, now);
-  const { request, resumeFrom } = job;
-  return planAndReview(snapshot, request, { now, resumeFrom, onProgress: report, isCancelled });
+  const { request, resumeFrom, demand } = job;
+  return planAndReview(snapshot, request, {
+    now,
+    resumeFrom,
+    demand,
+    onProgress: report,
+    isCancelled,
+  });
 });

@@ -2,6 +2,7 @@ import { setInterval } from 'node:timers/promises';
 import type { PlanProgress } from '@/lib/planner/plan';
 import { runtime } from '@/lib/platform/runtime';
 import { readCluster } from '../store/read-cluster';
+import { predictDemand } from '../usage/demand';
 import { describeFailure, inWorker } from './in-worker';
 import { asJson, findPlans, toColumns } from './stored';
 
@@ -13,6 +14,9 @@ export async function solvePlan(id: string): Promise<void> {
   const [plan] = await findPlans(db, { id, solvedAt: null });
   if (!plan) return;
   const [earlier] = plan.resumesId ? await findPlans(db, { id: plan.resumesId }) : [];
+  const { goal } = plan.request;
+  const goesByDemand = goal.kind === 'balance' && goal.measure === 'demand';
+  const demand = goesByDemand ? await predictDemand(plan.clusterId) : undefined;
   const snapshot = (await readCluster({ id: plan.clusterId })).state.toSnapshot();
 
   const watch = watchSearch(id);
@@ -20,6 +24,7 @@ export async function solvePlan(id: string): Promise<void> {
     kind: 'request',
     request: plan.request,
     resumeFrom: earlier?.result?.steps,
+    demand,
   } as const;
   const data = await inWorker(snapshot, job, watch).then(toColumns, (error) => ({
     error: describeFailure(error),

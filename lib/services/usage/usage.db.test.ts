@@ -6,6 +6,7 @@ import { DAY_MS, HOUR_MS } from '@/lib/model/usage';
 import { runtime } from '@/lib/platform/runtime';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { cluster, flavor, host, start } from '@/test/builders';
+import { planFor } from '@/test/plans';
 import { ADMIN, reloaded, store, useRuntime } from '@/test/services';
 import { deleteCluster, viewCluster } from '../inventory/clusters';
 import { changeCluster } from '../store/cluster-change';
@@ -122,6 +123,17 @@ test('predicted demand leans towards recent days', async () => {
   const days = [reading('busy', timeAt(4), 0), reading('busy', timeAt(1), 90)];
   await rollUp(runtime().db, id, 'vm', days);
   expect(await predictDemand(id)).toEqual(new Map([['busy', expect.closeTo(60)]]));
+});
+
+test('Balance goes by the stored demand', async () => {
+  const state = cluster([host('a'), host('b')]);
+  const percents = { calm: 10, busy: 20, quiet: 10 };
+  for (const id of Object.keys(percents)) start(state, flavor(4), { id, on: 'a' });
+  const { id, name } = await stored(state);
+  const days = Object.entries(percents).map(([key, percent]) => reading(key, timeAt(1), percent));
+  await rollUp(runtime().db, id, 'vm', days);
+  const plan = await planFor(name, { kind: 'balance', measure: 'demand', maxMigrations: 5 });
+  expect(plan.result).toMatchObject({ value: 0, steps: [{ vmId: 'busy' }] });
 });
 
 test("the demo's history is labelled, has a forecast, and shows one project idling", async () => {
