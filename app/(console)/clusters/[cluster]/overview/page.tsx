@@ -12,6 +12,8 @@ import { Notice } from '@/components/ui/Notice';
 import { describeCapacity, describePools } from '@/lib/capacity/report-words';
 import { count, formatNumber } from '@/lib/model/words';
 import { viewCapacity } from '@/lib/services/capacity/view';
+import { Forecast } from '../usage/Forecast';
+import { ScoreHistory } from '../usage/ScoreHistory';
 import { FindingsGlance, PlanGlance } from './Glances';
 import { Ratios } from './Ratios';
 
@@ -88,6 +90,12 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
           </Empty>
         )}
       </Section>
+      <div className="grid gap-6 xl:grid-cols-2">
+        <Suspense fallback={<Empty title="Reading the history…" />}>
+          <ScoreHistory cluster={cluster} />
+          <Forecast cluster={cluster} />
+        </Suspense>
+      </div>
       <Ratios report={report} query={query} />
     </>
   );
