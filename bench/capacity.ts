@@ -72,6 +72,6 @@ const slots = [timeSlots(small), timeSlots(tenfold(small))];
 const report = {
   slots,
   growth: Number((itemAt(slots, 1).medianMs / itemAt(slots, 0).medianMs).toFixed(1)),
-  reports: [timeReports('full', 0.3), timeReports('pinned', 1)],
+  reports: [timeReports('full', 0.4), timeReports('pinned', 1)],
 };
 console.log(JSON.stringify(report, null, 2));

@@ -98,7 +98,9 @@ test('each calculator answers a reviewer as they type, and shows no host', async
 });
 
 test("the operators' capacity cases hold on the pages", async ({ page, server }) => {
-  const aggregates = [{ name: 'class', hosts: ['drifts'], metadata: { cpu_allocation_ratio: '2' } }];
+  const aggregates = [
+    { name: 'class', hosts: ['drifts'], metadata: { cpu_allocation_ratio: '2' } },
+  ];
   const mixed = cluster(
     [
       host('reserves', { cpus: 64, reservedCpus: 8 }),
@@ -148,7 +150,10 @@ test("the operators' capacity cases hold on the pages", async ({ page, server })
   }
 });
 
-test('a split names the VMs it would break, and a harmless one is applied', async ({ page, server }) => {
+test('a split names the VMs it would break, and a harmless one is applied', async ({
+  page,
+  server,
+}) => {
   const state = cluster([pinnedHost('a', { cpus: 14 })], { name: 'split' });
   start(state, pinned(8), { id: 'db-1' });
   await server.command('import', save(server, state));
@@ -168,4 +173,20 @@ test('a split names the VMs it would break, and a harmless one is applied', asyn
   await button(page.getByRole('alertdialog'), 'Apply').click();
   await expect(heading(page)).toHaveText('a');
   await expect(main(page)).toContainText(/cpu_dedicated_set = 0-11\s+cpu_shared_set = 12-13/);
+});
+
+test('the command line counts slots, and fails on a serious finding', async ({ server }) => {
+  const hosts = [host('a'), host('b')];
+  const sound = save(server, cluster(hosts, { name: 'sound', flavors: [flavor(4)] }));
+  expect(JSON.parse(await server.command('capacity', sound, '--json')).flavors).toMatchObject([
+    { name: 's4.1', slots: 16 },
+  ]);
+  expect(await server.command('check', sound)).toBe('Nothing was found.\n');
+
+  const flavors = [flavor(4, 1, { 'quota:cpu_shares': '16384' })];
+  const faulty = save(server, cluster(hosts, { name: 'faulty', flavors }));
+  await expect(server.command('check', faulty)).rejects.toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('[shares-cgroup-v2]'),
+  });
 });

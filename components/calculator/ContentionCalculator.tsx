@@ -89,7 +89,7 @@ export function ContentionCalculator({ start = EXAMPLE }: { start?: ContendedHos
           value={text('busy')}
           aria-valuetext={`${text('busy')}%`}
           onChange={(event) => set('busy', event.target.value)}
-          className="h-8 min-w-40 flex-1"
+          className="h-8 w-24 flex-1"
         />
         <span className="w-10 font-medium">{Number.isFinite(busy.high) && `${busy.high}%`}</span>
       </div>

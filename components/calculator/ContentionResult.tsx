@@ -67,7 +67,7 @@ export function ContentionResult({ host, contention, busy }: Props) {
       )}
       <Working chart={chart}>
         <TableFrame label="What each VM gets">
-          <TableHead headers={['VM', 'Wants', 'Gets', 'Of a CPU, per vCPU']} />
+          <TableHead headers={['VM', 'Wants (CPUs)', 'Gets (CPUs)', 'Per vCPU']} />
           <tbody>
             {allotments.map(({ name, kind, wants, gets, vcpus }, index) => (
               <tr key={index}>

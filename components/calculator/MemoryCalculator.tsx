@@ -102,7 +102,10 @@ function Result({ setup, need }: Props) {
         <Facts
           items={{
             Promised: `(${formatMiB(memoryMiB)} − ${formatMiB(reservedMiB)}) × ${formatNumber(ramRatio)} = ${formatMiB(promisedMiB)}`,
-            Overflow: `what passes the ${formatMiB(realMiB)} of real memory: ${formatMiB(overflowMiB)}`,
+            Overflow:
+              overflowMiB === 0
+                ? 'none'
+                : `promised − ${formatMiB(realMiB)} real = ${formatMiB(overflowMiB)}`,
             Migrations:
               overflowMiB > 0 &&
               `${migrations} × ${formatMiB(largestVmMiB)} = ${formatMiB(migrationMiB)}`,
@@ -122,11 +125,16 @@ function Result({ setup, need }: Props) {
   );
 }
 
+/** The room for migrations is needed from the first overcommitted byte on. */
+const JUST_OVER_ONE = 1.01;
+
 function SwapChart({ setup, need }: Props) {
   const { ramRatio, swapMiB } = setup;
   const highest = Math.max(2, Math.ceil(ramRatio));
   const regular = range(0, 21).map((step) => 1 + (step * (highest - 1)) / 20);
-  const ratios = [...new Set([ramRatio, ...regular.map((each) => Number(each.toFixed(2)))])];
+  const ratios = [
+    ...new Set([ramRatio, JUST_OVER_ONE, ...regular.map((each) => Number(each.toFixed(2)))]),
+  ];
   const present = swapMiB === null ? [] : [swapMiB / GIB];
   const labels = ['Swap needed', ...present.map(() => 'Swap on the host')];
   return (

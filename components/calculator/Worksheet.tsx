@@ -17,7 +17,7 @@ export function Worksheet<Result>({ outcome, answer, fields, children }: Props<R
   const hydrated = useHydrated();
   return (
     <>
-      <p aria-live="polite" className="min-h-12 max-w-3xl text-base font-medium wrap-anywhere">
+      <p aria-live="polite" className="max-lg:min-h-12 text-base font-medium wrap-anywhere">
         {outcome.error ? 'These numbers have no answer.' : answer(outcome.value)}
       </p>
       <fieldset disabled={!hydrated} className="max-w-4xl min-w-0 space-y-3">

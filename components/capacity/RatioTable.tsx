@@ -16,7 +16,9 @@ interface Props {
 }
 
 export function RatioTable({ of, rows, href, params, empty }: Props) {
-  const ifKnown = (row: CpuRatios, shown: ReactNode) =>
+  const ratioValue = (row: CpuRatios, which: 'global' | 'extreme') =>
+    row[which] ?? describeRatio(row, which);
+  const ifKnown = <Shown,>(row: CpuRatios, shown: Shown) =>
     row.hosts > 0 && row.unknownHosts === row.hosts ? 'unknown' : shown;
   const hostCount: Column<CpuRatios> = {
     key: 'hosts',
@@ -36,19 +38,19 @@ export function RatioTable({ of, rows, href, params, empty }: Props) {
     {
       key: 'global',
       header: 'Global ratio',
-      value: (row) => row.global ?? 0,
+      value: (row) => ratioValue(row, 'global'),
       cell: (row) => describeRatio(row, 'global'),
     },
     {
       key: 'extreme',
       header: 'Extreme ratio',
-      value: (row) => row.extreme ?? 0,
+      value: (row) => ratioValue(row, 'extreme'),
       cell: (row) => describeRatio(row, 'extreme'),
     },
     {
       key: 'dedicated',
       header: 'Dedicated CPUs',
-      value: (row) => row.dedicatedUsed,
+      value: (row) => ifKnown(row, row.dedicatedUsed),
       cell: (row) =>
         ifKnown(
           row,
@@ -62,7 +64,7 @@ export function RatioTable({ of, rows, href, params, empty }: Props) {
     {
       key: 'shared',
       header: 'Shared vCPUs',
-      value: (row) => row.sharedUsed,
+      value: (row) => ifKnown(row, row.sharedUsed),
       cell: (row) =>
         ifKnown(
           row,

@@ -1,6 +1,6 @@
 import { formatterOf } from '@/lib/capacity/report-words';
 import type { ResourceUse } from '@/lib/capacity/resources';
-import { Meter, MeterRow } from '../ui/Meter';
+import { Meter } from '../ui/Meter';
 
 const NONE: Record<string, string> = {
   'dedicated-cpus': 'no dedicated pool',
@@ -9,7 +9,7 @@ const NONE: Record<string, string> = {
 
 export function ResourceMeters({ resources }: { resources: ResourceUse[] }) {
   return (
-    <MeterRow>
+    <div className="grid gap-x-8 gap-y-4 border-y py-4 sm:grid-cols-2 lg:grid-cols-3">
       {resources.map((use) => (
         <Meter
           key={use.id}
@@ -20,6 +20,6 @@ export function ResourceMeters({ resources }: { resources: ResourceUse[] }) {
           none={NONE[use.id]}
         />
       ))}
-    </MeterRow>
+    </div>
   );
 }

@@ -73,6 +73,8 @@ describe('core split', () => {
       previewSplit(state, state.host('a'), { global, extreme: 3, hostCpus: 0, priorityMix: false });
     expect(preview(2)).toMatchObject({ settings: { sharedSet: '0-3' }, broken: [] });
     expect(preview(2.5).broken).toMatchObject([{ vmName: 'stays' }]);
+    start(state, pinned(4), { id: 'keeps-its-cpus' });
+    expect(preview(2).broken).toMatchObject([{ vmName: 'stays' }]);
   });
 });
 

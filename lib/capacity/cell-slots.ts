@@ -50,8 +50,14 @@ function isAlike(a: CellDemand, b: CellDemand): boolean {
 /** For cores of two threads. An odd guest spoils the core that it half fills. */
 function wholeCoreRoom(cell: CellState, { dedicatedCpus }: CellDemand): number {
   if (dedicatedCpus === 0) return Infinity;
-  const isFree = (cpu: number) => cell.dedicatedCpus.has(cpu) && !cell.pinCounts.has(cpu);
-  const wholeCores = sum(cell.spec.cores, (core) => Number(sum(core, (cpu) => +isFree(cpu)) === 2));
+  let wholeCores = 0;
+  for (const core of cell.spec.cores) {
+    let freeThreads = 0;
+    for (const cpu of core) {
+      if (cell.dedicatedCpus.has(cpu) && !cell.pinCounts.has(cpu)) freeThreads++;
+    }
+    if (freeThreads === 2) wholeCores++;
+  }
   return Math.floor(wholeCores / Math.ceil(dedicatedCpus / 2));
 }
 

@@ -117,7 +117,7 @@ test.each([
     { settings: { publicIps: 1 } },
   ],
   [
-    '2 more fit on hosts kept for certain projects',
+    'Hosts kept for certain projects have room for 2',
     [pinnedHost('a')],
     { aggregates: [{ name: 'own', hosts: ['a'], metadata: { filter_tenant_id: 'x' } }] },
   ],

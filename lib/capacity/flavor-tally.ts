@@ -9,6 +9,7 @@ import type { Filter, HostCheck } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { doubtAbout } from './doubt';
+import type { PooledRoom } from './pooled-room';
 import { SlotCounter } from './slot-counter';
 
 export const POOLS = ['dedicatedCpus', 'sharedVcpus', 'memoryMiB'] as const;
@@ -74,7 +75,7 @@ export class FlavorTally {
   private readonly counter: SlotCounter;
   private readonly isolation: HostCheck | null;
   private readonly isInDoubt: (host: HostState) => boolean;
-  private readonly suited: HostState[] = [];
+  private readonly suited: PooledRoom;
   private readonly limits = new Map<Filter, number>();
   private readonly bars = new Map<Filter, number>();
   private readonly stranded = noPools();
@@ -90,6 +91,7 @@ export class FlavorTally {
     checkCreatable(state, like);
     const filters = activeFilters(state.policy);
     this.counter = new SlotCounter(state, like, [tenantIsolation]);
+    this.suited = this.counter.newPool();
     const { request } = this.counter;
     this.shape = request.shape;
     this.isolation = filters.includes(tenantIsolation)
@@ -112,7 +114,7 @@ export class FlavorTally {
       return slots;
     }
     this.slots += slots;
-    this.suited.push(host);
+    this.suited.add(host);
     if (limit) addCount(this.limits, limit, 1);
     const { stranded, shape } = this;
     if (shape.dedicatedCpus > 0)
@@ -125,16 +127,16 @@ export class FlavorTally {
   result(): FlavorCapacity {
     const { clusterRoom } = this.counter;
     const slots = Math.min(this.slots, clusterRoom.slots);
-    const byRule = this.suited.length > 0 ? this.limits : this.bars;
+    const byRule = this.suited.hosts > 0 ? this.limits : this.bars;
     const limits = Array.from(byRule, ([filter, hosts]) => limitOf(filter, hosts));
     limits.sort((a, b) => (b.hosts ?? 0) - (a.hosts ?? 0));
     if (clusterRoom.limit && slots < this.slots) limits.unshift(limitOf(clusterRoom.limit, null));
     return {
       ...unusableFlavor(this.flavor, null),
       slots,
-      pooledSlots: Math.max(slots, this.counter.pooledOn(this.suited)),
+      pooledSlots: Math.max(slots, this.suited.slots),
       setAsideSlots: Math.min(this.setAsideSlots, clusterRoom.slots - slots),
-      suitedHosts: this.suited.length,
+      suitedHosts: this.suited.hosts,
       unknownHosts: this.unknownHosts,
       limits,
       stranded: this.stranded,

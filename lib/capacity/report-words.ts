@@ -47,7 +47,7 @@ export function describeLimits(flavor: FlavorCapacity): string {
     suitedHosts > 0 && rules,
     isBarred && `No host suits it${rules && `: ${rules}`}`,
     setAsideSlots > 0 &&
-      `${formatNumber(setAsideSlots)} more fit on hosts kept for certain projects`,
+      `Hosts kept for certain projects have room for ${formatNumber(setAsideSlots)}`,
     unknownHosts > 0 && `Too little is known of ${count(unknownHosts, 'host')}`,
   ]
     .filter(Boolean)
@@ -58,7 +58,7 @@ export function describePools({ dedicatedCpus, sharedVcpus, memoryMiB }: Pools):
   const parts = [
     dedicatedCpus > 0 && count(dedicatedCpus, 'dedicated CPU'),
     sharedVcpus > 0 && count(sharedVcpus, 'shared vCPU'),
-    memoryMiB > 0 && formatMiB(memoryMiB),
+    memoryMiB > 0 && `${formatMiB(memoryMiB)} RAM`,
   ];
   return parts.filter(Boolean).join(', ') || 'nothing';
 }

@@ -1,15 +1,15 @@
-import { groupBy, itemAt, sum } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { byScope, type Check, passes, prepareChecks } from '@/lib/scheduler/checks';
 import { QUOTA_FILTERS } from '@/lib/scheduler/filters/quota';
 import { canSeatAll } from '@/lib/scheduler/numa/matching';
 import { activeFilters } from '@/lib/scheduler/policy';
 import { type Request, requestFor } from '@/lib/scheduler/request';
-import { type CellClaim, type Filter, timesInto } from '@/lib/scheduler/rule';
+import type { CellClaim, Filter } from '@/lib/scheduler/rule';
 import { runningAt, settleOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { cellSlotCounter } from './cell-slots';
+import { PooledRoom } from './pooled-room';
 
 /** Stops the count for a flavor that uses up nothing. */
 const MOST_PER_HOST = 100_000;
@@ -90,28 +90,13 @@ export class SlotCounter {
     return true;
   }
 
-  /** How many would fit if the free room of these hosts lay in one piece. */
-  pooledOn(suited: HostState[]): number {
-    const { request, state } = this;
-    const pooled = (freeOn: (host: HostState) => number) =>
-      sum(suited, (host) => Math.max(0, freeOn(host)));
-
-    const counts = [suited.length === 0 ? 0 : this.clusterRoom.slots];
-    const hostAmounts = this.checks.flatMap(({ filter }) => filter.amounts?.(request, state) ?? []);
-    for (const { needed, capacity, used } of hostAmounts) {
-      if (needed === 0) continue;
-      const free = pooled((host) => capacity(host) - used(host));
-      counts.push(timesInto(needed, free));
-    }
-    const cellAmounts = this.claims.flatMap(({ amounts }) => amounts);
-    const checked = cellAmounts.filter((amount) => amount.checked);
-    for (const alike of groupBy(checked, ({ resource }) => resource).values()) {
-      const { free } = itemAt(alike, 0);
-      const needed = sum(alike, (amount) => amount.needed);
-      const onCells = pooled((host) => sum(host.cells, (cell) => Math.max(0, free(cell, host))));
-      counts.push(timesInto(needed, onCells));
-    }
-    return Math.min(...counts);
+  /** An empty pool of what such a VM uses, to add the suited hosts to. */
+  newPool(): PooledRoom {
+    return new PooledRoom(
+      this.checks.flatMap(({ filter }) => filter.amounts?.(this.request, this.state) ?? []),
+      this.claims.flatMap(({ amounts }) => amounts),
+      this.clusterRoom.slots,
+    );
   }
 
   private nodesSuit(host: HostState): boolean {

@@ -19,7 +19,9 @@ export function countSlots(state: ClusterState, like: Vm, hosts = state.hosts): 
 /** How many would fit if the free room of the hosts that suit such a VM lay in one piece. */
 export function countPooledSlots(state: ClusterState, like: Vm, hosts = state.hosts): number {
   const counter = new SlotCounter(state, like);
-  return counter.pooledOn(hosts.filter((host) => counter.suits(host)));
+  const pool = counter.newPool();
+  for (const host of hosts) if (counter.suits(host)) pool.add(host);
+  return pool.slots;
 }
 
 /** The flavors that no host has room for now, though one would if some of its VMs left. */

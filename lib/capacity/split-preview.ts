@@ -1,6 +1,7 @@
 import type { Host } from '@/lib/model/host';
 import { shapeOf } from '@/lib/model/shape';
 import { heldCpus } from '@/lib/model/vm';
+import { dedicatedCpus } from '@/lib/scheduler/filters/capacity';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { addedViolations, type Violation } from '@/lib/scheduler/violations';
@@ -27,6 +28,23 @@ export function withSplit(host: Host, settings: SplitSettings): Host {
   return { ...host, ...settings, reservedCpus: 0 };
 }
 
+/**
+ * A dedicated set that is too small is a shortage for every pinned VM. Where some of them lose
+ * their CPUs, only those are broken: once they leave, the rest fit.
+ */
+export function brokenBetween(before: ClusterState, after: ClusterState): Violation[] {
+  const violations = addedViolations(before, after);
+  const losesPins = ({ shortages }: Violation) =>
+    shortages.some(({ resource }) => resource === 'pins-outside');
+  if (!violations.some(losesPins)) return violations;
+  return violations
+    .map((each) => ({
+      ...each,
+      shortages: each.shortages.filter(({ rule }) => rule !== dedicatedCpus.id),
+    }))
+    .filter(({ shortages }) => shortages.length > 0);
+}
+
 /** `state` holds the one host. */
 export function previewSplit(
   state: ClusterState,
@@ -46,7 +64,7 @@ export function previewSplit(
     split,
     settings,
     map: hostMap(after.host(host.name)),
-    broken: addedViolations(state, after),
+    broken: brokenBetween(state, after),
     unjudged: holdings
       .filter(({ vm }) => shapeOf(vm.flavor).dedicatedCpus > 0)
       .filter(({ placement }) => heldCpus(placement).length === 0)

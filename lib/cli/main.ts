@@ -134,6 +134,24 @@ program
   .action(async (file, options) => (await import('./plan')).planCommand(file, options));
 
 program
+  .command('capacity')
+  .description('count the room left for each flavor of a snapshot, without a database')
+  .argument('<snapshot>')
+  .option('--hosts', "list each host's ratios too")
+  .option(...JSON_OPTION)
+  .addHelpText('after', examples('capacity cloud.json --json'))
+  .action(async (file, options) => (await import('./capacity')).capacityCommand(file, options));
+
+program
+  .command('check')
+  .description('list what is wrong in a snapshot, and exit with 2 if any of it is serious')
+  .argument('<snapshot>')
+  .option('--strict', 'exit with 2 on a warning too')
+  .option(...JSON_OPTION)
+  .addHelpText('after', examples('check cloud.json'))
+  .action(async (file, options) => (await import('./check')).checkCommand(file, options));
+
+program
   .command('calc')
   .description('calculators')
   .command('ratio')

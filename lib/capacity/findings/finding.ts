@@ -20,6 +20,8 @@ export interface Finding {
   fix: string;
   /** Never empty in a report. */
   evidence: Evidence[];
+  /** For a note: the findings that cannot be ruled out while it stands. */
+  leavesOpen?: string[];
 }
 
 /** Gives every finding that it looks for, those with no evidence too. */

@@ -86,6 +86,7 @@ test('shares above 10000 matter only where a cgroup v2 host could take the flavo
 test('unknown swap is not taken for none', () => {
   const state = cluster([host('a', { ramRatio: 1.5 })]);
   expect(found(state, 'too-little-swap')).toBeUndefined();
+  expect(findingsReport(state).clear.map(({ id }) => id)).not.toContain('too-little-swap');
   expect(found(state, 'swap-unknown')).toEqual([
     'note',
     'a: A RAM ratio of 1.5 needs 32 GiB of swap.',

@@ -32,6 +32,7 @@ export const inspectHostFailure: Inspection = (state) => {
     {
       id: 'host-failure-undecided',
       severity: 'note',
+      leavesOpen: ['host-failure'],
       title: 'The failure of some hosts could not be judged',
       why: 'It is proven neither that the rest could take their VMs, nor that they could not.',
       fix: 'A Drain plan for such a host searches harder, and may move other VMs too.',

@@ -28,7 +28,7 @@ export interface FindingsReport {
   counts: Record<Severity, number>;
   /** The gravest first. */
   findings: Finding[];
-  /** What was looked for and not found. */
+  /** What was looked for and ruled out. */
   clear: Pick<Finding, 'id' | 'title'>[];
 }
 
@@ -36,6 +36,7 @@ export function findingsReport(state: ClusterState): FindingsReport {
   const all = INSPECTIONS.flatMap((inspect) => inspect(state));
   const found = (severity: Severity) =>
     all.filter((each) => each.severity === severity && each.evidence.length > 0);
+  const open = new Set(found('note').flatMap(({ leavesOpen = [] }) => leavesOpen));
   return {
     cluster: state.catalog.cluster.name,
     counts: {
@@ -46,6 +47,7 @@ export function findingsReport(state: ClusterState): FindingsReport {
     findings: SEVERITIES.flatMap(found),
     clear: all
       .filter(({ evidence, severity }) => evidence.length === 0 && severity !== 'note')
+      .filter(({ id }) => !open.has(id))
       .map(({ id, title }) => ({ id, title })),
   };
 }

@@ -34,6 +34,7 @@ export const inspectSwap: Inspection = ({ hosts }) => {
     {
       id: 'swap-unknown',
       severity: 'note',
+      leavesOpen: ['too-little-swap'],
       title: 'The swap of overcommitted hosts is unknown',
       why: 'No cloud reports it, so whether it is enough cannot be checked.',
       fix: "Enter each host's swap in its form.",

@@ -1,12 +1,16 @@
 import { z } from 'zod';
-import { withSplit } from '@/lib/capacity/split-preview';
+import { brokenBetween, withSplit } from '@/lib/capacity/split-preview';
 import { cpuSetSchema } from '@/lib/model/cpu-set';
 import { conflict, parseInput } from '@/lib/model/errors';
 import { ratioSchema } from '@/lib/model/fields';
-import type { Host } from '@/lib/model/host';
+import { type Host, hostSchema } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import type { Actor } from '@/lib/model/user';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { excerpt } from '@/lib/scheduler/state/excerpt';
 import { getItem } from '../inventory/catalog';
+import { viewCluster } from '../inventory/clusters';
+import { refuseIfBreaking } from '../inventory/guard';
 import { saveHost } from '../inventory/hosts';
 
 const splitSchema = z.strictObject({
@@ -28,5 +32,11 @@ export async function applySplit(
   const settings = parseInput(splitSchema, input);
   if (!hasKnownLayout(item))
     throw conflict(`The layout of ${host} is unknown, so its CPUs cannot be named.`);
-  return saveHost(actor, cluster, withSplit(item, settings), revision);
+  const changed = parseInput(hostSchema, withSplit(item, settings));
+
+  // This names the same VMs as the designer does. Saving checks again, under the lock.
+  const scene = excerpt((await viewCluster(actor, cluster)).state, [host]);
+  const after = new ClusterState({ ...scene, hosts: [changed] });
+  refuseIfBreaking(brokenBetween(new ClusterState(scene), after));
+  return saveHost(actor, cluster, changed, revision);
 }

@@ -22,7 +22,7 @@ export async function PlanGlance({ cluster }: { cluster: string }) {
 function judge({ plans, checkedAt, error }: StandingView, hasGoal: boolean) {
   const plan = [plans.starts, plans.goal].find((each) => each?.result.steps.length) ?? plans.goal;
   if (plan) {
-    const reason = describePlan(plan.request.goal, plan.result, plan.review);
+    const reason = `${plan.title}: ${describePlan(plan.request.goal, plan.result, plan.review)}`;
     if (plan.result.steps.length === 0) return { verdict: 'None was found', reason };
     if (!plan.hindrance) return { verdict: 'Yes: review it', reason };
     return { verdict: 'One needs a second look', reason: `${reason} It cannot run as it stands.` };
