@@ -13,6 +13,7 @@ import { hasUsers } from './people/first-admin';
 import { insertUser, withHashedPassword } from './people/passwords';
 import { signIn } from './people/sessions';
 import { makeRoom } from './plans/make-room';
+import { seedUsageHistory } from './usage/demo-history';
 import { launchVms } from './vms/start';
 
 const MARK = { key: 'demo', value: 'seeded' };
@@ -46,7 +47,7 @@ export async function seedDemo(): Promise<void> {
   }
   const users = await Promise.all(ROLES.map((role) => withHashedPassword(demoUser(role))));
   const cloud = demoCloud();
-  await inNewCluster(SYSTEM, cloud.cluster, async (change) => {
+  const clusterId = await inNewCluster(SYSTEM, cloud.cluster, async (change) => {
     const { tx, row } = change;
     await publish(change, cloud, compareWith(change.state, cloud));
     for (const user of users) {
@@ -63,7 +64,9 @@ export async function seedDemo(): Promise<void> {
     }
     await tx.installation.create({ data: MARK });
     await change.audit('cluster.create', 'Created the demo cloud');
+    return row.id;
   });
+  await seedUsageHistory(clusterId);
   await beginHistory(cloud);
   await fileDemoRequests(cloud.cluster.name);
 }

@@ -7,6 +7,7 @@ const NOUNS: Record<TableKind, [string, string?]> = {
   flavors: ['flavor'],
   vms: ['VM'],
   usage: ['usage sample'],
+  vmUsage: ['usage sample of a VM', 'usage samples of VMs'],
   aggregates: ['aggregate'],
   projects: ['project'],
   groups: ['server group'],

@@ -43,7 +43,7 @@ export function kindOf(header: string[]): TableKind | undefined {
   const any = (words: string) => words.split(' ').some((word) => names.includes(word));
   const has = ({ headers }: { headers: string[] }) => headers.some((word) => names.includes(word));
   const only = (words: string) => names.every((name) => words.split(' ').includes(name));
-  const { hosts, flavors, vms, usage } = COLUMNS;
+  const { hosts, flavors, vms, usage, vmUsage } = COLUMNS;
   const isSized = has(flavors.vcpus) && has(flavors.memoryMiB);
 
   if (any('resourceclass') && any('total')) return 'inventory';
@@ -51,7 +51,7 @@ export function kindOf(header: string[]): TableKind | undefined {
   if (any('name') && only('name')) return 'traits';
   if (names.length < 2) return undefined;
   if (any('binary hypervisorhostname')) return 'hosts';
-  if (any('vm vmname server instance')) return 'vms';
+  if (has(vmUsage.name)) return has(usage.at) && has(usage.cpuPercent) ? 'vmUsage' : 'vms';
   if (has(usage.name) && has(usage.cpuPercent)) return 'usage';
   if (any('name group') && any('policy policies')) return 'groups';
   if (any('name aggregate') && any('hosts')) return 'aggregates';

@@ -97,6 +97,16 @@ const MEMORY = 'memory ram totalmemory memorysize';
 const MEMORY_USED = 'memoryused usedmemory ramused memoryusage';
 const VCPUS = 'vcpus vcpu cpus cpu';
 const DISK = 'disk rootdisk disksize';
+const VM = 'vm vmname server instance';
+
+const SAMPLE = {
+  at: column('time at timestamp date datetime', readTime),
+  cpuPercent: column(
+    'cpupercent cpuusage cpuusagepercent cpuusedpercent cpuloadpercent',
+    readPercent,
+  ),
+  memoryUsedMiB: column(MEMORY_USED, readMemoryMiB),
+};
 
 /** The columns of each kind of table: the `openstack` client's, and those of our templates. */
 export const COLUMNS = {
@@ -152,15 +162,8 @@ export const COLUMNS = {
     diskGiB: column(DISK, readDiskGiB),
     priority: column('priority', wordReader({ high: 'high', low: 'low', normal: null } as const)),
   },
-  usage: {
-    name: column(`${HOST} name`, readName),
-    at: column('time at timestamp date datetime', readTime),
-    cpuPercent: column(
-      'cpupercent cpuusage cpuusagepercent cpuusedpercent cpuloadpercent',
-      readPercent,
-    ),
-    memoryUsedMiB: column(MEMORY_USED, readMemoryMiB),
-  },
+  usage: { name: column(`${HOST} name`, readName), ...SAMPLE },
+  vmUsage: { name: column(VM, readName), ...SAMPLE },
   aggregates: {
     name: column('name aggregate', readName),
     zone: column('availabilityzone zone', readName),

@@ -57,6 +57,10 @@ const TEMPLATES: Record<string, CsvRows> = {
     ['cmp-01', '2026-01-31 14:00', 37.5, 96],
     ['cmp-02', '2026-01-31 14:00', 12, 40],
   ],
+  'vm-usage': [
+    ['VM', 'Time (UTC)', 'CPU (%)', 'Memory used (GiB)'],
+    ['web-1', '2026-01-31 14:00', 62, 5.5],
+  ],
 };
 
 const WORKBOOK = 'inventory.xlsx';

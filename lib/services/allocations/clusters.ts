@@ -7,7 +7,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { classesOf } from '@/lib/scheduler/admission';
 import { requireReviewer } from '../access';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
-import { OFFERED_CLUSTERS } from './visibility';
+import { OFFERED_CLUSTERS } from '../what-if/copies';
 
 /* A cluster as those see it who may not see its hosts. */
 

@@ -3,7 +3,7 @@ import { projectPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
 import { managersOf, notify } from '../notifications/notify';
-import { OFFERED_CLUSTERS } from './visibility';
+import { OFFERED_CLUSTERS } from '../what-if/copies';
 
 /** Managers hear once at each of these. The first is the day after the end. */
 const WARNING_DAYS = [-1, 1, 7, 30];

@@ -12,9 +12,10 @@ import { classOf } from '@/lib/scheduler/admission';
 import { audit } from '../audit';
 import { notify } from '../notifications/notify';
 import { readCluster } from '../store/read-cluster';
+import { OFFERED_CLUSTERS } from '../what-if/copies';
 import { recordEvent } from './history';
 import { changeRequest, type RequestVersion, requestFor } from './transition';
-import { findProject, findRequest, OFFERED_CLUSTERS } from './visibility';
+import { findProject, findRequest } from './visibility';
 
 export const revisionSchema = z.strictObject({
   allocation: allocationSchema,

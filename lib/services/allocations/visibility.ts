@@ -8,11 +8,9 @@ import type {
   Application,
   Prisma,
 } from '@/lib/platform/database/generated/client';
+import { OFFERED_CLUSTERS } from '../what-if/copies';
 
 /* Who sees which project and request. What someone may not see answers as if it did not exist. */
-
-/** The clusters that people outside the administration know of. */
-export const OFFERED_CLUSTERS: Prisma.ClusterWhereInput = {};
 
 export function visibleProjects({ id, role }: Actor): Prisma.ProjectWhereInput {
   return {

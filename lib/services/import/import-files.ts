@@ -14,6 +14,8 @@ import { inNewCluster } from '../inventory/clusters';
 import { refuseWhileBusy } from '../operations/begin';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
+import { readVmUsage } from '../usage/from-files';
+import { rollUp, rollUpHostSamples } from '../usage/roll-up';
 import { outlineSnapshot } from './outline';
 import { outlineFiles } from './outline-files';
 import { compareWith, countChanges, fingerprintOf, publish } from './publish';
@@ -46,11 +48,13 @@ export async function runImport(
 
   async function apply(change: ClusterChange): Promise<ImportPreview> {
     const isConnected = change.row.driver !== 'simulated';
-    const { after, differences, preview } = workOut(job, change.state, isConnected);
+    const { after, differences, vmUsage, preview } = workOut(job, change.state, isConnected);
     if (job.snapshot || listsVms(job.readings)) await refuseWhileBusy(change);
     if (fingerprint && fingerprint !== preview.fingerprint)
       throw stale(`Cluster ${job.cluster.name}`);
     await publish(change, after, differences);
+    if (after.usage.length > 0) await rollUpHostSamples(change.tx, change.row.id);
+    await rollUp(change.tx, change.row.id, 'vm', vmUsage);
     await change.audit(
       'cluster.import',
       `Imported ${listNames(job.readings.map(({ file }) => file))}`,
@@ -89,11 +93,16 @@ function listsVms(readings: Reading[]): boolean {
   return ofKind(readings, 'tables').some(({ tables }) => tables.some(({ kind }) => kind === 'vms'));
 }
 
+function listsInventory(reading: Reading): boolean {
+  if (reading.kind !== 'tables') return reading.kind === 'snapshot';
+  return reading.tables.some(({ kind }) => kind !== 'usage' && kind !== 'vmUsage');
+}
+
 function refuseInventory({ readings, cluster }: Job): void {
-  const inventory = readings.find(({ kind }) => kind === 'snapshot' || kind === 'tables');
+  const inventory = readings.find(listsInventory);
   if (!inventory) return;
   throw conflict(
-    `${cluster.name} takes its hosts and VMs from its cloud, so ${inventory.file} cannot go into it. Import only host files here, or name another cluster.`,
+    `${cluster.name} takes its hosts and VMs from its cloud, so ${inventory.file} cannot go into it. Import only host files and usage here, or name another cluster.`,
     'cluster',
   );
 }
@@ -109,6 +118,8 @@ function workOut(job: Job, current: ClusterState, isConnected: boolean) {
         memoryMiB: request.memoryMiB ?? null,
       });
   const differences = compareWith(current, after);
+  const vmUsage = readVmUsage(readings, after.vms);
+  notes.push(...vmUsage.notes);
   if (snapshot && differences.settingsChanged)
     notes.push("The cluster's settings and policy are replaced by the file's.");
   const preview: ImportPreview = {
@@ -121,5 +132,5 @@ function workOut(job: Job, current: ClusterState, isConnected: boolean) {
     notes,
     fingerprint: fingerprintOf(differences),
   };
-  return { after, differences, preview };
+  return { after, differences, vmUsage: vmUsage.measurements, preview };
 }

@@ -16,14 +16,17 @@ export async function collectUsage(): Promise<void> {
   await collectSimulatedUsage().catch(report);
   const sources = await db.usageSource.findMany();
   await Promise.all(sources.map((source) => fetchIfDue(source).catch(report)));
-  for (const { id } of await db.cluster.findMany({ select: { id: true } })) {
-    await keepHistory(id).catch(report);
-  }
+  const clusters = await db.cluster.findMany({ select: { id: true, usageRevision: true } });
+  for (const { id, usageRevision } of clusters) await keepHistory(id, usageRevision).catch(report);
 }
 
-async function keepHistory(clusterId: string): Promise<void> {
+async function keepHistory(clusterId: string, usageRevision: number): Promise<void> {
   const now = new Date();
-  await rollUpHostSamples(clusterId);
+  const rolledUpTo = sharedValue('usage-rolled-up-to', () => new Map<string, number>());
+  if (rolledUpTo.get(clusterId) !== usageRevision) {
+    await runtime().db.$transaction((tx) => rollUpHostSamples(tx, clusterId));
+    rolledUpTo.set(clusterId, usageRevision);
+  }
   await prune(clusterId, now);
   await recordCapacity(clusterId, now);
 }

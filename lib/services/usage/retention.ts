@@ -4,11 +4,11 @@ import { runtime } from '@/lib/platform/runtime';
 export type Scope = Subject | 'cluster';
 
 /** How long each series is kept. With these, storage depends only on the size of the cluster. */
-export const KEPT_DAYS: Record<Scope, Partial<Record<Period, number>>> = {
+export const KEPT_DAYS = {
   vm: { day: 60 },
   host: { hour: 2, day: 90 },
   cluster: { hour: 2, day: 90 },
-};
+} satisfies Record<Scope, Partial<Record<Period, number>>>;
 
 const CAPACITY_HOURLY_DAYS = 2;
 const CAPACITY_DAILY_DAYS = 400;

@@ -1,7 +1,6 @@
 import type { Measurement, Period, Subject } from '@/lib/model/usage';
 import type { Transaction } from '@/lib/platform/database/client';
 import { Prisma } from '@/lib/platform/database/generated/client';
-import { runtime } from '@/lib/platform/runtime';
 import { keptPeriods } from './retention';
 
 /** Short statements, so that the embedded database can answer pages between them. */
@@ -25,19 +24,17 @@ export async function rollUp(
 }
 
 /** Rolls up what drivers and imports have stored. The scheduler needs only each host's latest. */
-export async function rollUpHostSamples(clusterId: string): Promise<void> {
+export async function rollUpHostSamples(tx: Transaction, clusterId: string): Promise<void> {
   const source = Prisma.sql`
     SELECT "hostName" AS key, at, "cpuPercent", "memoryUsedMiB", simulated
     FROM "UsageSample" WHERE "clusterId" = ${clusterId}`;
-  await runtime().db.$transaction(async (tx) => {
-    // The cluster's lock, so that no sample arrives between the two statements.
-    await tx.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
-    await merge(tx, clusterId, 'host', source);
-    await tx.$executeRaw`
+  // The cluster's lock, so that no sample arrives between the two statements.
+  await tx.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
+  await merge(tx, clusterId, 'host', source);
+  await tx.$executeRaw`
       DELETE FROM "UsageSample" older WHERE "clusterId" = ${clusterId} AND EXISTS (
         SELECT FROM "UsageSample"
         WHERE "clusterId" = older."clusterId" AND "hostName" = older."hostName" AND at > older.at)`;
-  });
 }
 
 async function merge(
@@ -56,7 +53,7 @@ async function merge(
         SELECT ${clusterId}::text, ${subject}::text, ${period}::text, key, start, max(at), count(*),
           avg("cpuPercent"), max("cpuPercent"), max("memoryUsedMiB"), bool_or(simulated)
         FROM sample
-        WHERE start >= ${since} AND at > coalesce((
+        WHERE start >= ${since} AND at <= now() + interval '1 hour' AND at > coalesce((
           SELECT "lastAt" FROM "UsageRollup"
           WHERE "clusterId" = ${clusterId} AND subject = ${subject} AND period = ${period}
             AND key = sample.key AND at = sample.start), '-infinity')

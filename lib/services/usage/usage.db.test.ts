@@ -71,8 +71,8 @@ test("a driver's samples are rolled up, and only each host's latest stays", asyn
     simulated: false,
   }));
   await changeCluster(ADMIN, { id }, (change) => change.addUsage(samples));
-  await rollUpHostSamples(id);
-  await rollUpHostSamples(id);
+  await rollUpHostSamples(runtime().db, id);
+  await rollUpHostSamples(runtime().db, id);
 
   const history = (subject, key, period) => viewUsageHistory(ADMIN, name, { subject, key, period });
   expect(await history('host', 'a', 'hour')).toMatchObject([

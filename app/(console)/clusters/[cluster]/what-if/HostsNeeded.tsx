@@ -1,0 +1,79 @@
+import Form from 'next/form';
+import { clusterPaths, param, type SearchParams } from '@/components/paths';
+import { Button } from '@/components/ui/Button';
+import { SelectField, TextArea } from '@/components/ui/fields';
+import { Empty, Section } from '@/components/ui/layout';
+import { HostKindField } from '@/components/what-if/ChangeFields';
+import { parseMix } from '@/components/what-if/mix-text';
+import { SizingAnswer } from '@/components/what-if/SizingAnswer';
+import { listNames } from '@/lib/model/words';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { countHostsNeeded } from '@/lib/services/what-if/questions';
+import { Answer } from './Answer';
+
+const TITLE = 'How many hosts for this demand?';
+
+const PLACES = [
+  { value: 'added', label: 'Added to this cluster, whose free room counts' },
+  { value: 'alone', label: 'On their own' },
+];
+
+export function HostsNeeded(props: { cluster: string; state: ClusterState; query: SearchParams }) {
+  const { cluster, state, query } = props;
+  const flavors = state.catalog.flavors.map(({ name }) => name);
+  if (state.hosts.length === 0 || flavors.length === 0) {
+    return (
+      <Section title={TITLE}>
+        <Empty title="This needs a host and a flavor to go by." />
+      </Section>
+    );
+  }
+  return (
+    <Section
+      title={TITLE}
+      note="For hardware that you do not have yet, add one such host to a copy first."
+    >
+      <Form
+        key={JSON.stringify(query)}
+        action={clusterPaths(cluster).whatIf}
+        scroll={false}
+        prefetch={false}
+        className="max-w-2xl space-y-3"
+      >
+        <input type="hidden" name="view" value="hosts" />
+        <HostKindField state={state} like={param(query, 'like')} />
+        <TextArea
+          name="demand"
+          label="Demand"
+          required
+          rows={3}
+          placeholder={`${flavors[0]}=100`}
+          defaultValue={param(query, 'demand')}
+          hint={`One flavor=count a line. The flavors are ${listNames(flavors, 20)}.`}
+        />
+        <SelectField
+          name="place"
+          label="The new hosts are"
+          options={PLACES}
+          defaultValue={param(query, 'place')}
+        />
+        <Button type="submit">Count hosts</Button>
+      </Form>
+      {param(query, 'demand') && (
+        <Answer
+          query={query}
+          waiting="Trying numbers of hosts with the scheduler…"
+          ask={async (actor, form) => {
+            const like = form.text('like');
+            const sizing = await countHostsNeeded(actor, cluster, {
+              like,
+              demand: parseMix(form.raw('demand'), 'demand'),
+              usesPresentRoom: form.text('place') !== 'alone',
+            });
+            return <SizingAnswer sizing={sizing} like={like} />;
+          }}
+        />
+      )}
+    </Section>
+  );
+}

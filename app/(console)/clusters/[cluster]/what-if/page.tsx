@@ -1,0 +1,84 @@
+import { load } from '@/app/_server/doors';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { clusterPaths, param, withQuery } from '@/components/paths';
+import { ActionButton } from '@/components/ui/ActionButton';
+import { TextLink } from '@/components/ui/Button';
+import { PageHeader } from '@/components/ui/layout';
+import { Tabs } from '@/components/ui/Tabs';
+import { Time } from '@/components/ui/Time';
+import { count } from '@/lib/model/words';
+import { viewWhatIf, type WhatIfView } from '@/lib/services/what-if/copies';
+import { deleteCopyAction } from './actions';
+import { Changes } from './Changes';
+import { Compare } from './Compare';
+import { Copies } from './Copies';
+import { HostsNeeded } from './HostsNeeded';
+
+export const metadata = { title: 'What if' };
+
+const VIEWS = { compare: 'Change and compare', copies: 'Copies', hosts: 'Hosts needed' };
+
+export default async function WhatIfPage(props: PageProps<'cluster'>) {
+  const { cluster, state, paths, query } = await clusterPage(props);
+  const { copy, copies } = await load((actor) => viewWhatIf(actor, cluster));
+  const views = copy ? (['compare', 'copies', 'hosts'] as const) : (['copies', 'hosts'] as const);
+  const view = views.find((each) => each === param(query, 'view')) ?? views[0];
+  const tabs = views.map((each) => ({
+    label: VIEWS[each],
+    href: withQuery(paths.whatIf, { view: each }),
+    current: each === view,
+  }));
+  return (
+    <>
+      <PageHeader
+        title="What if"
+        answer={
+          copy ? (
+            <Origin copy={copy} />
+          ) : (
+            `Try changes on a copy of ${cluster}, and compare the two. It has ${count(copies.length, 'copy', 'copies')}.`
+          )
+        }
+      >
+        {copy && (
+          <ActionButton
+            tone="danger"
+            action={deleteCopyAction.bind(null, cluster, copy.original)}
+            confirm={{
+              title: `Delete ${cluster}?`,
+              text: 'The copy and its changes are gone for good. The original is not touched.',
+            }}
+          >
+            Delete the copy
+          </ActionButton>
+        )}
+      </PageHeader>
+      <div>
+        <Tabs label="View" tabs={tabs} />
+      </div>
+      {view === 'compare' && copy && (
+        <>
+          <Changes cluster={cluster} state={state} changes={copy.changes} query={query} />
+          <Compare cluster={cluster} query={query} />
+        </>
+      )}
+      {view === 'copies' && <Copies cluster={cluster} copies={copies} />}
+      {view === 'hosts' && <HostsNeeded cluster={cluster} state={state} query={query} />}
+    </>
+  );
+}
+
+function Origin({ copy }: { copy: NonNullable<WhatIfView['copy']> }) {
+  const { original, createdAt, changes } = copy;
+  return (
+    <>
+      This is a copy of{' '}
+      {original ? (
+        <TextLink href={clusterPaths(original).whatIf}>{original}</TextLink>
+      ) : (
+        'a deleted cluster'
+      )}
+      , made <Time at={createdAt} />, with {count(changes.length, 'change')}.
+    </>
+  );
+}

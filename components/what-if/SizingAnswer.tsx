@@ -1,0 +1,24 @@
+import type { Sizing } from '@/lib/capacity/what-if/sizing';
+import { count } from '@/lib/model/words';
+import { Notice } from '../ui/Notice';
+
+export function SizingAnswer({ sizing, like }: { sizing: Sizing; like: string }) {
+  if (sizing.hosts === null) {
+    return (
+      <Notice tone="warn" details={sizing.reasons}>
+        No number of hosts like {like} will do, because an empty one refuses {sizing.flavor}.
+      </Notice>
+    );
+  }
+  const { hosts, vms, refusedWithOneFewer } = sizing;
+  return (
+    <Notice tone="good">
+      <strong>
+        {hosts === 0 ? 'No new host is needed.' : `${count(hosts, 'host')} like ${like}.`}
+      </strong>{' '}
+      The scheduler started {vms === 1 ? 'the VM' : `all ${count(vms, 'VM')}`}.
+      {refusedWithOneFewer !== null &&
+        ` With one host fewer it refused ${count(refusedWithOneFewer, 'VM')}.`}
+    </Notice>
+  );
+}

@@ -1,0 +1,69 @@
+import { copyOf } from '@/lib/capacity/what-if/copy';
+import { clusterSchema } from '@/lib/model/cluster';
+import { conflict, parseInput } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import type { Transaction } from '@/lib/platform/database/client';
+import type { Prisma, WhatIf } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { inNewCluster } from '../inventory/clusters';
+import { findClusterRow, readCluster } from '../store/read-cluster';
+import { CATALOG_KINDS, type ClusterRow } from '../store/rows';
+
+/** A copy that someone has since connected to a cloud is a copy no more. */
+const IS_COPY = { driver: 'simulated', whatIf: { isNot: null } } satisfies Prisma.ClusterWhereInput;
+
+/** The clusters that tenants and reviewers may learn of. */
+export const OFFERED_CLUSTERS = { NOT: IS_COPY } satisfies Prisma.ClusterWhereInput;
+
+export interface WhatIfView {
+  /** Null unless the cluster is itself a copy. */
+  copy: { original: string | null; changes: string[]; createdAt: Date } | null;
+  /** The copies made of it, the newest first. */
+  copies: { name: string; changes: string[]; createdAt: Date }[];
+}
+
+export async function viewWhatIf(actor: Actor, cluster: string): Promise<WhatIfView> {
+  requireAdmin(actor);
+  const { db } = runtime();
+  const { id } = await findClusterRow(db, { name: cluster });
+  const named = { select: { name: true } };
+  const rows = await db.whatIf.findMany({
+    where: { cluster: IS_COPY, OR: [{ clusterId: id }, { originalId: id }] },
+    include: { cluster: named, original: named },
+    orderBy: { createdAt: 'desc' },
+  });
+  const own = rows.find(({ clusterId }) => clusterId === id);
+  return {
+    copy: own
+      ? { original: own.original?.name ?? null, changes: own.changes, createdAt: own.createdAt }
+      : null,
+    copies: rows
+      .filter((row) => row !== own)
+      .map(({ cluster: { name }, changes, createdAt }) => ({ name, changes, createdAt })),
+  };
+}
+
+/** The copy is simulated. It gets no connection, source of usage, members, plans or history. */
+export async function copyCluster(actor: Actor, cluster: string, name: string): Promise<string> {
+  requireAdmin(actor);
+  const wanted = parseInput(clusterSchema, { name });
+  const original = await readCluster({ name: cluster });
+  const copy = copyOf(original.state.toSnapshot(), wanted.name);
+  await inNewCluster(actor, copy.cluster, async (change) => {
+    for (const kind of CATALOG_KINDS) await change.saveItems(kind, copy[kind]);
+    await change.saveVms(copy.vms);
+    await change.addUsage(copy.usage);
+    await change.tx.whatIf.create({
+      data: { clusterId: change.row.id, originalId: original.row.id },
+    });
+    await change.audit('cluster.create', `Copied ${cluster} to ${wanted.name}`);
+  });
+  return wanted.name;
+}
+
+export async function requireCopy(tx: Transaction, { id, name }: ClusterRow): Promise<WhatIf> {
+  const whatIf = await tx.whatIf.findFirst({ where: { clusterId: id, cluster: IS_COPY } });
+  if (!whatIf) throw conflict(`${name} is not a what-if copy. Make a copy of it first.`);
+  return whatIf;
+}
