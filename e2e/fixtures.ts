@@ -19,6 +19,10 @@ export const test = base.extend({
   page: async ({ page }, use) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(`${page.url()}: ${error.message}`));
+    page.on('console', (message) => {
+      if (/Content.Security.Policy/.test(message.text()))
+        errors.push(`${page.url()}: ${message.text()}`);
+    });
     await use(page);
     expect(errors).toEqual([]);
   },

@@ -24,7 +24,10 @@ export class ServerProcess {
   port = 0;
   private child: ChildProcess | undefined;
 
-  constructor(private readonly flags: string[] = ['--demo']) {}
+  constructor(
+    private readonly flags: string[] = ['--demo'],
+    private readonly settings: Record<string, string> = {},
+  ) {}
 
   get url(): string {
     return `http://127.0.0.1:${this.port}`;
@@ -32,7 +35,8 @@ export class ServerProcess {
 
   private environment(port = this.port): NodeJS.ProcessEnv {
     const cleared = { DATABASE_URL: '', HEADROOM_HOST: '', HEADROOM_URL: '' };
-    return { ...process.env, ...cleared, PORT: String(port), HEADROOM_DATA_DIR: this.dataDir };
+    const own = { PORT: String(port), HEADROOM_DATA_DIR: this.dataDir };
+    return { ...process.env, ...cleared, ...own, ...this.settings };
   }
 
   async start(): Promise<this> {

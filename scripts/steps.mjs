@@ -19,6 +19,7 @@ const BUILD_INPUTS = [
   'lib',
   'prisma',
   'scripts/bundle.mjs',
+  'instrumentation-client.ts',
   'next.config.mjs',
   'package.json',
 ];

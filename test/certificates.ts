@@ -18,26 +18,30 @@ const commonName = (name) =>
   sequence(element(0x31, sequence(objectId(85, 4, 3), element(0x0c, name))));
 const extension = (id, value) => sequence(objectId(85, 29, id), element(0x04, value));
 
-const ED25519 = sequence(objectId(43, 101, 112));
+const ECDSA_WITH_SHA256 = sequence(objectId(42, 134, 72, 206, 61, 4, 3, 2));
 const IS_AUTHORITY = extension(19, sequence(element(0x01, [0xff])));
 const forAddress = (ip) => extension(17, sequence(element(0x87, ip.split('.').map(Number))));
 
 function party(name) {
-  return { name, ...generateKeyPairSync('ed25519') };
+  return { name, ...generateKeyPairSync('ec', { namedCurve: 'P-256' }) };
 }
 
 function certify(subject, issuer, purpose, expires = '29990101000000Z') {
   const signed = sequence(
     element(0xa0, integer(2)),
     integer(1),
-    ED25519,
+    ECDSA_WITH_SHA256,
     commonName(issuer.name),
     sequence(time('20000101000000Z'), time(expires)),
     commonName(subject.name),
     subject.publicKey.export({ type: 'spki', format: 'der' }),
     element(0xa3, sequence(purpose)),
   );
-  const der = sequence(signed, ED25519, element(0x03, [0], sign(null, signed, issuer.privateKey)));
+  const der = sequence(
+    signed,
+    ECDSA_WITH_SHA256,
+    element(0x03, [0], sign('sha256', signed, issuer.privateKey)),
+  );
   const lines = der
     .toString('base64')
     .match(/.{1,64}/g)

@@ -8,6 +8,7 @@ import { startRuntime } from '@/lib/platform/start-runtime';
 import { runImport } from '@/lib/services/import/import-files';
 import { viewCluster } from '@/lib/services/inventory/clusters';
 import { advanceOperation } from '@/lib/services/operations/advance';
+import { actorFor } from '@/lib/services/people/sessions';
 
 export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', role: 'admin' };
 
@@ -15,7 +16,10 @@ export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', 
 export function useRuntime({ jobs = false } = {}) {
   let stop = async () => {};
   beforeAll(async () => {
-    const settings = readSettings({ HEADROOM_SECRET_KEY: randomUUID() }, false);
+    const settings = readSettings(
+      { HEADROOM_SECRET_KEY: randomUUID(), HEADROOM_LOG_LEVEL: 'error' },
+      false,
+    );
     stop = await startRuntime({
       settings,
       databaseUrl: inject('databaseUrl'),
@@ -24,6 +28,11 @@ export function useRuntime({ jobs = false } = {}) {
     if (jobs) await startJobs();
   });
   afterAll(() => stop());
+}
+
+/** Who a browser with these `Set-Cookie` headers would be. */
+export function actorOf(cookies) {
+  return actorFor(new Headers({ cookie: cookies.map((each) => each.split(';')[0]).join('; ') }));
 }
 
 export function file(name, text) {

@@ -13,7 +13,7 @@ const all = (rule, names) => Object.fromEntries(names.map((name) => [name, rule]
 const IN_CLUSTER = words(`
   aggregates connection decisions/[decision] findings fit flavors groups hosts hosts/[host]
   overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
-  vms/[vm] vms/[vm]/migrate
+  vms/[vm] vms/[vm]/migrate what-if
 `);
 
 export const PAGES = {
@@ -40,7 +40,7 @@ export const QUERIES = {
 };
 
 export const ROUTES = {
-  'GET /api/health': 'public',
+  ...all('public', ['GET /api/health', 'GET /sign-in/oidc', 'GET /sign-in/oidc/callback']),
   ...all('admin', [
     'POST /api/imports',
     'GET /api/search',
@@ -62,7 +62,8 @@ export const ACTIONS = {
   ...all(
     'admin',
     words(`
-    allowActionsAction applySplitAction cancelOperationAction cancelPlanAction connectAction
+    allowActionsAction applySplitAction changeAction copyAction deleteCopyAction
+    cancelOperationAction cancelPlanAction connectAction
     createClusterAction createPlanAction createVmAction deleteAggregateAction deleteClassAction
     deleteClusterAction deleteFlavorAction deleteGroupAction deleteHostAction
     deleteProjectAction deleteUserAction deleteVmAction discardPlanAction disconnectAction

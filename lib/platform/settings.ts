@@ -2,6 +2,8 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { invalid, parseInput } from '@/lib/model/errors';
+import { type OidcSettings, oidcEnvironmentSchema, oidcSettings } from './oidc-settings';
+import { trustedProxiesSchema } from './proxies';
 
 const PORT_RANGE = 'must be a port from 1 to 65535.';
 
@@ -17,7 +19,9 @@ const environmentSchema = z.object({
     .url({ protocol: /^https?$/, error: 'must be an http or https address.' })
     .optional(),
   HEADROOM_DATA_DIR: z.string().optional(),
-  HEADROOM_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('warn'),
+  HEADROOM_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
+  HEADROOM_TRUSTED_PROXIES: trustedProxiesSchema.default([]),
+  ...oidcEnvironmentSchema.shape,
   HEADROOM_SECRET_KEY: z
     .string()
     .min(32, 'needs at least 32 characters. `openssl rand -base64 32` makes one.')
@@ -42,6 +46,11 @@ export interface Settings {
   port: number;
   /** The address that people open. */
   url: string;
+  /** The address at which this process can reach itself. */
+  localUrl: string;
+  trustedProxies: string[];
+  /** Undefined offers no single sign-on. */
+  oidc: OidcSettings | undefined;
   dataDir: string;
   /** Undefined selects the embedded database. */
   databaseUrl: string | undefined;
@@ -67,13 +76,16 @@ export function readSettings(
     host,
     port: values.PORT,
     url: demo ? local : (values.HEADROOM_URL?.replace(/\/$/, '') ?? local),
+    localUrl: local,
+    trustedProxies: values.HEADROOM_TRUSTED_PROXIES,
+    oidc: oidcSettings(values),
     dataDir: resolve(
       values.HEADROOM_DATA_DIR ?? join(dataHome, demo ? 'headroom-demo' : 'headroom'),
     ),
     databaseUrl: values.DATABASE_URL,
     secretKey: values.HEADROOM_SECRET_KEY,
     mail: mailSettings(values.HEADROOM_SMTP_URL, values.HEADROOM_MAIL_FROM),
-    logLevel: values.HEADROOM_LOG_LEVEL,
+    logLevel: values.HEADROOM_LOG_LEVEL ?? (demo ? 'warn' : 'info'),
   };
 }
 

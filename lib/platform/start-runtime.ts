@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import pino from 'pino';
 import { createAuth } from './auth';
 import { createDatabase, createPool, type Database } from './database/client';
 import { migrate } from './database/migrate';
 import { JobQueue } from './job-queue';
+import { createLog } from './log';
 import { setRuntime } from './runtime';
 import type { Settings } from './settings';
 
@@ -15,7 +15,7 @@ export async function startRuntime(options: {
   root: string;
 }): Promise<() => Promise<void>> {
   const { settings, databaseUrl, root } = options;
-  const log = pino({ level: settings.logLevel }, pino.destination(2));
+  const log = createLog(settings.logLevel);
   const pool = createPool(databaseUrl, log);
   const db = createDatabase(pool);
   const jobs = new JobQueue(pool, log);

@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { addDays, DAY_MS, dateOf } from '@/lib/model/dates';
 import { conflict, HeadroomError } from '@/lib/model/errors';
@@ -10,8 +9,8 @@ import { fileRequest } from './allocations/file-request';
 import { compareWith, publish } from './import/publish';
 import { inNewCluster } from './inventory/clusters';
 import { hasUsers } from './people/first-admin';
-import { insertUser, withHashedPassword } from './people/passwords';
-import { signIn } from './people/sessions';
+import { insertUser } from './people/passwords';
+import { beginSession } from './people/sessions';
 import { makeRoom } from './plans/make-room';
 import { seedUsageHistory } from './usage/demo-history';
 import { launchVms } from './vms/start';
@@ -27,14 +26,9 @@ export async function holdsDemo(): Promise<boolean> {
   return (await runtime().db.installation.count({ where: MARK })) > 0;
 }
 
-/** The password is derived from the installation's secret, so there is no default to leak. */
+/** Has no password, so there is no default to leak. */
 function demoUser(role: Role) {
-  return {
-    role,
-    name: 'Demo user',
-    email: `${role}@demo.example`,
-    password: createHmac('sha256', runtime().secret).update(`demo ${role}`).digest('hex'),
-  };
+  return { role, name: 'Demo user', email: `${role}@demo.example` };
 }
 
 /** Adds the demo cloud and one user of each role to a database that has no users. */
@@ -45,12 +39,11 @@ export async function seedDemo(): Promise<void> {
         'Give the demo its own HEADROOM_DATA_DIR or DATABASE_URL.',
     );
   }
-  const users = await Promise.all(ROLES.map((role) => withHashedPassword(demoUser(role))));
   const cloud = demoCloud();
   const clusterId = await inNewCluster(SYSTEM, cloud.cluster, async (change) => {
     const { tx, row } = change;
     await publish(change, cloud, compareWith(change.state, cloud));
-    for (const user of users) {
+    for (const user of ROLES.map(demoUser)) {
       const userId = await insertUser(tx, user);
       if (user.role !== 'tenant') continue;
       await tx.projectMember.createMany({
@@ -114,6 +107,8 @@ async function fileDemoRequests(cluster: string): Promise<void> {
 
 export async function signInToDemo(role: Role): Promise<string[]> {
   if (!isDemo()) throw new HeadroomError('forbidden', 'One-click sign-in works only in the demo.');
-  const { email, password } = demoUser(role);
-  return signIn(email, password);
+  const { email } = demoUser(role);
+  const user = await runtime().db.user.findFirst({ where: { email, disabled: false } });
+  if (!user) throw conflict(`${email} has been disabled or deleted.`);
+  return beginSession(user.id);
 }

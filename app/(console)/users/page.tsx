@@ -10,6 +10,7 @@ import { PageHeader } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
 import { ROLE_LABELS, ROLES } from '@/lib/model/user';
 import { count } from '@/lib/model/words';
+import { hasSingleSignOn } from '@/lib/services/people/single-sign-on';
 import { listUsers, type UserView } from '@/lib/services/people/users';
 import { deleteUserAction, saveUserAction } from './actions';
 
@@ -99,8 +100,8 @@ function UserSheet({ user }: { user?: UserView }) {
           label="Password"
           type="password"
           autoComplete="new-password"
-          required={!user}
-          hint={user ? 'Leave empty to keep it.' : 'At least 12 characters.'}
+          required={!user && !hasSingleSignOn()}
+          hint={passwordHint(user)}
         />
         {user && (
           <Checkbox
@@ -113,4 +114,9 @@ function UserSheet({ user }: { user?: UserView }) {
       </ActionForm>
     </Sheet>
   );
+}
+
+function passwordHint(user: UserView | undefined): string {
+  if (user) return 'Leave empty to keep it.';
+  return `At least 12 characters${hasSingleSignOn() ? ', or none for single sign-on alone' : ''}.`;
 }

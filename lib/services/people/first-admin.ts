@@ -4,7 +4,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { audit } from '../audit';
 import { insertUser, newUserSchema, withHashedPassword } from './passwords';
-import { signIn } from './sessions';
+import { beginSession } from './sessions';
 
 const KEY = 'setup-token';
 
@@ -33,16 +33,16 @@ export async function isSetupToken(token: string): Promise<boolean> {
 export async function createFirstAdmin(token: string, input: unknown): Promise<string[]> {
   const spent = new HeadroomError('forbidden', 'This link has been used or replaced.');
   if (!(await isSetupToken(token))) throw spent;
-  const given = parseInput(newUserSchema, input);
-  const user = await withHashedPassword(given);
-  await runtime().db.$transaction(async (tx) => {
+  const user = await withHashedPassword(parseInput(newUserSchema, input));
+  const userId = await runtime().db.$transaction(async (tx) => {
     const { count } = await tx.installation.deleteMany({ where: stored(token) });
     if (count === 0 || (await tx.user.count()) > 0) throw spent;
-    await insertUser(tx, { ...user, role: 'admin' });
+    const id = await insertUser(tx, { ...user, role: 'admin' });
     await audit(tx, SYSTEM, {
       action: 'user.create',
       summary: `Created the first administrator, ${user.email}`,
     });
+    return id;
   });
-  return signIn(given.email, given.password);
+  return beginSession(userId);
 }

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { hashPassword } from 'better-auth/crypto';
+import { hashPassword, verifyPassword } from 'better-auth/crypto';
 import { z } from 'zod';
 import { conflict } from '@/lib/model/errors';
 import { labelSchema } from '@/lib/model/fields';
 import type { Role } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
+import { runtime } from '@/lib/platform/runtime';
 
 /** better-auth's name for an account that signs in with a password. */
-export const PASSWORD_PROVIDER = 'credential';
+const PASSWORD_PROVIDER = 'credential';
 
 export const passwordSchema = z.string().min(12, 'Use at least 12 characters.').max(128);
 
@@ -18,29 +19,22 @@ export const newUserSchema = z.object({
 });
 
 /** Hashing is slow by design, so it is done before the transaction that `insertUser` needs. */
-export async function withHashedPassword<User extends { password: string }>({
+export async function withHashedPassword<User extends { password?: string }>({
   password,
   ...user
 }: User) {
-  return { ...user, passwordHash: await hashPassword(password) };
+  return { ...user, passwordHash: password && (await hashPassword(password)) };
 }
 
+/** A user with no password signs in by other means. */
 export async function insertUser(
   tx: Transaction,
-  { passwordHash, ...user }: { name: string; email: string; role: Role; passwordHash: string },
+  { passwordHash, ...user }: { name: string; email: string; role: Role; passwordHash?: string },
 ): Promise<string> {
   const id = randomUUID();
   const { count } = await tx.user.createMany({ data: { id, ...user }, skipDuplicates: true });
   if (count === 0) throw conflict(`There is already a user ${user.email}.`, 'email');
-  await tx.account.create({
-    data: {
-      id: randomUUID(),
-      userId: id,
-      accountId: id,
-      providerId: PASSWORD_PROVIDER,
-      password: passwordHash,
-    },
-  });
+  if (passwordHash) await replacePassword(tx, id, passwordHash);
   return id;
 }
 
@@ -50,9 +44,31 @@ export async function replacePassword(
   userId: string,
   passwordHash: string,
 ): Promise<void> {
-  await tx.account.updateMany({
-    where: { userId, providerId: PASSWORD_PROVIDER },
-    data: { password: passwordHash },
+  const account = { providerId: PASSWORD_PROVIDER, accountId: userId };
+  await tx.account.upsert({
+    where: { providerId_accountId: account },
+    create: { id: randomUUID(), userId, ...account, password: passwordHash },
+    update: { password: passwordHash },
   });
   await tx.session.deleteMany({ where: { userId } });
+}
+
+export async function hasPassword(userId: string): Promise<boolean> {
+  const where = { userId, providerId: PASSWORD_PROVIDER };
+  return (await runtime().db.account.count({ where })) > 0;
+}
+
+/** The id of the enabled user who has this address and password. */
+export async function ownerOfPassword(address: string, password: string): Promise<string | null> {
+  const email = newUserSchema.shape.email.safeParse(address).data;
+  if (!email || !passwordSchema.safeParse(password).success) return null;
+  const account = await runtime().db.account.findFirst({
+    where: { providerId: PASSWORD_PROVIDER, user: { email, disabled: false } },
+  });
+  if (!account?.password) {
+    // As slow as a real check, so that the time does not tell which addresses exist.
+    await hashPassword(password);
+    return null;
+  }
+  return (await verifyPassword({ hash: account.password, password })) ? account.userId : null;
 }

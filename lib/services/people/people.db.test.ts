@@ -1,18 +1,20 @@
 import { beforeEach, expect, test } from 'vitest';
+import { duringRequest } from '@/lib/platform/request';
 import { runtime } from '@/lib/platform/runtime';
-import { ADMIN, useRuntime } from '@/test/services';
+import { ADMIN, actorOf, useRuntime } from '@/test/services';
 import { seedDemo, signInToDemo } from '../demo';
 import { createFirstAdmin, issueSetupToken } from './first-admin';
-import { actorFor, changeOwnPassword, signIn } from './sessions';
+import { changeOwnPassword, signIn } from './sessions';
 import { createUser, deleteUser, updateUser } from './users';
 
 useRuntime();
-beforeEach(() => runtime().db.user.deleteMany());
+beforeEach(async () => {
+  await runtime().db.user.deleteMany();
+  await runtime().db.signInAttempts.deleteMany();
+});
 
 const password = 'correct horse battery';
 const user = (role, name = role) => ({ name, email: `${name}@test.example`, role, password });
-const actorOf = (cookies) =>
-  actorFor(new Headers({ cookie: cookies.map((each) => each.split(';')[0]).join('; ') }));
 
 test('the set-up link works once, and only the latest one', async () => {
   const replaced = await issueSetupToken();
@@ -74,4 +76,35 @@ test('a database in real use never becomes a demo', async () => {
   await createUser(ADMIN, user('admin'));
   await expect(seedDemo()).rejects.toThrow('in real use');
   await expect(signInToDemo('admin')).rejects.toMatchObject({ code: 'forbidden' });
+});
+
+const signInFrom = (client, email, given) =>
+  duringRequest({ id: 'test', client }, () => signIn(email, given)).then(
+    () => 'in',
+    ({ message }) => (message.startsWith('Too many') ? 'limited' : 'wrong'),
+  );
+
+test('guesses sent at once are limited, for that client alone and for a while', async () => {
+  const { email } = user('tenant');
+  await createUser(ADMIN, user('tenant'));
+  for (let round = 0; round < 3; round++)
+    expect(await signInFrom('192.0.2.1', email, password)).toBe('in');
+  const guesses = await Promise.all(
+    Array.from({ length: 14 }, () => signInFrom('192.0.2.1', email.toUpperCase(), 'guess')),
+  );
+  expect(guesses.filter((outcome) => outcome === 'wrong')).toHaveLength(10);
+  expect(await signInFrom('192.0.2.1', email, password)).toBe('limited');
+  expect(await signInFrom('192.0.2.2', email, password)).toBe('in');
+
+  await runtime().db.signInAttempts.updateMany({ data: { until: new Date(0) } });
+  expect(await signInFrom('192.0.2.1', email, password)).toBe('in');
+});
+
+test.each([
+  ['one client tries many users', 50, (turn) => ['192.0.2.1', `${turn}@test.example`]],
+  ['many clients try one user', 100, (turn) => [`192.0.2.${turn}`, 'one@test.example']],
+])('the limit also holds when %s', async (_name, most, attempt) => {
+  for (let turn = 0; turn < most; turn++)
+    expect(await signInFrom(...attempt(turn), 'guess')).toBe('wrong');
+  expect(await signInFrom(...attempt(most), 'guess')).toBe('limited');
 });

@@ -1,11 +1,11 @@
-import { isAPIError } from 'better-auth/api';
-import { hashPassword, verifyPassword } from 'better-auth/crypto';
+import { hashPassword } from 'better-auth/crypto';
 import { z } from 'zod';
-import { HeadroomError, invalid, parseInput } from '@/lib/model/errors';
+import { invalid, parseInput } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { audit } from '../audit';
-import { PASSWORD_PROVIDER, passwordSchema, replacePassword } from './passwords';
+import { limitAttempts } from './attempts';
+import { ownerOfPassword, passwordSchema, replacePassword } from './passwords';
 
 /** Reads the user afresh each time, so a changed role or a disabled user takes effect at once. */
 export async function actorFor(headers: Headers): Promise<Actor | null> {
@@ -18,26 +18,23 @@ export async function actorFor(headers: Headers): Promise<Actor | null> {
   });
 }
 
+/** For a user who has proved who they are. Gives the `Set-Cookie` headers. */
+export async function beginSession(userId: string, hours = 7 * 24): Promise<string[]> {
+  const { headers } = await runtime().auth.api.beginSession({
+    body: { userId, seconds: hours * 3600 },
+    returnHeaders: true,
+  });
+  return headers.getSetCookie();
+}
+
 /** Gives the `Set-Cookie` headers that begin the session. */
 export async function signIn(email: string, password: string): Promise<string[]> {
-  const { auth, db } = runtime();
-  const refusal = new HeadroomError(
-    'invalid',
-    'The email address or password is wrong, or the user is disabled.',
-  );
-  try {
-    const { headers, response } = await auth.api.signInEmail({
-      body: { email: email.trim(), password },
-      returnHeaders: true,
-    });
-    const { count } = await db.session.deleteMany({
-      where: { userId: response.user.id, user: { disabled: true } },
-    });
-    if (count > 0) throw refusal;
-    return headers.getSetCookie();
-  } catch (error) {
-    throw isAPIError(error) ? refusal : error;
-  }
+  const userId = await limitAttempts(email.trim(), async () => {
+    const id = await ownerOfPassword(email, password);
+    if (id) return id;
+    throw invalid('The email address or password is wrong, or the user is disabled.');
+  });
+  return beginSession(userId);
 }
 
 /** Gives the `Set-Cookie` headers that end the session. */
@@ -53,19 +50,14 @@ export async function changeOwnPassword(actor: Actor, input: unknown): Promise<s
     z.object({ current: z.string(), password: passwordSchema }),
     input,
   );
-  const account = await db.account.findFirst({
-    where: { userId: actor.id, providerId: PASSWORD_PROVIDER },
+  await limitAttempts(actor.email, async () => {
+    if (!(await ownerOfPassword(actor.email, current)))
+      throw invalid('That is not your current password.', 'current');
   });
-  if (
-    !account?.password ||
-    !(await verifyPassword({ hash: account.password, password: current }))
-  ) {
-    throw invalid('That is not your current password.', 'current');
-  }
   const passwordHash = await hashPassword(password);
   await db.$transaction(async (tx) => {
     await replacePassword(tx, actor.id, passwordHash);
     await audit(tx, actor, { action: 'user.password', summary: 'Changed their own password' });
   });
-  return signIn(actor.email, password);
+  return beginSession(actor.id);
 }

@@ -4,6 +4,7 @@ import { conflict, notFound, parseInput, stale } from '@/lib/model/errors';
 import { labelSchema } from '@/lib/model/fields';
 import { type Actor, ROLE_LABELS, ROLES } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
+import type { User } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { requireAdmin } from '../access';
 import { audit } from '../audit';
@@ -51,7 +52,8 @@ export async function listUsers(actor: Actor): Promise<UserView[]> {
 
 export async function createUser(actor: Actor, input: unknown): Promise<string> {
   requireAdmin(actor);
-  const user = await withHashedPassword(parseInput(createSchema, input));
+  const schema = runtime().settings.oidc ? createSchema.partial({ password: true }) : createSchema;
+  const user = await withHashedPassword(parseInput(schema, input));
   return runtime().db.$transaction(async (tx) => {
     const id = await insertUser(tx, user);
     await audit(tx, actor, {
@@ -73,7 +75,11 @@ export async function updateUser(
   const passwordHash = password && (await hashPassword(password));
   await changeUser(id, async (tx, user) => {
     if (user.version !== version) throw stale(user.email);
-    await tx.user.update({ where: { id }, data: { ...fields, version: version + 1 } });
+    const roleFromGroups = user.roleFromGroups && fields.role === user.role;
+    await tx.user.update({
+      where: { id },
+      data: { ...fields, roleFromGroups, version: version + 1 },
+    });
     if (passwordHash) await replacePassword(tx, id, passwordHash);
     if (fields.disabled) await tx.session.deleteMany({ where: { userId: id } });
     const facts = [
@@ -97,9 +103,9 @@ export async function deleteUser(actor: Actor, id: string): Promise<void> {
 }
 
 /** Changes a user, unless that would leave no administrator. */
-async function changeUser(
+export async function changeUser(
   id: string,
-  work: (tx: Transaction, user: { email: string; version: number }) => Promise<void>,
+  work: (tx: Transaction, user: User) => Promise<void>,
 ): Promise<void> {
   await runtime().db.$transaction(async (tx) => {
     // Without the lock, two administrators could each remove the other.
