@@ -11,15 +11,11 @@ import {
   link,
   main,
   signIn,
+  switchTo,
   test,
 } from './fixtures';
 
 const MARKUP = 'Solvers need whole cores. <img src=x onerror="document.title=1"> <b>bold</b>';
-
-async function switchTo(page, role) {
-  await page.context().clearCookies();
-  await signIn(page, role);
-}
 
 const rowOf = (page, table, text) =>
   page.getByRole('table', { name: table, exact: true }).getByRole('row').filter({ hasText: text });

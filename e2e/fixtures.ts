@@ -41,6 +41,11 @@ export async function signIn(page, role) {
   await expect(button(page, 'Sign out')).toBeVisible();
 }
 
+export async function switchTo(page, role) {
+  await page.context().clearCookies();
+  await signIn(page, role);
+}
+
 export async function goTo(page, name) {
   const target = link(page.getByRole('navigation', { name: 'Main' }), name);
   const href = await target.getAttribute('href');

@@ -57,7 +57,7 @@ export async function connected({ actions = false, layouts = false, parts = {} }
     vms: [server('v', at('a', [0, 1]))],
     ...parts,
   });
-  const world = { ...lists, createdBy: {}, settings: { novaRelease: 26 }, policy: null, notes: [] };
+  const world = { ...lists, createdBy: {}, novaReleases: [26], policy: null, notes: [] };
   let reads = 0;
   const picture = (rest = {}) =>
     structuredClone({
@@ -74,7 +74,7 @@ export async function connected({ actions = false, layouts = false, parts = {} }
     observe: vi.fn(async () => ({ state: 'running', progress: 0.5 })),
     abort: vi.fn(async () => {}),
     setHostStatus: vi.fn(async (_host, status) => status),
-    catalog: { saveFlavor: vi.fn(), deleteFlavor: vi.fn(), changeMembers: vi.fn() },
+    catalog: { saveFlavor: vi.fn(), deleteFlavor: vi.fn(), changeMembers: vi.fn(), saveProject: vi.fn() },
     close: async () => {},
   };
   vi.mocked(openCloud).mockReturnValue(cloud);

@@ -5,7 +5,7 @@ import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { rankHosts } from '@/lib/scheduler/schedule';
 import { pressAndConfirm, stateOf, syncNow } from '../connected';
-import { button, expect, field, fillIn, heading, main, signIn, test } from '../fixtures';
+import { button, expect, field, fillIn, heading, link, main, signIn, switchTo, test } from '../fixtures';
 import { Api } from './api';
 import {
   expectSameCatalog,
@@ -305,6 +305,53 @@ test.describe('a migration ends in the true state after', () => {
     expect(hostOf(await cloud.server(id))).toBe(target);
     if (canWait) expect(Date.parse(witness.token.expires_at)).toBeLessThan(Date.now());
   });
+});
+
+test('an approval makes the project, its quota and its flavor access, and revoking takes that away', async ({ page }) => {
+  const name = `${cloud.tag}-granted`;
+  const findProject = async () => (await cloud.admin.identity('GET', `/projects?name=${name}`)).projects[0];
+  cloud.undo.push(async () => {
+    const made = await findProject();
+    if (!made) return;
+    await cloud.admin.nova('DELETE', `/os-quota-sets/${made.id}`);
+    await cloud.admin.identity('DELETE', `/projects/${made.id}`);
+  });
+  await page.goto(`${HOME}/flavors?new`);
+  await fillIn(page, { Name: name, Class: 'compute', vCPUs: 1, 'Memory (MiB)': 512 });
+  await button(page, 'Create flavor').click();
+  await expect(link(page, name)).toBeVisible();
+  const flavor = (await cloud.flavors()).find((each) => each.name === name);
+  expect(flavor['os-flavor-access:is_public']).toBe(false);
+  const access = async () => {
+    const reply = await cloud.admin.nova('GET', `/flavors/${flavor.id}/os-flavor-access`);
+    return reply.flavor_access.map(({ tenant_id }) => tenant_id);
+  };
+
+  await switchTo(page, 'Tenant');
+  await page.goto(`/requests/new?cluster=${CLUSTER}`);
+  await field(page, 'Name of the project').fill(name);
+  await field(page, 'compute').check();
+  await field(page, 'Technical justification').fill('Solvers need whole cores.');
+  await button(page, 'Submit request').click();
+  await expect(main(page)).toContainText('Waiting for review');
+  const request = page.url();
+
+  await switchTo(page, 'Reviewer');
+  await page.goto(request);
+  await field(page, 'vCPUs').fill('12');
+  await field(page, 'Reason, or question').fill('Twelve will do.');
+  await button(page, 'Approve').click();
+  await expect(main(page)).toContainText(/Approved\s*Applied/);
+  const { id } = await findProject();
+  const { quota_set } = await cloud.admin.nova('GET', `/os-quota-sets/${id}`);
+  expect(quota_set).toMatchObject({ instances: 8, cores: 12, ram: 65_536 });
+  expect(await access()).toEqual([id]);
+
+  await page.goto('/requests/use');
+  await link(page.getByRole('listitem').filter({ hasText: name }), 'Warn or revoke…').click();
+  await fillIn(page, { Reason: 'The class is needed elsewhere.' });
+  await button(page, 'Revoke the class').click();
+  await expect.poll(access).toEqual([]);
 });
 
 test("stop, start and delete reach Nova, and at the end the picture still equals Nova's", async ({

@@ -1,4 +1,4 @@
-import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
+import type { Aggregate, Policy, Project } from '@/lib/model/cluster';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Driver } from './driver';
@@ -13,8 +13,8 @@ export interface CloudPicture extends Omit<Snapshot, 'cluster'> {
   createdBy: Record<string, string>;
   /** Given to the next read, so that it asks only for what changed. Null if the cloud cannot. */
   cursor: string | null;
-  /** Only what the cloud tells. */
-  settings: Partial<Pick<ClusterSettings, 'novaRelease'>>;
+  /** Those that it could be, oldest first: some releases of Nova offer the same API. */
+  novaReleases: number[];
   policy: Policy | null;
   /** What was left out or assumed, a sentence each. */
   notes: string[];

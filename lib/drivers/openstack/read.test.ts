@@ -22,7 +22,7 @@ async function readWithServer(name, change) {
 
 describe('a whole read', () => {
   it('has everything, though Nova gives five to a page', () => {
-    expect(picture).toMatchObject({ hasAllVms: true, settings: { novaRelease: 26 }, policy: null });
+    expect(picture).toMatchObject({ hasAllVms: true, novaReleases: [26], policy: null });
     expect(picture.vms).toHaveLength(30);
     expect(picture.flavors).toHaveLength(11);
     expect(picture.hosts.map((host) => host.name)).toEqual(

@@ -91,7 +91,7 @@ export async function readPicture(reading: Reading<Engine>): Promise<CloudPictur
     deletedVmIds: [],
     createdBy: {},
     cursor: null,
-    settings: {},
+    novaReleases: [],
     policy: policyOf(reading, cluster),
     notes: reading.notes(),
   };

@@ -40,11 +40,12 @@ export function mergePicture(
   });
   const hosts = withPinsKnown(mergeHosts(state, picture.hosts, vms, meanwhile), vms);
   const { projects, reusedProjects } = mergeProjects(state, picture.projects, vms, meanwhile);
+  const novaRelease = releaseOf(state, picture);
 
   const after: Snapshot = {
     cluster: {
       ...catalog.cluster,
-      settings: { ...state.settings, ...picture.settings },
+      settings: { ...state.settings, novaRelease },
       policy: picture.policy ?? catalog.cluster.policy,
     },
     hosts,
@@ -56,7 +57,17 @@ export function mergePicture(
     usage: picture.usage.filter(({ host, at }) => at > (state.findHost(host)?.load?.at ?? '')),
   };
   const notes = [...disagreements(hosts, picture.hosts), ...picture.notes];
+  if (picture.novaReleases.length > 1) {
+    const releases = picture.novaReleases.join(' and ');
+    notes.push(`Nova ${releases} look alike. It is taken as ${novaRelease}, which Settings can change.`);
+  }
   return { after, notes, passedOver, renamedProjects, reusedProjects };
+}
+
+/** The first sync takes the oldest that it could be. After that, a choice among them stands. */
+function releaseOf({ settings, hosts }: ClusterState, { novaReleases }: CloudPicture): number {
+  if (hosts.length > 0 && novaReleases.includes(settings.novaRelease)) return settings.novaRelease;
+  return novaReleases[0] ?? settings.novaRelease;
 }
 
 function mergeHosts(

@@ -10,6 +10,7 @@ import { viewCluster } from '../inventory/clusters';
 import { saveFlavor } from '../inventory/flavors';
 import { listMembers, saveProject } from '../inventory/projects';
 import { createUser } from '../people/users';
+import { changeCluster } from '../store/cluster-change';
 import { viewVmHistory } from '../vms/history';
 import { createVm, updateVm } from '../vms/lifecycle';
 import { queueDueSyncs, requestSync } from './request';
@@ -125,7 +126,7 @@ test('what only Headroom knows outlasts a sync in which the cloud changed everyt
   await saveProject(
     ADMIN,
     name,
-    { name: 'default', members: [email], quota: { entitlementUnits: 7 } },
+    { name: 'default', members: [email], classes: ['compute'], quota: { entitlementUnits: 7 } },
     project.revision,
   );
   await saveFlavor(
@@ -172,9 +173,9 @@ test('what only Headroom knows outlasts a sync in which the cloud changed everyt
   expect(state.vm(planned.id).project).toBe('renamed');
   expect(state.flavor(P2.name).class).toBe('compute');
   expect(state.catalog.projects).toMatchObject([
-    { name: 'renamed', quota: { vms: 3, entitlementUnits: 7 } },
+    { name: 'renamed', classes: ['compute'], quota: { vms: 3, entitlementUnits: 7 } },
   ]);
-  expect(await listMembers(ADMIN, name, 'renamed')).toEqual([email]);
+  expect(await listMembers(ADMIN, name, 'renamed')).toEqual({ members: [email], managers: [] });
 });
 
 test("a new project with an old one's name does not inherit its members", async () => {
@@ -190,7 +191,7 @@ test("a new project with an old one's name does not inherit its members", async 
   await saveProject(ADMIN, name, { name: 'default', members: [email] }, revision);
   world.projects[0].cloudId = 'p2';
   await sync();
-  expect(await listMembers(ADMIN, name, 'default')).toEqual([]);
+  expect(await listMembers(ADMIN, name, 'default')).toEqual({ members: [], managers: [] });
 });
 
 test('an inventory that disagrees with a layout is noted, and a VM without pins puts its host in doubt', async () => {
@@ -274,4 +275,20 @@ test('the schedule asks for a sync only once it is due', async () => {
     await syncCluster(id);
     expect(cloud.read).toHaveBeenCalledTimes(reads);
   }
+});
+
+test('of two releases that look alike the older is assumed, until someone chooses', async () => {
+  const { name, id, world, sync } = await connected();
+  const release = async () => (await stateOf(name)).settings.novaRelease;
+  world.novaReleases = [29, 30];
+  expect((await sync()).notes).toEqual([expect.stringContaining('taken as 29')]);
+  await changeCluster(ADMIN, { id }, (change) => {
+    const { cluster } = change.state.catalog;
+    return change.saveCluster({ ...cluster, settings: { ...cluster.settings, novaRelease: 30 } });
+  });
+  await sync();
+  expect(await release()).toBe(30);
+  world.novaReleases = [31];
+  await sync();
+  expect(await release()).toBe(31);
 });

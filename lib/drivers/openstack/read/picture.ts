@@ -78,7 +78,7 @@ export async function readPicture(
     deletedVmIds: before ? [...seen.keys()].filter((id) => !kept.has(id)) : [],
     createdBy: await creatorsOf(session, servers),
     cursor: JSON.stringify(cursor),
-    settings: await readSettings(reading, aggregates),
+    novaReleases: await readReleases(reading, aggregates),
     policy: null,
     notes: reading.notes(),
   };
@@ -141,15 +141,13 @@ async function creatorsOf(session: Session, servers: Server[]): Promise<Record<s
   );
 }
 
-async function readSettings(reading: Reading<Session>, aggregates: Aggregate[]) {
+async function readReleases(reading: Reading<Session>, aggregates: Aggregate[]): Promise<number[]> {
   const offered = await reading.session.offered();
-  const [novaRelease, twin] = releasesOffering(offered);
-  if (twin) reading.note(`Nova ${novaRelease} and ${twin} look alike, and the older is assumed`);
   const hasZones = aggregates.some(({ metadata }) => metadata.availability_zone);
   if (hasZones && offered < SHOWS_REQUESTED_ZONE) {
     reading.note(
       'This Nova does not show which servers are bound to their zone, so it may refuse a move to another zone',
     );
   }
-  return { novaRelease };
+  return releasesOffering(offered);
 }
