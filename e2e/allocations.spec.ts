@@ -93,7 +93,14 @@ test('request, partial approval, a start on the granted class, and revocation', 
       '32',
       '64',
     ]);
-    await expect(main(page)).toContainText('The compute class has 16 vCPUs left');
+    await expect(rowOf(page, 'vCPUs by class', 'compute').getByRole('cell')).toHaveText([
+      /^compute/,
+      '16',
+      '0',
+      '16',
+      '64',
+      'Only in part',
+    ]);
     await expect(main(page)).toContainText(MARKUP);
     await expect(main(page).locator('img, b')).toHaveCount(0);
     await expectAccessible(page);

@@ -43,6 +43,7 @@ async function openTab(page, name) {
 test('the Overview is home, and leads to the findings', async ({ page }) => {
   await signIn(page, 'Administrator');
   await expect(heading(page)).toHaveText('Overview');
+  await page.getByLabel('Current cluster').selectOption('demo');
   await expect(main(page)).toContainText('The tightest resource is');
   await expect(row(page, 'Slots by flavor', 'c2.24')).toContainText(/^c2\.240/);
   await expect(main(page)).toContainText('Score over time');

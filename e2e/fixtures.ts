@@ -1,5 +1,6 @@
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
+import { everyLink, navigationFor } from '@/components/shell/navigation';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { ServerProcess } from '@/scripts/server-process';
 
@@ -48,6 +49,10 @@ export async function switchTo(page, role) {
 
 export async function goTo(page, name) {
   const target = link(page.getByRole('navigation', { name: 'Main' }), name);
+  const section = everyLink(navigationFor('admin', 'any')).find(({ more }) =>
+    more?.some(({ label }) => label === name),
+  );
+  if (section && !(await target.isVisible())) await goTo(page, section.label);
   const href = await target.getAttribute('href');
   await target.click();
   await page.waitForURL((url) => url.pathname === href);

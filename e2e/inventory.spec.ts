@@ -181,7 +181,7 @@ test('lists search, sort and page, and Ctrl-K finds a host', async ({ page }) =>
 });
 
 test('the calculator works both ways, and keeps its inputs in the address', async ({ page }) => {
-  await goTo(page, 'Ratio calculator');
+  await goTo(page, 'Calculators');
   await expect(main(page)).toContainText('give a global ratio of 2.');
   await field(page, 'Dedicated CPUs').fill('4');
   await field(page, 'Shared CPUs').fill('10');

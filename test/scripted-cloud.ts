@@ -74,7 +74,12 @@ export async function connected({ actions = false, layouts = false, parts = {} }
     observe: vi.fn(async () => ({ state: 'running', progress: 0.5 })),
     abort: vi.fn(async () => {}),
     setHostStatus: vi.fn(async (_host, status) => status),
-    catalog: { saveFlavor: vi.fn(), deleteFlavor: vi.fn(), changeMembers: vi.fn(), saveProject: vi.fn() },
+    catalog: {
+      saveFlavor: vi.fn(),
+      deleteFlavor: vi.fn(),
+      changeMembers: vi.fn(),
+      saveProject: vi.fn(),
+    },
     close: async () => {},
   };
   vi.mocked(openCloud).mockReturnValue(cloud);

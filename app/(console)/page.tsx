@@ -5,9 +5,10 @@ import { listClusterNames } from '@/lib/services/inventory/clusters';
 
 export default async function Home() {
   const start = await load(async (actor) => {
-    if (actor.role !== 'admin') return '/projects';
-    const [only, another] = await listClusterNames(actor);
-    return only && !another ? clusterPaths(only).overview : '/clusters';
+    if (actor.role === 'tenant') return '/projects';
+    if (actor.role === 'reviewer') return '/requests';
+    const [first] = await listClusterNames(actor);
+    return first ? clusterPaths(first).overview : '/clusters';
   });
   redirect(start);
 }

@@ -1,60 +1,74 @@
-import type { ClassRoom } from '@/lib/capacity/allocation/class-room';
-import { count, formatNumber } from '@/lib/model/words';
-import { TableFrame, TableHead } from '../ui/layout';
-import { Notice } from '../ui/Notice';
+import type { ClassRoom, FlavorOutlook } from '@/lib/capacity/allocation/class-room';
+import { formatNumber, listNames } from '@/lib/model/words';
+import { Badge, TableFrame, TableHead } from '../ui/layout';
 
 export function isShort({ best }: ClassRoom): boolean {
   return !best || best.left < (best.asked ?? 1);
 }
 
-export function describeRoom({ name, best, unlimited }: ClassRoom): string {
-  if (!best) return `The ${name} class has no flavor to offer.`;
-  const vcpus = (vms: number) => count(vms * best.vcpus, 'vCPU');
-  const sentences = [
-    `The ${name} class has ${vcpus(best.left)} left, counted as ${best.flavor}.`,
-    best.promised > 0 &&
-      `There is room for ${vcpus(best.slots)}, and ${formatNumber(best.promised * best.vcpus)} are promised to others.`,
-    best.asked !== null && `The request would allow ${vcpus(best.asked)} more.`,
-    unlimited > 0 &&
-      `${count(unlimited, 'other project has', 'other projects have')} no limit, and may take any of it.`,
-  ];
-  return sentences.filter(Boolean).join(' ');
-}
-
 /** `isAsked` adds what the request would let its project start. */
-export function ClassRoomTable({ room, isAsked }: { room: ClassRoom; isAsked?: boolean }) {
+export function ClassRoomTable({ rooms, isAsked }: { rooms: ClassRoom[]; isAsked?: boolean }) {
+  const amounts = ['Room now', 'Promised', 'Left', ...(isAsked ? ['Asked'] : [])];
+  const unlimited = rooms.filter((room) => room.unlimited > 0).map(({ name }) => name);
+
+  function cells({ slots, promised, left, asked }: FlavorOutlook, unit: number) {
+    const values = [slots, promised, left, ...(isAsked ? [asked] : [])];
+    return values.map((value, column) => (
+      <td key={column}>{value === null ? 'no limit' : formatNumber(value * unit)}</td>
+    ));
+  }
+
   return (
     <div className="space-y-1.5">
-      <Notice tone={isShort(room) ? 'warn' : 'good'}>{describeRoom(room)}</Notice>
-      {room.flavors.length > 0 && (
-        <details>
-          <summary className="cursor-pointer py-1 text-xs text-muted">
-            The {room.name} class, in VMs of each flavor
-          </summary>
-          <TableFrame label={`Slots of class ${room.name}`}>
-            <TableHead
-              headers={[
-                'Flavor',
-                'Fit now',
-                'Promised to others',
-                'Left',
-                ...(isAsked ? ['Request allows'] : []),
-              ]}
-            />
-            <tbody>
-              {room.flavors.map(({ flavor, slots, promised, left, asked }) => (
-                <tr key={flavor}>
-                  <td>{flavor}</td>
-                  <td>{formatNumber(slots)}</td>
-                  <td>{formatNumber(promised)}</td>
-                  <td>{formatNumber(left)}</td>
-                  {isAsked && <td>{asked === null ? 'no limit' : formatNumber(asked)}</td>}
+      <TableFrame label="vCPUs by class">
+        <TableHead headers={['Class', ...amounts, 'Answer']} />
+        <tbody>
+          {rooms.map((room) => (
+            <tr key={room.name}>
+              <td>
+                {room.name}
+                {room.best && <div className="text-xs text-muted">as {room.best.flavor}</div>}
+              </td>
+              {room.best ? (
+                cells(room.best, room.best.vcpus)
+              ) : (
+                <td colSpan={amounts.length}>It has no flavor to offer.</td>
+              )}
+              <td>
+                <Badge tone={isShort(room) ? 'warn' : 'good'}>{answerFor(room)}</Badge>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </TableFrame>
+      <p className="text-xs text-muted">
+        In vCPUs, of the flavor that leaves the most. Promised is other projects' unused quota.
+        {unlimited.length > 0 &&
+          ` Other projects with no limit may take all that is left of ${listNames(unlimited)}.`}
+      </p>
+      <details>
+        <summary className="cursor-pointer py-1 text-xs text-muted">In VMs of each flavor</summary>
+        <TableFrame label="VMs by flavor">
+          <TableHead headers={['Flavor', 'Class', ...amounts]} />
+          <tbody>
+            {rooms.flatMap(({ name, flavors }) =>
+              flavors.map((outlook) => (
+                <tr key={outlook.flavor}>
+                  <td>{outlook.flavor}</td>
+                  <td>{name}</td>
+                  {cells(outlook, 1)}
                 </tr>
-              ))}
-            </tbody>
-          </TableFrame>
-        </details>
-      )}
+              )),
+            )}
+          </tbody>
+        </TableFrame>
+      </details>
     </div>
   );
+}
+
+function answerFor(room: ClassRoom): string {
+  if (!room.best?.left) return 'None left';
+  if (isShort(room)) return 'Only in part';
+  return room.best.asked === null ? 'Has room' : 'Fits';
 }

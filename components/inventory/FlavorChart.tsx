@@ -45,7 +45,7 @@ export function FlavorChart({ flavors }: { flavors: Point[] }) {
   return (
     <ChartFrame
       title="vCPUs against memory"
-      keys={classes.map(({ name, mark, colour }) => ({ label: `${mark} ${name}`, colour }))}
+      keys={classes.map(({ name, mark, colour }) => ({ label: name, mark, colour }))}
       table={{
         headers: ['Flavor', 'vCPUs', 'Memory (GiB)', 'GiB per vCPU'],
         rows: points.map(({ name, vcpus, gib }) => [

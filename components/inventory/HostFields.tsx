@@ -101,6 +101,12 @@ export function HostFields({ host }: { host?: Host }) {
             defaultValue={host?.unitsPerCore ?? 1}
           />
           <NumberField
+            name="swapMiB"
+            label="Swap (MiB)"
+            defaultValue={host?.swapMiB}
+            hint="Empty is unknown."
+          />
+          <NumberField
             name="idleWatts"
             label="Idle power (W)"
             defaultValue={host?.idleWatts}

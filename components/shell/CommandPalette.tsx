@@ -9,7 +9,7 @@ import type { SearchHit } from '@/lib/model/search-hit';
 import { clusterPaths, withQuery } from '../paths';
 import { Button } from '../ui/Button';
 import { fetchJson } from '../ui/fetch-json';
-import type { NavGroup } from './navigation';
+import { everyLink, type NavGroup } from './navigation';
 
 const KIND_LABELS = { host: 'Host', vm: 'VM', flavor: 'Flavor' };
 
@@ -45,11 +45,11 @@ export function CommandPalette({
     return () => document.removeEventListener('keydown', onKeyDown);
   }, []);
 
-  const pages = groups
-    .flatMap((group) => group.links)
-    .filter(({ label }) => label.toLowerCase().includes(text.trim().toLowerCase()));
+  const pages = everyLink(groups).filter(({ label }) =>
+    label.toLowerCase().includes(text.trim().toLowerCase()),
+  );
   const results = [
-    ...pages.map((page) => ({ ...page, kind: 'Page' })),
+    ...pages.map(({ label, href }) => ({ label, href, kind: 'Page' })),
     ...hits.map((hit) => ({
       label: hit.name,
       href: hrefOf(hit),

@@ -16,7 +16,8 @@ import { cn } from '../ui/cn';
 import { Badge } from '../ui/layout';
 import { CommandPalette } from './CommandPalette';
 import { Logo } from './Logo';
-import { type NavGroup, navigationFor } from './navigation';
+import { isWithin, navigationFor } from './navigation';
+import { SideNav } from './SideNav';
 
 interface Props {
   actor: Actor;
@@ -71,7 +72,7 @@ export function Shell(props: Props) {
           </div>
           <div className={cn('flex-1 flex-col gap-3 lg:flex', menuOpen ? 'flex' : 'hidden')}>
             {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster} />}
-            <Navigation groups={groups} onNavigate={() => setMenuOpen(false)} />
+            <SideNav groups={groups} onNavigate={() => setMenuOpen(false)} />
             <div className="mt-auto flex items-center justify-between gap-1 border-t pt-3">
               <Link
                 href="/account"
@@ -104,10 +105,6 @@ function useCurrentCluster(clusters: string[]): string | undefined {
   return inAddress ?? clusters.find((name) => name === last) ?? clusters[0];
 }
 
-function isWithin(pathname: string, href: string): boolean {
-  return pathname === href || pathname.startsWith(`${href}/`);
-}
-
 function ClusterPicker({ clusters, current }: { clusters: string[]; current: string }) {
   const router = useRouter();
   return (
@@ -115,43 +112,11 @@ function ClusterPicker({ clusters, current }: { clusters: string[]; current: str
       aria-label="Current cluster"
       className="control font-medium"
       value={current}
-      onChange={(event) => router.push(clusterPaths(event.target.value).fleet)}
+      onChange={(event) => router.push(clusterPaths(event.target.value).overview)}
     >
       {clusters.map((name) => (
         <option key={name}>{name}</option>
       ))}
     </select>
-  );
-}
-
-function Navigation({ groups, onNavigate }: { groups: NavGroup[]; onNavigate(): void }) {
-  const pathname = usePathname();
-  const [current] = groups
-    .flatMap((group) => group.links)
-    .filter(({ href }) => isWithin(pathname, href))
-    .sort((a, b) => b.href.length - a.href.length);
-  return (
-    <nav aria-label="Main" className="space-y-3">
-      {groups.map(({ title, links }) => (
-        <div key={title}>
-          <div className="eyebrow px-2 pb-1">{title}</div>
-          {links.map((link) => (
-            <Link
-              key={link.href}
-              href={link.href}
-              prefetch={false}
-              onClick={onNavigate}
-              aria-current={link === current ? 'page' : undefined}
-              className={cn(
-                'block rounded-md px-2 py-1',
-                link === current ? 'bg-accent-soft font-medium text-accent' : 'hover:bg-sunken',
-              )}
-            >
-              {link.label}
-            </Link>
-          ))}
-        </div>
-      ))}
-    </nav>
   );
 }

@@ -1,68 +1,86 @@
 import type { Role } from '@/lib/model/user';
 import { clusterPaths } from '../paths';
 
+export interface NavLink {
+  label: string;
+  href: string;
+  /** Pages about the same subject, shown while one of them is open. */
+  more?: NavLink[];
+}
+
 export interface NavGroup {
   title: string;
-  links: { label: string; href: string }[];
+  links: NavLink[];
 }
 
 const CALCULATOR = { label: 'Calculators', href: '/calculator' };
-
 const REQUESTS = { label: 'Requests', href: '/requests' };
+const PROJECTS = { label: 'Projects', href: '/projects' };
 
-export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {
-  if (role !== 'admin') {
-    const projects = { label: 'Projects', href: '/projects' };
-    const links = role === 'reviewer' ? [REQUESTS, projects, CALCULATOR] : [projects, REQUESTS];
-    return [{ title: 'Console', links }];
-  }
-  const console: NavGroup = {
-    title: 'Console',
-    links: [
-      { label: 'Clusters', href: '/clusters' },
+const ADMINISTRATION: NavLink[] = [
+  REQUESTS,
+  { label: 'Activity', href: '/activity' },
+  {
+    label: 'Clusters',
+    href: '/clusters',
+    more: [
       { label: 'Connect a cloud', href: '/connect' },
       { label: 'Import', href: '/import' },
-      ...(cluster === undefined ? [CALCULATOR] : []),
-      REQUESTS,
-      { label: 'Activity', href: '/activity' },
-      { label: 'Users', href: '/users' },
     ],
-  };
-  if (cluster === undefined) return [console];
+  },
+  { label: 'Users', href: '/users' },
+];
+
+export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {
+  if (role === 'tenant') return [{ title: 'Console', links: [PROJECTS, REQUESTS] }];
+  if (role === 'reviewer') return [{ title: 'Console', links: [REQUESTS, PROJECTS, CALCULATOR] }];
+  if (cluster === undefined) return [{ title: 'Console', links: [...ADMINISTRATION, CALCULATOR] }];
+  return [
+    { title: 'Cluster', links: clusterLinks(cluster) },
+    { title: 'Console', links: ADMINISTRATION },
+  ];
+}
+
+function clusterLinks(cluster: string): NavLink[] {
   const paths = clusterPaths(cluster);
   return [
     {
-      title: 'Place',
-      links: [
-        { label: 'Overview', href: paths.overview },
-        { label: 'Fleet', href: paths.fleet },
-        { label: 'Hosts', href: paths.hosts },
-        { label: 'VMs', href: paths.vms },
-        { label: 'Will it fit?', href: paths.fit },
-        { label: 'Plans', href: paths.plans },
-      ],
-    },
-    {
-      title: 'Study',
-      links: [
+      label: 'Overview',
+      href: paths.overview,
+      more: [
         { label: 'Findings', href: paths.findings },
         { label: 'Usage', href: paths.usage },
-        { label: 'What if', href: paths.whatIf },
-        CALCULATOR,
       ],
     },
     {
-      title: 'Configure',
-      links: [
-        { label: 'Flavors', href: paths.flavors },
+      label: 'Fleet',
+      href: paths.fleet,
+      more: [
+        { label: 'Hosts', href: paths.hosts },
         { label: 'Aggregates', href: paths.aggregates },
-        { label: 'Server groups', href: paths.groups },
-        { label: 'Projects', href: paths.projects },
-        { label: 'Policy', href: paths.policy },
-        { label: 'Connection', href: paths.connection },
-        { label: 'Settings', href: paths.settings },
       ],
     },
-    console,
+    { label: 'VMs', href: paths.vms, more: [{ label: 'Server groups', href: paths.groups }] },
+    { label: 'Will it fit?', href: paths.fit },
+    { label: 'Plans', href: paths.plans },
+    { label: 'What if', href: paths.whatIf, more: [CALCULATOR] },
+    { label: 'Flavors', href: paths.flavors },
+    { label: 'Projects', href: paths.projects },
+    {
+      label: 'Settings',
+      href: paths.settings,
+      more: [
+        { label: 'Policy', href: paths.policy },
+        { label: 'Connection', href: paths.connection },
+      ],
+    },
   ];
+}
+
+export function everyLink(groups: NavGroup[]): NavLink[] {
+  return groups.flatMap(({ links }) => links.flatMap((link) => [link, ...(link.more ?? [])]));
+}
+
+export function isWithin(pathname: string, href: string): boolean {
+  return pathname === href || pathname.startsWith(`${href}/`);
 }

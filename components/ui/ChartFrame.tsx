@@ -6,6 +6,8 @@ export interface ChartKey {
   label: string;
   colour: string;
   dashes?: string;
+  /** For points: a character in their shape, shown in place of a line. */
+  mark?: string;
 }
 
 const COLOURS = ['level-3', 'warn', 'good', 'ink', 'bad'];
@@ -54,18 +56,24 @@ export function ChartFrame(props: {
     <figure className="min-w-0 space-y-2">
       <div className="h-64 rounded-lg border bg-surface p-3">{children}</div>
       <ul aria-label="Legend" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
-        {keys.map(({ label, colour, dashes }, index) => (
+        {keys.map(({ label, colour, dashes, mark }, index) => (
           <li key={index} className="flex items-center gap-1.5">
-            <svg aria-hidden width="22" height="4">
-              <line
-                y1="2"
-                x2="22"
-                y2="2"
-                stroke={colour}
-                strokeWidth="3"
-                strokeDasharray={dashes}
-              />
-            </svg>
+            {mark ? (
+              <span aria-hidden style={{ color: colour }}>
+                {mark}
+              </span>
+            ) : (
+              <svg aria-hidden width="22" height="4">
+                <line
+                  y1="2"
+                  x2="22"
+                  y2="2"
+                  stroke={colour}
+                  strokeWidth="3"
+                  strokeDasharray={dashes}
+                />
+              </svg>
+            )}
             {label}
           </li>
         ))}

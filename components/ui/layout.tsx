@@ -33,7 +33,7 @@ export function Section(props: {
   return (
     <section className="min-w-0 space-y-2.5">
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <div>
+        <div className="flex-1 basis-56">
           <h2 className="text-sm font-semibold">{props.title}</h2>
           {props.note && <p className="text-xs text-muted">{props.note}</p>}
         </div>

@@ -4,10 +4,7 @@ import { DAY_MS } from '@/lib/model/usage';
 import type { LinePoint, Series } from '../ui/LineFigure';
 import { TimeFigure } from './TimeFigure';
 
-const RECORDED: Series[] = [
-  { label: 'Room left', colour: 'var(--color-accent)' },
-  { label: 'Allocated', colour: 'var(--color-good)', dashes: '10 3 2 3' },
-];
+const RECORDED: Series[] = [{ label: 'Room left', colour: 'var(--color-accent)' }];
 const PROJECTED: Series[] = [
   { label: 'Expected room', colour: 'var(--color-accent)', dashes: '6 4' },
   { label: 'Low (1 in 10)', colour: 'var(--color-warn)', dashes: '2 3' },
@@ -19,9 +16,9 @@ const POINTS_AHEAD = 30;
 
 export function ForecastChart({ forecast }: { forecast: ClassForecast }) {
   const { name, history, outlook } = forecast;
-  const recorded = history.map(({ at, roomVcpus, allocatedVcpus }) => ({
+  const recorded = history.map(({ at, roomVcpus }) => ({
     x: at.getTime(),
-    values: [roomVcpus, allocatedVcpus],
+    values: [roomVcpus],
   }));
   return (
     <TimeFigure
@@ -46,7 +43,7 @@ function withProjection(recorded: LinePoint[], { roomVcpus, outlook }: ClassFore
     const projected = [expected, low, high].map((room) => Math.max(0, Math.round(room)));
     return {
       x: last.x + step * stride * DAY_MS,
-      values: [...(step === 0 ? last.values : [null, null]), ...projected],
+      values: [...(step === 0 ? last.values : [null]), ...projected],
     };
   });
   const past = recorded

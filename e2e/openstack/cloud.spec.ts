@@ -5,7 +5,18 @@ import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { rankHosts } from '@/lib/scheduler/schedule';
 import { pressAndConfirm, stateOf, syncNow } from '../connected';
-import { button, expect, field, fillIn, heading, link, main, signIn, switchTo, test } from '../fixtures';
+import {
+  button,
+  expect,
+  field,
+  fillIn,
+  heading,
+  link,
+  main,
+  signIn,
+  switchTo,
+  test,
+} from '../fixtures';
 import { Api } from './api';
 import {
   expectSameCatalog,
@@ -307,9 +318,12 @@ test.describe('a migration ends in the true state after', () => {
   });
 });
 
-test('an approval makes the project, its quota and its flavor access, and revoking takes that away', async ({ page }) => {
+test('an approval makes the project, its quota and its flavor access, and revoking takes that away', async ({
+  page,
+}) => {
   const name = `${cloud.tag}-granted`;
-  const findProject = async () => (await cloud.admin.identity('GET', `/projects?name=${name}`)).projects[0];
+  const findProject = async () =>
+    (await cloud.admin.identity('GET', `/projects?name=${name}`)).projects[0];
   cloud.undo.push(async () => {
     const made = await findProject();
     if (!made) return;

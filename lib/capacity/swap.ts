@@ -57,7 +57,7 @@ export function memorySetupOf({ spec, total, holdings }: HostState): MemorySetup
     ramRatio: spec.ramRatio,
     largestVmMiB,
     migrations: 1,
-    swapMiB: null,
+    swapMiB: spec.swapMiB,
   };
 }
 

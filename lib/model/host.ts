@@ -66,6 +66,8 @@ const hostFields = z.strictObject({
   /** The speed of one CPU against the reference CPU, for entitlement. */
   unitsPerCore: ratioSchema.default(1),
   cgroupVersion: z.literal([1, 2]).default(2),
+  /** Null is unknown: no cloud reports it. */
+  swapMiB: amountSchema.nullable().default(null),
   /** What the host draws when it is empty. Null takes the cluster's figure. */
   idleWatts: amountSchema.nullable().default(null),
 });

@@ -24,8 +24,10 @@ export default async function ClustersPage({ searchParams }: PageProps) {
   return (
     <>
       <PageHeader title="Clusters" answer={`${count(clusters.length, 'cluster')}, with ${hosts}.`}>
-        <ButtonLink tone="primary" href="/clusters?new">
-          New cluster
+        <ButtonLink href="/clusters?new">New cluster</ButtonLink>
+        <ButtonLink href="/import">Import files</ButtonLink>
+        <ButtonLink tone="primary" href="/connect">
+          Connect a cloud
         </ButtonLink>
       </PageHeader>
       <DataTable
@@ -36,17 +38,15 @@ export default async function ClustersPage({ searchParams }: PageProps) {
         empty={
           <Empty
             title="There is no cluster yet."
-            text="Import a snapshot or a host's files, or build a cluster by hand."
-          >
-            <ButtonLink href="/import">Import files</ButtonLink>
-          </Empty>
+            text="Connect OpenStack or oVirt, which stays read-only until you allow more. To try Headroom without credentials, import exported lists or a snapshot."
+          />
         }
         columns={[
           {
             key: 'name',
             header: 'Cluster',
             value: ({ name }) => name,
-            cell: ({ name }) => <TextLink href={clusterPaths(name).fleet}>{name}</TextLink>,
+            cell: ({ name }) => <TextLink href={clusterPaths(name).overview}>{name}</TextLink>,
           },
           { key: 'driver', header: 'Driver', value: ({ driver }) => driver },
           {

@@ -83,6 +83,16 @@ test('shares above 10000 matter only where a cgroup v2 host could take the flavo
   expect(found(spared, 'shares-cgroup-v2')).toBeUndefined();
 });
 
+test('swap must cover what the RAM ratio adds', () => {
+  const withSwap = (gib) => cluster([host('a', { ramRatio: 1.5, swapMiB: gib * 1024 })]);
+  expect(found(withSwap(31), 'too-little-swap')).toEqual([
+    'warning',
+    'a: A RAM ratio of 1.5 needs 32 GiB of swap, and the host has 31 GiB.',
+  ]);
+  expect(found(withSwap(32), 'too-little-swap')).toBeUndefined();
+  expect(found(withSwap(32), 'swap-unknown')).toBeUndefined();
+});
+
 test('unknown swap is not taken for none', () => {
   const state = cluster([host('a', { ramRatio: 1.5 })]);
   expect(found(state, 'too-little-swap')).toBeUndefined();

@@ -44,7 +44,12 @@ function nodes(
 
 const HUGE_PAGES = [{ sizeKiB: GIB * 1024, total: 64 }];
 
-const general = rack('gen', 16, { ...nodes(2, 8, 2, 64), sharedCores: 7 }, { ramRatio: 1.5 });
+const general = rack(
+  'gen',
+  16,
+  { ...nodes(2, 8, 2, 64), sharedCores: 7 },
+  { ramRatio: 1.5, swapMiB: 96 * GIB },
+);
 const compute = [
   ...rack('cmp', 24, { ...nodes(2, 16, 2, 128), sharedCores: 1 }, { unitsPerCore: 1.2 }),
   ...rack('epyc', 4, { ...nodes(8, 8, 2, 48), sharedCores: 1 }, { unitsPerCore: 1.2 }),

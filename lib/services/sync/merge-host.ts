@@ -8,8 +8,8 @@ const MEMORY_TOLERANCE = 0.005;
 
 export function mergeHost(stored: Host | undefined, reported: Host): Host {
   if (!stored) return reported;
-  const { priorityMix, unitsPerCore, cgroupVersion, idleWatts } = stored;
-  const merged = { ...reported, priorityMix, unitsPerCore, cgroupVersion, idleWatts };
+  const { priorityMix, unitsPerCore, cgroupVersion, swapMiB, idleWatts } = stored;
+  const merged = { ...reported, priorityMix, unitsPerCore, cgroupVersion, swapMiB, idleWatts };
   if (hasKnownLayout(reported) || !hasKnownLayout(stored)) return merged;
   // A host of unknown size has only stand-ins for its ratios and reserves.
   if (reported.known === 'name') return { ...stored, status: reported.status };

@@ -59,7 +59,9 @@ export function mergePicture(
   const notes = [...disagreements(hosts, picture.hosts), ...picture.notes];
   if (picture.novaReleases.length > 1) {
     const releases = picture.novaReleases.join(' and ');
-    notes.push(`Nova ${releases} look alike. It is taken as ${novaRelease}, which Settings can change.`);
+    notes.push(
+      `Nova ${releases} look alike. It is taken as ${novaRelease}, which Settings can change.`,
+    );
   }
   return { after, notes, passedOver, renamedProjects, reusedProjects };
 }

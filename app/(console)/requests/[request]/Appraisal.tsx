@@ -16,14 +16,12 @@ export function Evidence({ appraisal: { room, use, useDays } }: { appraisal: App
     <>
       <Section
         title="Can the cloud place it?"
-        note="Slots by the scheduler, less other projects' unused quota. A quota may be spent in any class, so each is judged alone."
+        note="By the real scheduler. A quota may be spent in any class, so each is judged alone."
       >
         {room.length === 0 && (
           <Notice tone="warn">The cluster has no flavor that the project could use.</Notice>
         )}
-        {room.map((each) => (
-          <ClassRoomTable key={each.name} room={each} isAsked />
-        ))}
+        {room.length > 0 && <ClassRoomTable rooms={room} isAsked />}
       </Section>
       <Section title="Measured use" note={`Of its running VMs, over the last ${useDays} days.`}>
         {use.length === 0 && <p className="text-muted">The project has no running VM.</p>}

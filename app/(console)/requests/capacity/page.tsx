@@ -22,14 +22,8 @@ export default async function ClassCapacityPage() {
       <ReviewTabs current="Capacity by class" />
       {all.length === 0 && <Empty title="No cluster has a flavor yet." />}
       {clusters.map(({ cluster, classes }) => (
-        <Section
-          key={cluster}
-          title={cluster}
-          note="Slots by the scheduler, less the unused quota of the projects that may use the class."
-        >
-          {classes.map((room) => (
-            <ClassRoomTable key={room.name} room={room} />
-          ))}
+        <Section key={cluster} title={cluster}>
+          <ClassRoomTable rooms={classes} />
         </Section>
       ))}
     </>

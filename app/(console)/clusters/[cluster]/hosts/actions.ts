@@ -68,6 +68,7 @@ const NUMBERS = [
   'reservedDiskGiB',
   'unitsPerCore',
   'cgroupVersion',
+  'swapMiB',
   'idleWatts',
 ];
 

@@ -1,7 +1,6 @@
 import { Suspense } from 'react';
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
-import { calculatorPath } from '@/components/calculator/calculator-path';
 import { FlavorSlots } from '@/components/capacity/FlavorSlots';
 import { ResourceMeters } from '@/components/capacity/ResourceMeters';
 import { withQuery } from '@/components/paths';
@@ -13,9 +12,9 @@ import { describeCapacity, describePools } from '@/lib/capacity/report-words';
 import { count, formatNumber } from '@/lib/model/words';
 import { viewCapacity } from '@/lib/services/capacity/view';
 import { Forecast } from '../usage/Forecast';
-import { ScoreHistory } from '../usage/ScoreHistory';
 import { FindingsGlance, PlanGlance } from './Glances';
 import { Ratios } from './Ratios';
+import { ScoreHistory } from './ScoreHistory';
 
 export const metadata = { title: 'Overview' };
 
@@ -37,13 +36,18 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
     );
   }
 
+  const crowdedOut = flavors.find(({ slots, pooledSlots }) => slots === 0 && pooledSlots > 0);
   return (
     <>
       <PageHeader title="Overview" answer={describeCapacity(report)}>
-        <ButtonLink href={calculatorPath('ratio', { cluster })}>Calculators</ButtonLink>
-        <ButtonLink tone="primary" href={paths.fit}>
+        <ButtonLink tone={crowdedOut ? 'plain' : 'primary'} href={paths.fit}>
           Place a VM
         </ButtonLink>
+        {crowdedOut && (
+          <ButtonLink tone="primary" href={withQuery(paths.fit, { flavor: crowdedOut.name })}>
+            Why does {crowdedOut.name} not fit?
+          </ButtonLink>
+        )}
       </PageHeader>
       {hosts.partlyKnown > 0 && (
         <Notice>

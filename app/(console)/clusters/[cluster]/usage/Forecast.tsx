@@ -1,5 +1,6 @@
 import { clusterPaths, withQuery } from '@/components/paths';
 import { TextLink } from '@/components/ui/Button';
+import { cn } from '@/components/ui/cn';
 import { Empty, Section, TableFrame, TableHead } from '@/components/ui/layout';
 import { ForecastChart } from '@/components/usage/ForecastChart';
 import { SimulatedBadge } from '@/components/usage/SimulatedBadge';
@@ -8,20 +9,19 @@ import { describeForecasts, describeRunOut } from '@/lib/capacity/forecast-words
 import { formatNumber } from '@/lib/model/words';
 import { loadHistory } from './load-history';
 
-const HEADERS = ['Class', 'Runs out (80% range)', 'Room (vCPUs)', 'Change a day'];
+const HEADERS = ['Class', 'Runs out (80% range)', 'vCPUs held', 'Room', 'Change a day'];
 
-/** Charts `flavorClass`, or else the class that is next to run out. */
-export async function Forecast({
-  cluster,
-  flavorClass,
-}: {
+interface Props {
   cluster: string;
-  flavorClass?: string;
-}) {
+  /** Adds a chart of this class, or else of the one that is next to run out. */
+  chart?: { flavorClass: string | undefined };
+}
+
+export async function Forecast({ cluster, chart }: Props) {
   const history = await loadHistory(cluster);
   const forecasts = forecastClasses(history);
   const charted =
-    forecasts.find(({ name }) => name === flavorClass) ??
+    forecasts.find(({ name }) => name === chart?.flavorClass) ??
     forecasts.find(({ roomVcpus }) => roomVcpus > 0) ??
     forecasts[0];
   return (
@@ -31,8 +31,8 @@ export async function Forecast({
       aside={<SimulatedBadge of={history} />}
     >
       {charted ? (
-        <>
-          <ForecastChart forecast={charted} />
+        <div className={cn('grid items-start gap-6', chart && 'lg:grid-cols-2')}>
+          {chart && <ForecastChart forecast={charted} />}
           <TableFrame label="Forecast by class">
             <TableHead headers={HEADERS} />
             <tbody>
@@ -42,11 +42,16 @@ export async function Forecast({
                 return (
                   <tr key={name}>
                     <td>
-                      <TextLink href={href} aria-current={forecast === charted || undefined}>
+                      <TextLink
+                        href={href}
+                        scroll={!chart}
+                        aria-current={(chart && forecast === charted) || undefined}
+                      >
                         {name}
                       </TextLink>
                     </td>
                     <td>{describeRunOut(forecast)}</td>
+                    <td>{formatNumber(forecast.history.at(-1)?.allocatedVcpus ?? 0)}</td>
                     <td>{formatNumber(roomVcpus)}</td>
                     <td>{outlook ? formatNumber(outlook.trend.perDay) : 'no data'}</td>
                   </tr>
@@ -54,7 +59,7 @@ export async function Forecast({
               })}
             </tbody>
           </TableFrame>
-        </>
+        </div>
       ) : (
         <Empty
           title="No room has been recorded yet."

@@ -16,7 +16,6 @@ import { type SourceView, viewUsageSource } from '@/lib/services/usage/source';
 import { RECENT_DAYS, viewRecentUsage } from '@/lib/services/usage/view';
 import { Forecast } from './Forecast';
 import { History } from './History';
-import { ScoreHistory } from './ScoreHistory';
 import { SourceSheet } from './SourceSheet';
 import { UsageTable } from './UsageTable';
 
@@ -56,10 +55,7 @@ export default async function UsagePage(props: PageProps<'cluster'>) {
         />
       </div>
       {charted.subject === 'cluster' && (
-        <div className="grid items-start gap-6 lg:grid-cols-2">
-          <Forecast cluster={cluster} flavorClass={param(query, 'class')} />
-          <ScoreHistory cluster={cluster} />
-        </div>
+        <Forecast cluster={cluster} chart={{ flavorClass: param(query, 'class') }} />
       )}
       <UsageTable cluster={cluster} state={state} query={query} hostUses={hostUses} />
       {'source' in query && (

@@ -36,7 +36,7 @@ export default async function WhatIfPage(props: PageProps<'cluster'>) {
           copy ? (
             <Origin copy={copy} />
           ) : (
-            `Try changes on a copy of ${cluster}, and compare the two. It has ${count(copies.length, 'copy', 'copies')}.`
+            `Try changes on a copy of ${cluster}, and compare the two.`
           )
         }
       >

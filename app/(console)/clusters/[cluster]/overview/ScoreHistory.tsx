@@ -2,7 +2,7 @@ import { Empty, Section } from '@/components/ui/layout';
 import { SimulatedBadge } from '@/components/usage/SimulatedBadge';
 import { TimeFigure } from '@/components/usage/TimeFigure';
 import { DAY_MS } from '@/lib/model/usage';
-import { loadHistory } from './load-history';
+import { loadHistory } from '../usage/load-history';
 
 const SERIES = [
   { key: 'total', label: 'Score', colour: 'var(--color-accent)' },
