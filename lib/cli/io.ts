@@ -22,6 +22,10 @@ export function loadFile(path: string): { name: string; bytes: Uint8Array } {
   }
 }
 
+export function warn(message: string): void {
+  console.error(`headroom: warning: ${message}`);
+}
+
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }

@@ -31,6 +31,11 @@ program
   .action(async (options) => (await import('./serve')).serve(options));
 
 program
+  .command('worker')
+  .description('run background jobs only, beside servers on the same PostgreSQL')
+  .action(async () => (await import('./worker')).worker());
+
+program
   .command('import')
   .description("import a snapshot, or a host's layout and nova.conf")
   .argument('<files...>')

@@ -1,33 +1,65 @@
 import { join } from 'node:path';
-import { HeadroomError, isHeadroomError } from '@/lib/model/errors';
+import { attempt, isHeadroomError } from '@/lib/model/errors';
 import { type OpenDatabase, openEmbeddedDatabase } from '@/lib/platform/database/embedded';
-import type { Settings } from '@/lib/platform/settings';
+import { describeUnknownSettings, readSettings, type Settings } from '@/lib/platform/settings';
 import { startRuntime } from '@/lib/platform/start-runtime';
+import { EXIT, Exit } from './exit-codes';
+import { warn } from './io';
 
 /** This module runs from `dist/`. */
 export const PACKAGE_ROOT = join(import.meta.dirname, '..');
 
-/** Opens whichever database the settings name. Gives back the function that closes it. */
-export async function openRuntime(
+export function loadSettings(demo: boolean): Settings {
+  for (const hint of describeUnknownSettings(process.env)) warn(hint);
+  const read = attempt(() => readSettings(process.env, demo));
+  if (read.error) throw new Exit(EXIT.settings, read.error.message);
+  return read.value;
+}
+
+/** Whichever database the settings name, as it is: nothing is migrated. */
+export async function openDatabase(
   settings: Settings,
   whenInUse: 'refuse' | 'share',
-): Promise<() => Promise<void>> {
+): Promise<OpenDatabase> {
   const { databaseUrl, dataDir } = settings;
-  let database: OpenDatabase | undefined;
+  if (databaseUrl) return { url: databaseUrl, close: async () => {} };
+  return openEmbeddedDatabase({ dataDir, root: PACKAGE_ROOT, whenInUse }).catch((error) => {
+    throw cannotOpen(settings, error);
+  });
+}
+
+/**
+ * Gives back the function that closes it. A `command` goes through a running server's embedded
+ * database if there is one, while a `service` must own it.
+ */
+export async function openRuntime(
+  settings: Settings,
+  role: 'service' | 'command',
+): Promise<() => Promise<void>> {
+  const isService = role === 'service';
+  const database = await openDatabase(settings, isService ? 'refuse' : 'share');
   try {
-    database = databaseUrl
-      ? { url: databaseUrl, close: async () => {} }
-      : await openEmbeddedDatabase({ dataDir, root: PACKAGE_ROOT, whenInUse });
-    const stop = await startRuntime({ settings, databaseUrl: database.url, root: PACKAGE_ROOT });
-    return async () => {
-      await stop();
-      await database?.close();
-    };
+    const stop = await startRuntime({
+      settings,
+      databaseUrl: database.url,
+      root: PACKAGE_ROOT,
+      isReplica: isService && settings.databaseUrl !== undefined,
+    });
+    return () => stop().finally(database.close);
   } catch (error) {
-    await database?.close();
-    if (isHeadroomError(error)) throw error;
-    const { message, code } = error as NodeJS.ErrnoException;
-    const place = databaseUrl ? 'that DATABASE_URL names' : `in ${dataDir}`;
-    throw new HeadroomError('invalid', `Cannot open the database ${place}: ${message || code}`);
+    await database.close();
+    throw cannotOpen(settings, error);
   }
+}
+
+export async function withRuntime<T>(settings: Settings, work: () => Promise<T>): Promise<T> {
+  const close = await openRuntime(settings, 'command');
+  return work().finally(close);
+}
+
+export function cannotOpen({ databaseUrl, dataDir }: Settings, error: unknown): Error {
+  if (isHeadroomError(error)) return error;
+  const { message, code } = error as NodeJS.ErrnoException;
+  const place = databaseUrl ? 'that DATABASE_URL names' : `in ${dataDir} (HEADROOM_DATA_DIR)`;
+  return new Exit(EXIT.unavailable, `Cannot open the database ${place}: ${message || code}`);
 }

@@ -1,23 +1,23 @@
 import type { RequestListener } from 'node:http';
-import { startJobs } from '@/lib/jobs/start-jobs';
-import { readSettings, type Settings } from '@/lib/platform/settings';
+import { runtime } from '@/lib/platform/runtime';
+import type { Settings } from '@/lib/platform/settings';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
 import { hasUsers, issueSetupToken } from '@/lib/services/people/first-admin';
 import { collectUsage } from '@/lib/services/usage/collect';
-import { openRuntime, PACKAGE_ROOT } from './open-runtime';
+import { loadSettings, openRuntime, PACKAGE_ROOT } from './open-runtime';
+import { beginBackgroundWork, stopSignal } from './stay-running';
 import { listen, type WebServer } from './web-server';
 
 export async function serve({ demo = false }: { demo?: boolean }): Promise<void> {
-  const settings = readSettings(process.env, demo);
-  // Listening from the start lets a signal during start-up close the database properly too.
-  const stopped = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+  const settings = loadSettings(demo);
+  const stopped = stopSignal();
 
   console.log(
     settings.databaseUrl
       ? 'Connecting to PostgreSQL…'
       : `Opening the database in ${settings.dataDir}…`,
   );
-  const closeRuntime = await openRuntime(settings, 'refuse');
+  const closeRuntime = await openRuntime(settings, 'service');
   let server: WebServer | undefined;
   try {
     server = await listen(settings);
@@ -25,8 +25,9 @@ export async function serve({ demo = false }: { demo?: boolean }): Promise<void>
       console.log('Creating the demo cloud…');
       await seedDemo();
     }
-    await collectUsage();
-    await startJobs();
+    // The demo opens with fresh samples. Elsewhere the schedule collects them, in one process.
+    if (demo) await collectUsage();
+    await beginBackgroundWork();
     server.handleWith(await loadApp(settings));
     await announce(settings);
     if (!demo && (await holdsDemo()))
@@ -34,7 +35,7 @@ export async function serve({ demo = false }: { demo?: boolean }): Promise<void>
     await stopped;
     console.log('Stopping…');
   } finally {
-    await server?.close();
+    await Promise.all([server?.close(), runtime().jobs.stop()]);
     await closeRuntime();
   }
   // Next leaves handles open that would keep the process alive.

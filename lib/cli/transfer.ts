@@ -1,14 +1,13 @@
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import type { ImportPreview } from '@/lib/model/import-preview';
 import { listNames } from '@/lib/model/words';
-import { readSettings } from '@/lib/platform/settings';
 import { COMMAND_LINE } from '@/lib/services/access';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
 import { previewImport, runImport } from '@/lib/services/import/import-files';
 import { viewCluster } from '@/lib/services/inventory/clusters';
 import { printJson, printTable } from './io';
 import { loadPaths } from './load-paths';
-import { openRuntime } from './open-runtime';
+import { loadSettings, withRuntime } from './open-runtime';
 
 interface ImportOptions {
   cluster?: string;
@@ -19,21 +18,17 @@ interface ImportOptions {
   json?: boolean;
 }
 
-/** Goes through a running server's embedded database if there is one. */
-async function withRuntime<T>(demo: boolean, work: () => Promise<T>): Promise<T> {
-  const close = await openRuntime(readSettings(process.env, demo), 'share');
-  try {
+function withData<T>(demo: boolean, work: () => Promise<T>): Promise<T> {
+  return withRuntime(loadSettings(demo), async () => {
     if (demo && !(await holdsDemo())) await seedDemo();
-    return await work();
-  } finally {
-    await close();
-  }
+    return work();
+  });
 }
 
 export async function importCommand(paths: string[], options: ImportOptions): Promise<void> {
   const { cluster, hosts, memoryMib, dryRun = false, demo = false } = options;
   const request = { files: loadPaths(paths), cluster, hosts, memoryMiB: memoryMib };
-  const preview = await withRuntime(demo, () =>
+  const preview = await withData(demo, () =>
     (dryRun ? previewImport : runImport)(COMMAND_LINE, request),
   );
   if (options.json) printJson({ ...preview, imported: !dryRun });
@@ -44,7 +39,7 @@ export async function exportCommand(
   cluster: string,
   { demo = false }: { demo?: boolean },
 ): Promise<void> {
-  const { state } = await withRuntime(demo, () => viewCluster(COMMAND_LINE, cluster));
+  const { state } = await withData(demo, () => viewCluster(COMMAND_LINE, cluster));
   process.stdout.write(writeSnapshot(state.toSnapshot()));
 }
 

@@ -9,30 +9,36 @@ import { refreshRecommendation, scheduleRecommendations } from '@/lib/services/p
 import { solvePlan } from '@/lib/services/plans/solve';
 import { queueDueSyncs } from '@/lib/services/sync/request';
 import { syncCluster } from '@/lib/services/sync/sync-cluster';
+import { prune } from '@/lib/services/upkeep/prune';
 import { collectUsage } from '@/lib/services/usage/collect';
+
+const EVERY_MINUTE = '* * * * *';
+const EVERY_HOUR = '17 * * * *';
 
 /** Makes this process a worker. It stops with the runtime. */
 export async function startJobs(): Promise<void> {
   const { jobs } = runtime();
-  await jobs.work('advance-operation', ({ operationId, attempt }) =>
+  jobs.work('advance-operation', ({ operationId, attempt }) =>
     advanceOperation(operationId, attempt),
   );
-  await jobs.work('solve-plan', ({ planId }) => solvePlan(planId));
-  await jobs.work('advance-plans', ({ clusterId }) => advancePlans(clusterId));
-  await jobs.work('recommend', async ({ clusterId }) => {
+  jobs.work('solve-plan', ({ planId }, earlierRuns) => solvePlan(planId, earlierRuns));
+  jobs.work('advance-plans', ({ clusterId }) => advancePlans(clusterId));
+  jobs.work('recommend', async ({ clusterId }) => {
     await refreshRecommendation(clusterId);
     await runAutomatically(clusterId);
   });
-  await jobs.work('schedule-recommendations', scheduleRecommendations);
-  await jobs.everyMinute('schedule-recommendations');
-  await jobs.work('apply-allocations', applyDue);
-  await jobs.everyMinute('apply-allocations');
-  await jobs.work('warn-of-end-dates', () => warnOfEndDates());
-  await jobs.everyMinute('warn-of-end-dates');
-  await jobs.work('send-mail', ({ notificationId }) => mailNotification(notificationId));
-  await jobs.work('collect-usage', collectUsage);
-  await jobs.everyMinute('collect-usage');
-  await jobs.work('sync-cluster', ({ clusterId }) => syncCluster(clusterId));
-  await jobs.work('queue-due-syncs', queueDueSyncs);
-  await jobs.everyMinute('queue-due-syncs');
+  jobs.work('sync-cluster', ({ clusterId }) => syncCluster(clusterId));
+  jobs.work('send-mail', ({ notificationId }) => mailNotification(notificationId));
+
+  for (const [name, cron, handle] of [
+    ['schedule-recommendations', EVERY_MINUTE, scheduleRecommendations],
+    ['apply-allocations', EVERY_MINUTE, applyDue],
+    ['warn-of-end-dates', EVERY_MINUTE, warnOfEndDates],
+    ['collect-usage', EVERY_MINUTE, collectUsage],
+    ['queue-due-syncs', EVERY_MINUTE, queueDueSyncs],
+    ['prune', EVERY_HOUR, prune],
+  ] as const) {
+    jobs.work(name, () => handle());
+    await jobs.schedule(name, cron);
+  }
 }

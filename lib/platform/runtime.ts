@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Auth } from './auth';
 import type { Database } from './database/client';
-import type { JobQueue } from './job-queue';
+import type { JobQueue } from './jobs/job-queue';
 import type { Settings } from './settings';
 
 /** What one process shares between its pages, jobs and commands. */

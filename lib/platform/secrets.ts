@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { conflict } from '@/lib/model/errors';
 import type { Settings } from './settings';
 
 type KeySettings = Pick<Settings, 'secretKey' | 'dataDir'>;
@@ -41,6 +42,12 @@ export function keySource(settings: KeySettings): string {
   return settings.secretKey ? 'HEADROOM_SECRET_KEY' : keyFile(settings);
 }
 
+/** Tells keys apart, and gives none away. It makes the key file if need be. */
+export function keyIdOf(settings: KeySettings): string {
+  const secret = readSecret(settings) ?? createKeyFile(settings);
+  return Buffer.from(hkdfSync('sha256', secret, '', 'headroom key id', 6)).toString('hex');
+}
+
 function keyFile({ dataDir }: KeySettings): string {
   return join(dataDir, 'secret.key');
 }
@@ -55,14 +62,16 @@ function readSecret(settings: KeySettings): string | undefined {
 function createKeyFile(settings: KeySettings): string {
   const path = keyFile(settings);
   const draft = `${path}.${randomUUID()}`;
-  mkdirSync(settings.dataDir, { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true });
   try {
+    mkdirSync(settings.dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(draft, `${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true });
     linkSync(draft, path);
   } catch (error) {
-    if (!existsSync(path)) throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    if (!existsSync(path))
+      throw conflict(`HEADROOM_SECRET_KEY is not set, and ${path} cannot be made (${code}).`);
   } finally {
-    rmSync(draft);
+    if (existsSync(draft)) rmSync(draft);
   }
   return readFileSync(path, 'utf8').trim();
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { type OidcSettings, oidcEnvironmentSchema, oidcSettings } from './oidc-settings';
@@ -14,7 +15,12 @@ const environmentSchema = z.object({
     .min(1, PORT_RANGE)
     .max(65_535, PORT_RANGE)
     .default(3000),
-  HEADROOM_HOST: z.string().default('127.0.0.1'),
+  HEADROOM_HOST: z
+    .union(
+      [z.ipv4(), z.ipv6(), z.hostname()],
+      'must be an IP address or a host name, with no port.',
+    )
+    .default('127.0.0.1'),
   HEADROOM_URL: z
     .url({ protocol: /^https?$/, error: 'must be an http or https address.' })
     .optional(),
@@ -87,6 +93,25 @@ export function readSettings(
     mail: mailSettings(values.HEADROOM_SMTP_URL, values.HEADROOM_MAIL_FROM),
     logLevel: values.HEADROOM_LOG_LEVEL ?? (demo ? 'warn' : 'info'),
   };
+}
+
+/** Only the build and the tests read these. */
+const DEVELOPMENT_NAME = /^HEADROOM_(TEST_.*|BIN|CHROMIUM|JOURNEY_SNAPSHOT|SHARED_DIR|SKIP_BUILD)$/;
+const LIKELY_TYPO = 3;
+
+/** A hint for each name that looks like a setting and is none. Never an error: Kubernetes sets some. */
+export function describeUnknownSettings(environment: Record<string, unknown>): string[] {
+  const known = Object.keys(environmentSchema.shape);
+  const bare = (name: string) => name.replace(/^HEADROOM_/, '');
+  return Object.keys(environment)
+    .filter((name) => name.startsWith('HEADROOM_') && !known.includes(name))
+    .filter((name) => !DEVELOPMENT_NAME.test(name))
+    .map((name) => {
+      const nearest = closest(bare(name), known.map(bare));
+      const isNear = distance(bare(name), nearest) <= Math.min(LIKELY_TYPO, nearest.length / 2);
+      const meant = known.find((each) => bare(each) === nearest);
+      return `${name} is not a setting, and is ignored.${isNear ? ` Did you mean ${meant}?` : ''}`;
+    });
 }
 
 function mailSettings(url: string | undefined, from: string | undefined): Settings['mail'] {

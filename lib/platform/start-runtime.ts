@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { createAuth } from './auth';
 import { createDatabase, createPool, type Database } from './database/client';
 import { migrate } from './database/migrate';
-import { JobQueue } from './job-queue';
+import { applicationName, inTurn, refuseOtherKeys } from './database/peers';
+import { JobQueue } from './jobs/job-queue';
 import { createLog } from './log';
 import { setRuntime } from './runtime';
+import { keyIdOf, keySource } from './secrets';
 import type { Settings } from './settings';
 
 /** Connects, migrates and installs the runtime. Gives back the function that stops it. */
@@ -13,23 +15,33 @@ export async function startRuntime(options: {
   settings: Settings;
   databaseUrl: string;
   root: string;
+  /** A server or worker on a database that others may serve too. */
+  isReplica?: boolean;
 }): Promise<() => Promise<void>> {
-  const { settings, databaseUrl, root } = options;
+  const { settings, databaseUrl, root, isReplica } = options;
   const log = createLog(settings.logLevel);
-  const pool = createPool(databaseUrl, log);
+  const keyId = isReplica ? keyIdOf(settings) : undefined;
+  const server = {
+    url: databaseUrl,
+    isEmbedded: !settings.databaseUrl,
+    name: applicationName(keyId),
+  };
+  const pool = createPool({ ...server, size: 10 }, log);
+  const jobPool = createPool({ ...server, size: 2 }, log);
   const db = createDatabase(pool);
-  const jobs = new JobQueue(pool, log);
+  const jobs = new JobQueue(jobPool, log);
 
   async function stop(): Promise<void> {
     await jobs.stop();
     await db.$disconnect();
-    await pool.end();
+    await Promise.all([pool.end(), jobPool.end()]);
     setRuntime(undefined);
   }
 
   try {
+    if (keyId) await refuseOtherKeys(pool, keyId, keySource(settings));
     await migrate(pool, join(root, 'prisma', 'migrations'));
-    await jobs.start();
+    await inTurn(pool, () => jobs.start());
     const secret = await installationSecret(db);
     const auth = createAuth(db, settings, secret);
     setRuntime({ settings, root, secret, db, jobs, auth, log, shared: new Map() });

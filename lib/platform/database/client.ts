@@ -6,15 +6,32 @@ import { type Prisma, PrismaClient } from './generated/client';
 export type Database = PrismaClient;
 export type Transaction = Prisma.TransactionClient;
 
-export function createPool(connectionString: string, log: Logger): pg.Pool {
+/** A frozen process would else keep a cluster's lock, and so hold up all the others. */
+const LONGEST_IDLE_TRANSACTION_MS = 60_000;
+
+interface PoolOptions {
+  url: string;
+  isEmbedded: boolean;
+  /** What PostgreSQL lists the connections as. */
+  name: string;
+  size: number;
+}
+
+export function createPool({ url, isEmbedded, name, size }: PoolOptions, log: Logger): pg.Pool {
   const pool = new pg.Pool({
-    connectionString,
-    max: 10,
+    connectionString: url,
+    application_name: name,
+    max: size,
     idleTimeoutMillis: 0,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 30_000,
+    idle_in_transaction_session_timeout: isEmbedded ? undefined : LONGEST_IDLE_TRANSACTION_MS,
     // Prisma's adapter reads and writes times as if the session were in UTC.
     options: '-c TimeZone=UTC',
   });
-  pool.on('error', (error) => log.warn(error, 'An idle database connection failed'));
+  pool.on('error', ({ message }) => log.warn(`An idle database connection failed: ${message}`));
+  // A connection in use reports through its next query. Unheard, the event would end the process.
+  pool.on('connect', (client) => client.on('error', () => {}));
   return pool;
 }
 

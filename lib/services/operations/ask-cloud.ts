@@ -10,7 +10,7 @@ import { readCluster } from '../store/read-cluster';
 import { driverOf } from './driver-of';
 import { finishOperation } from './finish';
 
-/** Shorter than a job may take. */
+/** After this the operation says that the cloud is slow, and its job makes way for others. */
 const PATIENCE_MS = 12_000;
 
 /** `silent` is no news at all. Undefined is an operation that has just been ended. */

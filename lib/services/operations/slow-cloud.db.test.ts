@@ -16,7 +16,7 @@ test('a call that hangs holds up no other operation', async () => {
   cloud.observe.mockResolvedValue({ state: 'succeeded' });
   const ids = [await stopVm(ADMIN, name, 'stuck'), await stopVm(ADMIN, name, 'quick')];
   // Other test files have left jobs in the queue.
-  await runtime().jobs.work('advance-operation', async ({ operationId, attempt }) => {
+  runtime().jobs.work('advance-operation', async ({ operationId, attempt }) => {
     if (ids.includes(operationId)) await advanceOperation(operationId, attempt);
   });
   const ends = (id) =>

@@ -1,5 +1,6 @@
 import { setInterval } from 'node:timers/promises';
 import type { PlanProgress } from '@/lib/planner/plan';
+import type { Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { readCluster } from '../store/read-cluster';
 import { predictDemand } from '../usage/demand';
@@ -7,12 +8,21 @@ import { describeFailure, inWorker } from './in-worker';
 import { asJson, findPlans, toColumns } from './stored';
 
 const REPORT_EVERY_MS = 400;
+/** The search itself may be what ends its process, by running out of memory. */
+const MOST_RUNS = 4;
 
 /** Runs the planner for a plan that has no answer yet. The first answer stands. */
-export async function solvePlan(id: string): Promise<void> {
+export async function solvePlan(id: string, earlierRuns = 0): Promise<void> {
   const { db } = runtime();
   const [plan] = await findPlans(db, { id, solvedAt: null });
   if (!plan) return;
+  const record = (data: Prisma.PlanUpdateManyMutationInput) =>
+    db.plan.updateMany({ where: { id, solvedAt: null }, data });
+  if (earlierRuns >= MOST_RUNS) {
+    const error = `The search was cut off ${MOST_RUNS} times, and is given up. The log has the cause.`;
+    await record({ error, solvedAt: new Date() });
+    return;
+  }
   const [earlier] = plan.resumesId ? await findPlans(db, { id: plan.resumesId }) : [];
   const { goal } = plan.request;
   const goesByDemand = goal.kind === 'balance' && goal.measure === 'demand';
@@ -31,7 +41,7 @@ export async function solvePlan(id: string): Promise<void> {
     solvedAt: new Date(),
   }));
   await watch.end();
-  await db.plan.updateMany({ where: { id, solvedAt: null }, data });
+  await record(data);
 }
 
 /** Whoever follows a search may be on another process, so progress and Stop go through its row. */

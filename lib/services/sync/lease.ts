@@ -4,7 +4,7 @@ import type { Transaction } from '@/lib/platform/database/client';
 import { type Connection, Prisma, type SyncKind } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 
-const LEASE_MS = 60_000;
+const LEASE_MS = 30_000;
 const RENEW_MS = 1000;
 
 /** The right to sync one cluster. Every write names `syncId`, so a sync that lost it writes nothing. */
@@ -23,20 +23,31 @@ export class Lease {
 
   /** Null when no sync is wanted, or another is running. */
   static async take(clusterId: string): Promise<Lease | null> {
-    const { db } = runtime();
-    const { wanted } = (await db.connection.findUnique({ where: { clusterId } })) ?? {};
-    if (!wanted) return null;
+    const { db, jobs } = runtime();
+    const seen = await db.connection.findUnique({ where: { clusterId } });
+    if (!seen || !(seen.wanted || seen.syncId)) return null;
+    const { wanted, syncId, leaseUntil } = seen;
     const now = new Date();
     const [taken] = await db.connection.updateManyAndReturn({
-      where: { clusterId, wanted, OR: [{ leaseUntil: null }, { leaseUntil: { lt: now } }] },
+      where: { clusterId, wanted, syncId, OR: [{ leaseUntil: null }, { leaseUntil: { lt: now } }] },
       data: { wanted: null, syncId: randomUUID(), leaseUntil: leaseEnd(), triedAt: now },
     });
-    return taken ? new Lease(taken, wanted) : null;
+    // The holder may have died, so look again when its lease has run out.
+    const heldMs = Math.max(0, (leaseUntil?.getTime() ?? 0) - now.getTime());
+    if (!taken) await jobs.enqueue(db, 'sync-cluster', { clusterId }, heldMs);
+    // What a sync that died was asked for is not recorded, and a full read covers it.
+    const kind = wanted === 'trusting' || (wanted && !syncId) ? wanted : 'full';
+    return taken ? new Lease(taken, kind) : null;
+  }
+
+  /** Lets the lease run out, unless it has been ended. */
+  stopRenewing(): void {
+    clearInterval(this.timer);
   }
 
   /** Records how the sync ended, and tells whether the lease was still held. */
   async end(tx: Transaction, outcome: Prisma.ConnectionUpdateManyMutationInput): Promise<boolean> {
-    clearInterval(this.timer);
+    this.stopRenewing();
     const [row] = await tx.connection.updateManyAndReturn({
       where: this.fence,
       data: { ...outcome, syncId: null, leaseUntil: null, progress: Prisma.DbNull },

@@ -1,4 +1,5 @@
 import { isHeadroomError } from '@/lib/model/errors';
+import { isConnectionLoss } from '@/lib/platform/database/connection-loss';
 import { runtime } from '@/lib/platform/runtime';
 import { cloudOf, wordsOf } from '../connections/cloud-of';
 import { findClusterRow } from '../store/read-cluster';
@@ -18,12 +19,17 @@ export async function syncCluster(clusterId: string): Promise<void> {
     lease.progress = { stage: 'Saving', done: 0, total: null };
     await publishReading(lease, reading);
   } catch (error) {
+    // No fault of the cloud's: the job runs again, and takes over once the lease has run out.
+    if (isConnectionLoss(error)) throw error;
     const outcome = {
       error: wordsOf(error),
       errorCode: isHeadroomError(error) ? error.code : null,
     };
     const wasHeld = await db.$transaction((tx) => lease.end(tx, outcome));
     if (wasHeld) log.warn({ clusterId }, `A sync failed: ${outcome.error}`);
+  } finally {
+    // Without a database the failure cannot be recorded, and the lease must not live on.
+    lease.stopRenewing();
   }
 }
 

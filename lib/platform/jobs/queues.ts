@@ -1,0 +1,44 @@
+export interface JobPayloads {
+  'advance-operation': { operationId: string; attempt: number };
+  'solve-plan': { planId: string };
+  'advance-plans': { clusterId: string };
+  recommend: { clusterId: string };
+  'schedule-recommendations': Record<string, never>;
+  'collect-usage': Record<string, never>;
+  'apply-allocations': Record<string, never>;
+  'warn-of-end-dates': Record<string, never>;
+  'send-mail': { notificationId: string };
+  'sync-cluster': { clusterId: string };
+  'queue-due-syncs': Record<string, never>;
+  prune: Record<string, never>;
+}
+export type JobName = keyof JobPayloads;
+
+interface Queue {
+  /** How often a job runs again after it has thrown, or its process has died. */
+  retryLimit: number;
+  /** How many jobs of the queue a process runs at once. */
+  concurrency: number;
+  /** Each retry waits twice as long as the last. */
+  backsOff?: boolean;
+}
+
+const UNTIL_DONE = 10_000;
+
+/** The schedule repeats it anyway. */
+const SCHEDULED: Queue = { retryLimit: 0, concurrency: 1 };
+
+export const QUEUES: Record<JobName, Queue> = {
+  'advance-operation': { retryLimit: UNTIL_DONE, concurrency: 20 },
+  'solve-plan': { retryLimit: UNTIL_DONE, concurrency: 2 },
+  'advance-plans': { retryLimit: UNTIL_DONE, concurrency: 4 },
+  'sync-cluster': { retryLimit: 3, concurrency: 4 },
+  'send-mail': { retryLimit: 14, concurrency: 2, backsOff: true },
+  recommend: SCHEDULED,
+  'schedule-recommendations': SCHEDULED,
+  'collect-usage': SCHEDULED,
+  'apply-allocations': SCHEDULED,
+  'warn-of-end-dates': SCHEDULED,
+  'queue-due-syncs': SCHEDULED,
+  prune: SCHEDULED,
+};

@@ -1,0 +1,25 @@
+import { IN_PROGRESS } from '@/lib/planner/run/run-state';
+import { runtime } from '@/lib/platform/runtime';
+
+/**
+ * Queues a job for all that is unfinished. A backup holds no jobs, and the queue drops one that
+ * has waited for two weeks. Where the job is still there, the second one changes nothing.
+ */
+export async function resumeWork(): Promise<void> {
+  const { db, jobs } = runtime();
+  const operations = await db.operation.findMany({
+    where: { finishedAt: null },
+    select: { id: true, attempt: true },
+  });
+  for (const { id, attempt } of operations)
+    await jobs.enqueue(db, 'advance-operation', { operationId: id, attempt });
+
+  const plans = await db.plan.findMany({
+    where: { OR: [{ solvedAt: null }, { run: { in: IN_PROGRESS } }] },
+    select: { id: true, clusterId: true, solvedAt: true },
+  });
+  for (const { id, clusterId, solvedAt } of plans) {
+    if (solvedAt) await jobs.enqueue(db, 'advance-plans', { clusterId });
+    else await jobs.enqueue(db, 'solve-plan', { planId: id });
+  }
+}
