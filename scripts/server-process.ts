@@ -27,7 +27,14 @@ export class ServerProcess {
   constructor(
     private readonly flags: string[] = ['--demo'],
     private readonly settings: Record<string, string> = {},
+    private readonly role: 'serve' | 'worker' = 'serve',
   ) {}
+
+  /** Undefined unless it is running. */
+  get pid(): number | undefined {
+    const { child } = this;
+    return child?.exitCode === null && child.signalCode === null ? child.pid : undefined;
+  }
 
   get url(): string {
     return `http://127.0.0.1:${this.port}`;
@@ -42,7 +49,7 @@ export class ServerProcess {
   async start(): Promise<this> {
     this.port ||= await freePort();
     this.output = '';
-    const child = spawn(process.execPath, [BIN, 'serve', ...this.flags], {
+    const child = spawn(process.execPath, [BIN, this.role, ...this.flags], {
       env: this.environment(),
       cwd: this.dataDir,
     });
@@ -50,11 +57,11 @@ export class ServerProcess {
     await new Promise((ready, failed) => {
       const collect = (text: Buffer) => {
         this.output += text;
-        if (this.output.includes('is ready at')) ready(undefined);
+        if (this.output.includes('is ready')) ready(undefined);
       };
       child.stdout.on('data', collect);
       child.stderr.on('data', collect);
-      child.once('exit', () => failed(new Error(`The server ended:\n${this.output}`)));
+      child.once('close', () => failed(new Error(`The server ended:\n${this.output}`)));
     });
     return this;
   }
@@ -69,9 +76,13 @@ export class ServerProcess {
     return (await promisify(execFile)(process.execPath, [BIN, ...args], options)).stdout;
   }
 
+  signal(signal: NodeJS.Signals): void {
+    this.child?.kill(signal);
+  }
+
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     const { child } = this;
-    if (!child || child.exitCode !== null || child.signalCode !== null) return;
+    if (!child || !this.pid) return;
     child.kill(signal);
     await once(child, 'exit');
   }

@@ -30,9 +30,13 @@ export async function startOvirtEngine(options = {}) {
     logins: new Map(),
     tasks: [],
     events: [],
+    /** Stands between a request and its answer, to delay, lose or replace either. */
+    intercept: (_request, answer) => answer(),
     ...options,
   };
-  const server = await startLocalServer((request) => answer(engine, request));
+  const server = await startLocalServer((request) =>
+    engine.intercept(request, () => answer(engine, request)),
+  );
   const access = ovirtAccessSchema.parse({
     platform: 'ovirt',
     url: server.url + API,

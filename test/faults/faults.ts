@@ -1,0 +1,19 @@
+import { cloudErrors, cloudTimeout, slotTaken, syncOverMigration } from './cloud-faults';
+import { killServer, killWorker, pauseWorker, restartDatabase } from './process-faults';
+import { duringImport, duringPlan, duringSync } from './work';
+
+/** The slowest first, so that lanes end together. */
+export const FAULTS = [
+  { name: 'the cloud times out', run: cloudTimeout },
+  { name: 'a worker is paused past its expiry', run: pauseWorker },
+  { name: 'a server is killed in a sync', run: killServer(duringSync) },
+  { name: 'a worker is killed in a sync', run: killWorker(duringSync) },
+  { name: 'a server is killed in a plan', run: killServer(duringPlan) },
+  { name: 'a worker is killed in a plan', run: killWorker(duringPlan) },
+  { name: 'the database restarts', run: restartDatabase },
+  { name: 'the cloud answers 500', run: cloudErrors },
+  { name: 'a server is killed in an import', run: killServer(duringImport) },
+  { name: 'a worker is killed in an import', run: killWorker(duringImport) },
+  { name: 'a sync overlaps a migration', run: syncOverMigration },
+  { name: 'a freed slot is taken in mid-plan', run: slotTaken },
+];
