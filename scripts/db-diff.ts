@@ -8,7 +8,7 @@ import { bindMigrationAwareSqlAdapterFactory, ColumnTypeEnum } from '@prisma/dri
 import * as engineBindings from '@prisma/schema-engine-wasm/schema_engine_bg';
 import pg from 'pg';
 import { createGate } from '@/lib/platform/database/gate';
-import { migrate } from '@/lib/platform/database/migrate';
+import { migrate, readMigrations } from '@/lib/platform/database/migrate';
 
 /*
  * Replays the migrations into an in-memory database and compares it with the schema.
@@ -61,7 +61,7 @@ async function loadEngine(): Promise<void> {
 const host = mkdtempSync(join(tmpdir(), 'headroom-diff-'));
 await once(createGate(await PGlite.create()).listen(join(host, '.s.PGSQL.5432')), 'listening');
 const pool = new pg.Pool({ host, port: 5432, user: 'postgres', max: 1 });
-await migrate(pool, 'prisma/migrations');
+await migrate(pool, readMigrations('.'));
 await loadEngine();
 
 const files = readdirSync('prisma')

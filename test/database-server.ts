@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,7 +16,7 @@ export default async function setup(project) {
   return database.close;
 }
 
-async function embeddedDatabase() {
+export async function embeddedDatabase() {
   const dataDir = mkdtempSync(join(tmpdir(), 'headroom-test-'));
   const { url, close } = await openEmbeddedDatabase({
     dataDir,
@@ -31,8 +32,8 @@ async function embeddedDatabase() {
   };
 }
 
-async function scratchDatabase(server) {
-  const name = `headroom_test_${process.pid}`;
+export async function scratchDatabase(server) {
+  const name = `headroom_test_${randomUUID().slice(0, 8)}`;
   const admin = new pg.Client(server);
   await admin.connect();
   await admin.query(`CREATE DATABASE ${name}`);

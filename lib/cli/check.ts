@@ -1,12 +1,11 @@
 import { describeFindings, findingsReport } from '@/lib/capacity/findings';
 import type { Finding } from '@/lib/capacity/findings/finding';
 import { count } from '@/lib/model/words';
+import { EXIT } from './exit-codes';
 import { printJson } from './io';
 import { loadState } from './offline';
 
 const EVIDENCE_SHOWN = 10;
-/** 1 means that the snapshot could not be read. */
-const EXIT_ON_FINDINGS = 2;
 
 export function checkCommand(path: string, options: { strict?: boolean; json?: boolean }): void {
   const report = findingsReport(loadState(path));
@@ -17,7 +16,7 @@ export function checkCommand(path: string, options: { strict?: boolean; json?: b
     for (const finding of report.findings) printFinding(finding);
   }
   const { serious, warning } = report.counts;
-  if (serious > 0 || (options.strict && warning > 0)) process.exitCode = EXIT_ON_FINDINGS;
+  if (serious > 0 || (options.strict && warning > 0)) process.exitCode = EXIT.findings;
 }
 
 function printFinding({ id, severity, title, why, fix, evidence }: Finding): void {

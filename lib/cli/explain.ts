@@ -4,11 +4,13 @@ import { describeFit, describeOutlook, describeRemedy } from '@/lib/capacity/fit
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import { count, listNames } from '@/lib/model/words';
 import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
+import { EXIT } from './exit-codes';
 import { printJson, printTable } from './io';
 import { draftVm, findVm, loadState, type NewVmOptions } from './offline';
 
 interface ExplainOptions extends NewVmOptions {
   vm?: string;
+  strict?: boolean;
   json?: boolean;
 }
 
@@ -19,6 +21,7 @@ export function explainCommand(path: string, options: ExplainOptions): void {
   const report = fitReport(state, options.vm ? findVm(state, options.vm) : draftVm(state, options));
   if (options.json) printJson({ fits: report.placement !== null, ...report });
   else printReport(report);
+  if (options.strict && !report.placement) process.exitCode = EXIT.noAnswer;
 }
 
 function printReport(report: FitReport): void {

@@ -4,7 +4,8 @@ import { invalid, isHeadroomError } from '@/lib/model/errors';
 import { formatMiB } from '@/lib/model/words';
 
 const REASONS: Record<string, string> = {
-  ENOENT: 'there is no such file',
+  ENOENT: 'there is no such file or folder',
+  ENOSPC: 'the disk is full',
   EISDIR: 'it is a folder',
   EACCES: 'permission is denied',
 };
@@ -16,10 +17,14 @@ export function loadFile(path: string): { name: string; bytes: Uint8Array } {
     }
     return { name: path, bytes: readFileSync(path) };
   } catch (error) {
-    if (isHeadroomError(error)) throw error;
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw invalid(`Cannot read ${path}: ${REASONS[code] ?? message}.`);
+    throw fileError('read', path, error);
   }
+}
+
+export function fileError(verb: 'read' | 'write', path: string, error: unknown): Error {
+  if (isHeadroomError(error)) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return invalid(`Cannot ${verb} ${path}: ${REASONS[code] ?? message}.`);
 }
 
 export function warn(message: string): void {

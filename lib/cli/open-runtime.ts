@@ -1,6 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, isHeadroomError } from '@/lib/model/errors';
-import { type OpenDatabase, openEmbeddedDatabase } from '@/lib/platform/database/embedded';
+import {
+  databaseFolder,
+  type OpenDatabase,
+  openEmbeddedDatabase,
+} from '@/lib/platform/database/embedded';
 import { describeUnknownSettings, readSettings, type Settings } from '@/lib/platform/settings';
 import { startRuntime } from '@/lib/platform/start-runtime';
 import { EXIT, Exit } from './exit-codes';
@@ -14,6 +19,13 @@ export function loadSettings(demo: boolean): Settings {
   const read = attempt(() => readSettings(process.env, demo));
   if (read.error) throw new Exit(EXIT.settings, read.error.message);
   return read.value;
+}
+
+/** For a command that has no use for a new, empty database. */
+export function requireDatabase({ databaseUrl, dataDir }: Settings): void {
+  if (databaseUrl || existsSync(databaseFolder(dataDir))) return;
+  const message = `There is no database in ${dataDir}. Set HEADROOM_DATA_DIR or DATABASE_URL.`;
+  throw new Exit(EXIT.settings, message);
 }
 
 /** Whichever database the settings name, as it is: nothing is migrated. */

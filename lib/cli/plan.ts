@@ -3,6 +3,7 @@ import { invalid } from '@/lib/model/errors';
 import type { BalanceMeasure, Goal, PlanOptions } from '@/lib/planner/plan';
 import { makePlan } from '@/lib/planner/planner';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { EXIT } from './exit-codes';
 import { printJson } from './io';
 import { draftVm, findVm, loadState } from './offline';
 import { progressLine } from './plan-progress';
@@ -26,6 +27,7 @@ interface PlanCommandOptions {
   seconds: number;
   seed: number;
   workLimit?: number;
+  strict?: boolean;
   json?: boolean;
   script?: boolean;
 }
@@ -53,6 +55,8 @@ export async function planCommand(path: string, options: PlanCommandOptions): Pr
 
   if (options.json) printJson({ goal, ...plan });
   else console.log(options.script ? scriptFor(state, goal, plan) : reportOf(state, goal, plan));
+  const isFound = plan.verdict === 'optimal' || plan.verdict === 'feasible';
+  if (options.strict && !isFound) process.exitCode = EXIT.noAnswer;
 }
 
 function planOptionsOf(state: ClusterState, options: PlanCommandOptions): PlanOptions {

@@ -1,13 +1,15 @@
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import type { ImportPreview } from '@/lib/model/import-preview';
-import { listNames } from '@/lib/model/words';
+import { count, listNames } from '@/lib/model/words';
+import type { Settings } from '@/lib/platform/settings';
 import { COMMAND_LINE } from '@/lib/services/access';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
 import { previewImport, runImport } from '@/lib/services/import/import-files';
 import { viewCluster } from '@/lib/services/inventory/clusters';
 import { printJson, printTable } from './io';
 import { loadPaths } from './load-paths';
-import { loadSettings, withRuntime } from './open-runtime';
+import { loadSettings, requireDatabase, withRuntime } from './open-runtime';
+import { withStatus } from './status-line';
 
 interface ImportOptions {
   cluster?: string;
@@ -18,17 +20,21 @@ interface ImportOptions {
   json?: boolean;
 }
 
-function withData<T>(demo: boolean, work: () => Promise<T>): Promise<T> {
-  return withRuntime(loadSettings(demo), async () => {
-    if (demo && !(await holdsDemo())) await seedDemo();
-    return work();
-  });
+function withData<T>(settings: Settings, stage: string, work: () => Promise<T>): Promise<T> {
+  return withStatus('Opening the database', (show) =>
+    withRuntime(settings, async () => {
+      if (settings.demo && !(await holdsDemo())) await seedDemo();
+      show(stage);
+      return work();
+    }),
+  );
 }
 
 export async function importCommand(paths: string[], options: ImportOptions): Promise<void> {
   const { cluster, hosts, memoryMib, dryRun = false, demo = false } = options;
   const request = { files: loadPaths(paths), cluster, hosts, memoryMiB: memoryMib };
-  const preview = await withData(demo, () =>
+  const stage = `${dryRun ? 'Reading' : 'Importing'} ${count(request.files.length, 'file')}`;
+  const preview = await withData(loadSettings(demo), stage, () =>
     (dryRun ? previewImport : runImport)(COMMAND_LINE, request),
   );
   if (options.json) printJson({ ...preview, imported: !dryRun });
@@ -39,7 +45,11 @@ export async function exportCommand(
   cluster: string,
   { demo = false }: { demo?: boolean },
 ): Promise<void> {
-  const { state } = await withData(demo, () => viewCluster(COMMAND_LINE, cluster));
+  const settings = loadSettings(demo);
+  if (!demo) requireDatabase(settings);
+  const { state } = await withData(settings, `Reading ${cluster}`, () =>
+    viewCluster(COMMAND_LINE, cluster),
+  );
   process.stdout.write(writeSnapshot(state.toSnapshot()));
 }
 

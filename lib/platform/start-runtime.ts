@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import { createAuth } from './auth';
 import { createDatabase, createPool, type Database } from './database/client';
-import { migrate } from './database/migrate';
+import { migrate, readMigrations } from './database/migrate';
 import { applicationName, inTurn, refuseOtherKeys } from './database/peers';
 import { JobQueue } from './jobs/job-queue';
 import { createLog } from './log';
@@ -40,7 +39,7 @@ export async function startRuntime(options: {
 
   try {
     if (keyId) await refuseOtherKeys(pool, keyId, keySource(settings));
-    await migrate(pool, join(root, 'prisma', 'migrations'));
+    await migrate(pool, readMigrations(root));
     await inTurn(pool, () => jobs.start());
     const secret = await installationSecret(db);
     const auth = createAuth(db, settings, secret);

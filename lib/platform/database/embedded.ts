@@ -56,7 +56,7 @@ export async function openEmbeddedDatabase(options: {
   }
 
   const worker = new Worker(join(root, 'dist', 'embedded-worker.js'), {
-    workerData: { folder: join(dataDir, 'database'), socketPath: join(socketFolder, SOCKET_NAME) },
+    workerData: { folder: databaseFolder(dataDir), socketPath: join(socketFolder, SOCKET_NAME) },
   });
   try {
     await once(worker, 'message');
@@ -74,6 +74,10 @@ export async function openEmbeddedDatabase(options: {
       unlock();
     },
   };
+}
+
+export function databaseFolder(dataDir: string): string {
+  return join(dataDir, 'database');
 }
 
 function socketUrl(folder: string): string {

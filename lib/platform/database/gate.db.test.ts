@@ -1,10 +1,7 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, expect, inject, test } from 'vitest';
 import { range } from '@/lib/model/collections';
-import { migrate } from './migrate';
+import { migrate, readMigrations } from './migrate';
 
 const pool = new pg.Pool({ connectionString: inject('databaseUrl'), max: 10 });
 afterAll(() => pool.end());
@@ -40,17 +37,19 @@ test('a client that dies in mid-transaction is rolled back', async () => {
   await client.query('INSERT INTO doomed VALUES (1)');
   client.connection.stream.destroy();
   expect((await pool.query('SELECT * FROM doomed')).rows).toEqual([]);
+  await pool.query('DROP TABLE doomed');
 });
 
-test('a database with an unknown or edited migration is refused', async () => {
-  await migrate(pool, 'prisma/migrations');
-  const folder = mkdtempSync(join(tmpdir(), 'headroom-migrations-'));
-  await expect(migrate(pool, folder)).rejects.toThrow('from a newer release');
-
-  const { rows } = await pool.query('SELECT migration_name AS name FROM _prisma_migrations');
-  for (const { name } of rows) {
-    mkdirSync(join(folder, name));
-    writeFileSync(join(folder, name, 'migration.sql'), 'SELECT 1');
-  }
-  await expect(migrate(pool, folder)).rejects.toThrow('differs from the one that was applied');
+test('a database with an unknown or edited migration is refused untouched', async () => {
+  const migrations = readMigrations('.');
+  await migrate(pool, migrations);
+  const next = { name: 'next', checksum: 'next', sql: 'CREATE TABLE touched ()' };
+  await expect(migrate(pool, [...migrations.slice(0, -1), next])).rejects.toThrow(
+    'The database is from a newer release',
+  );
+  const edited = migrations.map((migration) => ({ ...migration, checksum: 'edited' }));
+  await expect(migrate(pool, [...edited, next])).rejects.toThrow(
+    'differs from the one that was applied',
+  );
+  expect((await pool.query("SELECT to_regclass('touched') AS it")).rows).toEqual([{ it: null }]);
 });

@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Pool, PoolClient } from 'pg';
+import type { ClientBase, Pool } from 'pg';
 import { conflict } from '@/lib/model/errors';
+import { inTransaction } from './transaction';
 
 /*
  * Prisma's own `migrate deploy` needs an engine that is downloaded from outside npm.
@@ -11,7 +12,9 @@ import { conflict } from '@/lib/model/errors';
 
 const PRISMA_LOCK = 72_707_369;
 
-const CREATE_HISTORY = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
+export const HISTORY_TABLE = '_prisma_migrations';
+
+const CREATE_HISTORY = `CREATE TABLE IF NOT EXISTS ${HISTORY_TABLE} (
   id varchar(36) PRIMARY KEY,
   checksum varchar(64) NOT NULL,
   finished_at timestamptz,
@@ -22,37 +25,48 @@ const CREATE_HISTORY = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
   applied_steps_count int NOT NULL DEFAULT 0
 )`;
 
-interface Migration {
+export interface AppliedMigration {
   name: string;
-  sql: string;
   checksum: string;
 }
 
+export interface Migration extends AppliedMigration {
+  sql: string;
+}
+
 /** Applies the migrations that the database lacks, all in one transaction. */
-export async function migrate(pool: Pool, folder: string): Promise<void> {
+export async function migrate(pool: Pool, migrations: Migration[]): Promise<void> {
   const client = await pool.connect();
   try {
-    await client.query('BEGIN');
-    await client.query('SELECT pg_advisory_xact_lock($1)', [PRISMA_LOCK]);
-    await client.query(CREATE_HISTORY);
-    for (const migration of await findPending(client, readMigrations(folder))) {
-      await client.query(migration.sql);
-      await client.query(
-        `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
-         VALUES ($1, $2, $3, now(), 1)`,
-        [randomUUID(), migration.checksum, migration.name],
-      );
-    }
-    await client.query('COMMIT');
-  } catch (error) {
-    await client.query('ROLLBACK');
-    throw error;
+    await inTransaction(client, async () => {
+      await lockSchema(client);
+      await apply(client, pendingAfter(await readApplied(client), migrations, 'database'));
+    });
   } finally {
     client.release();
   }
 }
 
-function readMigrations(folder: string): Migration[] {
+/** Until the transaction ends. A process that is starting waits for it. */
+export async function lockSchema(client: ClientBase): Promise<void> {
+  await client.query('SELECT pg_advisory_xact_lock($1)', [PRISMA_LOCK]);
+}
+
+export async function apply(client: ClientBase, migrations: Migration[]): Promise<void> {
+  await client.query(CREATE_HISTORY);
+  for (const { name, checksum, sql } of migrations) {
+    await client.query(sql);
+    await client.query(
+      `INSERT INTO ${HISTORY_TABLE} (id, checksum, migration_name, finished_at, applied_steps_count)
+       VALUES ($1, $2, $3, now(), 1)`,
+      [randomUUID(), checksum, name],
+    );
+  }
+}
+
+/** Those of the package at `root`, in order. */
+export function readMigrations(root: string): Migration[] {
+  const folder = join(root, 'prisma', 'migrations');
   return readdirSync(folder)
     .sort()
     .flatMap((name) => {
@@ -63,17 +77,30 @@ function readMigrations(folder: string): Migration[] {
     });
 }
 
-async function findPending(client: PoolClient, migrations: Migration[]): Promise<Migration[]> {
-  const { rows: applied } = await client.query<{ name: string; checksum: string }>(
-    'SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE rolled_back_at IS NULL',
+/** None for a database that Headroom has never used. */
+export async function readApplied(client: ClientBase): Promise<AppliedMigration[]> {
+  const history = await client.query('SELECT WHERE to_regclass($1) IS NOT NULL', [HISTORY_TABLE]);
+  if (history.rowCount === 0) return [];
+  const { rows } = await client.query<AppliedMigration>(
+    `SELECT migration_name AS name, checksum FROM ${HISTORY_TABLE}
+     WHERE rolled_back_at IS NULL ORDER BY 1`,
   );
+  return rows;
+}
+
+/** Refuses what has been through a migration that this release does not have. */
+export function pendingAfter(
+  applied: AppliedMigration[],
+  migrations: Migration[],
+  what: 'database' | 'backup',
+): Migration[] {
   for (const { name, checksum } of applied) {
     const ours = migrations.find((migration) => migration.name === name);
     if (!ours) {
-      throw conflict(`The database is from a newer release of Headroom: it has migration ${name}.`);
+      throw conflict(`The ${what} is from a newer release of Headroom: it has migration ${name}.`);
     }
     if (ours.checksum !== checksum) {
-      throw conflict(`Migration ${name} differs from the one that was applied to this database.`);
+      throw conflict(`Migration ${name} differs from the one that was applied to this ${what}.`);
     }
   }
   return migrations.filter((migration) => !applied.some(({ name }) => name === migration.name));

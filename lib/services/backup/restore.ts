@@ -1,0 +1,77 @@
+import type { ClientBase } from 'pg';
+import type { Backup, Progress } from '@/lib/platform/backup/format';
+import { loadBackup } from '@/lib/platform/backup/load';
+import type { Migration } from '@/lib/platform/database/migrate';
+import { inTransaction } from '@/lib/platform/database/transaction';
+import { COMMAND_LINE } from '../access';
+
+export interface Restored {
+  rows: number;
+  /** Clusters whose cloud Headroom was allowed to change. */
+  madeReadOnly: string[];
+  automaticModeOff: string[];
+  pausedPlans: number;
+  cancelledOperations: number;
+}
+
+/**
+ * Restores all or nothing, as a console that changes no cloud until someone says so: the cloud has
+ * moved on since the backup, and the original may still be running. It is all in SQL because no
+ * runtime can see the database before it commits, and so no cache needs a new revision.
+ */
+export function restoreBackup(
+  client: ClientBase,
+  backup: Backup,
+  migrations: Migration[],
+  onProgress?: (progress: Progress) => void,
+): Promise<Restored> {
+  return inTransaction(client, async () => {
+    const rows = await loadBackup(client, backup, migrations, onProgress);
+    const stopped = await stopActing(client);
+    await client.query(`
+      UPDATE "Connection" SET wanted = 'full', "syncId" = NULL, "leaseUntil" = NULL, progress = NULL;
+      DELETE FROM "Session";
+      ANALYZE`);
+    await client.query(
+      `INSERT INTO "AuditEntry" (actor, action, summary) VALUES ($1, 'backup.restore', $2)`,
+      [COMMAND_LINE.email, `Restored the backup of ${backup.header.createdAt}, with actions off`],
+    );
+    return { rows, ...stopped };
+  });
+}
+
+async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows'>> {
+  async function update(sql: string): Promise<string[]> {
+    const { rows } = await client.query<[string]>({ text: sql, rowMode: 'array' });
+    return rows.flat().sort();
+  }
+
+  const madeReadOnly = await update(
+    `UPDATE "Cluster" SET "actionsAllowed" = false WHERE "actionsAllowed" RETURNING name`,
+  );
+  const automaticModeOff = await update(`
+    UPDATE "Cluster" SET settings = jsonb_set(settings, '{planning,automatic,enabled}', 'false')
+    WHERE settings #> '{planning,automatic,enabled}' = 'true' RETURNING name`);
+  const paused = await update(
+    `UPDATE "Plan" SET run = 'paused' WHERE run = 'running' RETURNING id`,
+  );
+  // What was sent is only looked at. Asking for an abort would be an action.
+  await client.query(`UPDATE "Operation" SET "cancelRequested" = false WHERE "finishedAt" IS NULL`);
+  const cancelled = await update(`
+    WITH cancelled AS (
+      UPDATE "Operation" SET state = 'cancelled', "finishedAt" = now(),
+        error = 'It had not been sent when the backup was made.'
+      WHERE state = 'queued' RETURNING id, "clusterId", "vmId"
+    ), cpus AS (
+      DELETE FROM "CpuClaim" WHERE "operationId" IN (SELECT id FROM cancelled)
+    )
+    UPDATE "Vm" SET claim = NULL FROM cancelled
+    WHERE ("Vm"."clusterId", "Vm".id) = (cancelled."clusterId", cancelled."vmId")
+    RETURNING cancelled.id`);
+  return {
+    madeReadOnly,
+    automaticModeOff,
+    pausedPlans: paused.length,
+    cancelledOperations: cancelled.length,
+  };
+}

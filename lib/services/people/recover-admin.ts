@@ -1,0 +1,34 @@
+import { hashPassword } from 'better-auth/crypto';
+import { z } from 'zod';
+import { invalid, parseInput } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
+import { listNames } from '@/lib/model/words';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { audit } from '../audit';
+import { passwordSchema, replacePassword } from './passwords';
+
+/** The way back in for an administrator: a new password, and no disabling or lock-out in its way. */
+export async function recoverAdmin(actor: Actor, address: string, password: string): Promise<void> {
+  requireAdmin(actor);
+  const { db } = runtime();
+  const admins = await db.user.findMany({ where: { role: 'admin' }, orderBy: { email: 'asc' } });
+  if (admins.length === 0)
+    throw invalid('There is no user yet. `headroom serve` prints a link that creates the first.');
+  const admin = admins.find(({ email }) => email === address.trim().toLowerCase());
+  if (!admin) {
+    const others = listNames(admins.map(({ email }) => email));
+    throw invalid(`${address} is not an administrator. These are: ${others}.`);
+  }
+  parseInput(z.object({ password: passwordSchema }), { password });
+
+  const passwordHash = await hashPassword(password);
+  await db.$transaction(async (tx) => {
+    const { id, email } = admin;
+    await tx.user.update({ where: { id }, data: { disabled: false, version: { increment: 1 } } });
+    await replacePassword(tx, id, passwordHash);
+    // The counts go by hashes of client and address, so this user's cannot be picked out.
+    await tx.signInAttempts.deleteMany();
+    await audit(tx, actor, { action: 'user.password', summary: `Reset the password of ${email}` });
+  });
+}
