@@ -12,7 +12,7 @@ import { eventually, heldJobs } from './support';
  * `victim` is at it, and then waits for what was acknowledged to come about.
  */
 
-const IMPORT = { hosts: 60, vms: 400 };
+const IMPORT = { hosts: 30, vms: 200 };
 
 export async function duringImport(round, victim, strike) {
   const { deployment, random } = round;

@@ -1,0 +1,32 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { range } from '@/lib/model/collections';
+import { ServerProcess } from '@/scripts/server-process';
+import { scratchDatabase } from '@/test/database-server';
+
+const POSTGRES = process.env.HEADROOM_TEST_POSTGRES_URL;
+const KEY = 'one key, thirty-two letters long';
+
+describe.runIf(POSTGRES)('on PostgreSQL', () => {
+  test('workers start together on an empty database, and refuse one with another key', async () => {
+    const { url, close } = await scratchDatabase(POSTGRES);
+    onTestFinished(close);
+    function worker(key) {
+      const process = new ServerProcess(
+        [],
+        { DATABASE_URL: url, HEADROOM_SECRET_KEY: key },
+        'worker',
+      );
+      onTestFinished(() => process.dispose());
+      return process;
+    }
+
+    const workers = await Promise.all(range(0, 3).map(() => worker(KEY).start()));
+    await expect(worker(KEY.toUpperCase()).start()).rejects.toThrow(
+      'differs from the one in HEADROOM_SECRET_KEY',
+    );
+    await expect(worker('').start()).rejects.toThrow(/differs from the one in \S+secret\.key/);
+
+    await Promise.all(workers.map((each) => each.stop()));
+    for (const { output } of workers) expect(output).toMatch(/is ready\.\nStopping…\n$/);
+  });
+});
