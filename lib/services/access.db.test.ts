@@ -34,6 +34,10 @@ const OPEN_TO_ALL = [
   'listNotifications',
   'countUnread',
   'markRead',
+  'listOwnKeys',
+  'createKey',
+  'revokeKey',
+  'listEveryRequest',
 ];
 
 const FOR_REVIEWERS = [

@@ -8,13 +8,16 @@ import { containing } from './store/search';
 
 export type { AuditEntry };
 
+/** The columns that a search looks through. */
+export const AUDIT_TEXT = ['actor', 'apiKey', 'action', 'summary', 'clusterName'];
+
 /** Written in the transaction of the change, so that neither exists without the other. */
 export async function audit(
   tx: Transaction,
   actor: Actor,
   entry: { action: string; summary: string; clusterName?: string },
 ): Promise<void> {
-  await tx.auditEntry.create({ data: { actor: actor.email, ...entry } });
+  await tx.auditEntry.create({ data: { actor: actor.email, apiKey: actor.apiKey, ...entry } });
 }
 
 export async function listAudit(actor: Actor, query: ListQuery): Promise<Page<AuditEntry>> {
@@ -44,7 +47,7 @@ function selectionOf({
 }: ListQuery): Pick<Prisma.AuditEntryFindManyArgs, 'where' | 'orderBy'> {
   const column = ['actor', 'action'].find((name) => name === sort) ?? 'id';
   return {
-    where: containing(search, ['actor', 'action', 'summary', 'clusterName']),
+    where: containing(search, AUDIT_TEXT),
     orderBy: [{ [column]: descending ? 'desc' : 'asc' }, { at: 'desc' }],
   };
 }

@@ -72,7 +72,11 @@ export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
     value: ({ at }) => at.toISOString(),
     cell: ({ at }) => <Time at={at} />,
   },
-  { key: 'actor', header: 'By', value: ({ actor }) => actor },
+  {
+    key: 'actor',
+    header: 'By',
+    value: ({ actor, apiKey }) => (apiKey ? `${actor}, with the key ${apiKey}` : actor),
+  },
   { key: 'action', header: 'Action', value: ({ action }) => action },
   plain('cluster', 'Cluster', ({ clusterName }) => clusterName),
   plain('summary', 'What', ({ summary }) => summary),

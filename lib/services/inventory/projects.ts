@@ -16,7 +16,7 @@ import { checkRevision, deleteUnused, findItem, saveAndAudit } from './catalog';
 import { deletion, projectEdit } from './cloud-commands';
 import { refuseSyncedEdit } from './synced';
 
-const inputSchema = projectSchema.extend({
+export const projectInputSchema = projectSchema.extend({
   /** By email address. */
   members: z.array(labelSchema.toLowerCase()).default([]),
   /** Members too, whether or not `members` lists them. */
@@ -31,7 +31,7 @@ export function saveProject(
   revision: number | null,
 ): Promise<Project> {
   return changeCluster(actor, { name: cluster }, async (change) => {
-    const { members, managers, ...entered } = parseInput(inputSchema, input);
+    const { members, managers, ...entered } = parseInput(projectInputSchema, input);
     const stored = await checkRevision(change, 'projects', entered.name, revision);
     const project = stored ? { ...stored, ...entered } : withTrialQuota(entered);
     const unknown = project.classes.find(

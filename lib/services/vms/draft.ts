@@ -6,7 +6,7 @@ import { checkCreatable, newVm } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { checkHostsExist } from '../inventory/aggregates';
 
-const newVmSchema = vmOptionsSchema.extend({ flavor: nameSchema });
+export const newVmSchema = vmOptionsSchema.extend({ flavor: nameSchema });
 
 /** A checked VM that is not stored yet. */
 export function draftVm(state: ClusterState, input: unknown): Vm {

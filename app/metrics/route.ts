@@ -1,0 +1,3 @@
+import { handleMetrics } from '@/lib/api/metrics';
+
+export const GET = handleMetrics;

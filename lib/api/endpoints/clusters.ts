@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { MAX_FILE_BYTES } from '@/lib/formats/limits';
+import { SNAPSHOT_FORMAT, snapshotFileSchema } from '@/lib/formats/snapshot/schema';
+import { writeSnapshot } from '@/lib/formats/snapshot-file';
+import { clusterSchema, clusterSettingsSchema } from '@/lib/model/cluster';
+import { invalid, isHeadroomError } from '@/lib/model/errors';
+import { labelSchema } from '@/lib/model/fields';
+import type { Actor } from '@/lib/model/user';
+import { previewImport, runImport } from '@/lib/services/import/import-files';
+import {
+  createCluster,
+  deleteCluster,
+  listClusters,
+  updateCluster,
+  viewCluster,
+} from '@/lib/services/inventory/clusters';
+import { endpoint, JsonText } from '../endpoint';
+import { flagSchema } from '../input';
+import { nameOf, pageOf, pageQuery, pickPage } from '../paging';
+import { applyPatch, PATCH_RULE, patchOf, requireUnchanged } from '../patch';
+import { clusterReply, clusterSummaryReply, importReply } from '../replies/clusters';
+
+/** The policy, the planning and the classes have checks, and so operations, of their own. */
+const clusterFields = clusterSchema.omit({ policy: true }).extend({
+  settings: clusterSettingsSchema.omit({ planning: true, flavorClasses: true }).prefault({}),
+});
+
+const snapshotSchema = snapshotFileSchema.describe('As docs/snapshot.md describes it.');
+
+async function showCluster(actor: Actor, name: string) {
+  const { row, state } = await viewCluster(actor, name);
+  return { ...row, settings: state.settings, hosts: state.hosts.length, vms: state.vms.size };
+}
+
+export const clusterEndpoints = [
+  endpoint({
+    id: 'listClusters',
+    route: 'GET /clusters',
+    summary: 'List clusters',
+    query: pageQuery,
+    reply: pageOf(clusterSummaryReply),
+    run: async ({ actor, query }) => pickPage(query, await listClusters(actor), nameOf),
+  }),
+  endpoint({
+    id: 'createCluster',
+    route: 'POST /clusters',
+    summary: 'Create an empty, simulated cluster',
+    body: clusterFields,
+    example: { name: 'lab', settings: { platform: 'openstack' } },
+    reply: clusterReply,
+    status: 201,
+    run: async ({ actor, body }) => showCluster(actor, (await createCluster(actor, body)).name),
+  }),
+  endpoint({
+    id: 'getCluster',
+    route: 'GET /clusters/{cluster}',
+    summary: 'Read a cluster',
+    reply: clusterReply,
+    run: ({ actor, at }) => showCluster(actor, at.cluster),
+  }),
+  endpoint({
+    id: 'updateCluster',
+    route: 'PATCH /clusters/{cluster}',
+    summary: "Change a cluster's name or settings",
+    description: PATCH_RULE,
+    body: patchOf(clusterFields),
+    example: { settings: { publicIps: 512 } },
+    reply: clusterReply,
+    async run({ actor, at, body }) {
+      const { row, state } = await viewCluster(actor, at.cluster);
+      requireUnchanged(row.settingsRevision, body);
+      const edited = applyPatch(clusterSchema, state.catalog.cluster, body);
+      const { name } = await updateCluster(actor, at.cluster, edited, row.settingsRevision);
+      return showCluster(actor, name);
+    },
+  }),
+  endpoint({
+    id: 'deleteCluster',
+    route: 'DELETE /clusters/{cluster}',
+    summary: 'Delete a cluster from Headroom',
+    description: 'A connected cloud is not touched.',
+    run: ({ actor, at }) => deleteCluster(actor, at.cluster),
+  }),
+  endpoint({
+    id: 'exportSnapshot',
+    route: 'GET /clusters/{cluster}/snapshot',
+    summary: 'Export the whole cluster',
+    reply: snapshotSchema,
+    async run({ actor, at }) {
+      const { state } = await viewCluster(actor, at.cluster);
+      return new JsonText(writeSnapshot(state.toSnapshot()));
+    },
+  }),
+  endpoint({
+    id: 'importSnapshot',
+    route: 'PUT /clusters/{cluster}/snapshot',
+    summary: 'Create or replace a simulated cluster from a snapshot',
+    description: "All or nothing. The name in the path wins over the file's.",
+    query: z.strictObject({
+      dryRun: flagSchema.optional().describe('Says what would change, and changes nothing.'),
+      fingerprint: labelSchema
+        .optional()
+        .describe("A dry run's. The import is refused if it would now do something else."),
+    }),
+    body: snapshotSchema,
+    example: {
+      format: SNAPSHOT_FORMAT,
+      version: 1,
+      cluster: { name: 'lab' },
+      hosts: [{ name: 'cmp-01', cells: [{ id: 0, cores: [[0], [1]], memoryMiB: 65536 }] }],
+    },
+    largestBodyBytes: MAX_FILE_BYTES,
+    reply: importReply,
+    run({ actor, at, query, bytes }) {
+      const request = { cluster: at.cluster, files: [{ name: 'snapshot.json', bytes }] };
+      const importing = query.dryRun
+        ? previewImport(actor, request)
+        : runImport(actor, request, query.fingerprint);
+      return importing.catch((error) => {
+        const isOfWholeFile = isHeadroomError(error, 'invalid') && !error.field;
+        throw isOfWholeFile ? invalid(`body: ${error.message}`, 'body') : error;
+      });
+    },
+  }),
+];

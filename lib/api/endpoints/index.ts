@@ -1,0 +1,35 @@
+import type { Endpoint } from '../endpoint';
+import { auditEndpoints } from './audit';
+import { callerEndpoints } from './caller';
+import { capacityEndpoints } from './capacity';
+import { catalogEndpoints } from './catalog';
+import { classEndpoints } from './classes';
+import { clusterEndpoints } from './clusters';
+import { hostEndpoints } from './hosts';
+import { operationEndpoints } from './operations';
+import { ownProjectEndpoints } from './own-projects';
+import { planEndpoints } from './plans';
+import { requestEndpoints } from './requests';
+import { settingsEndpoints } from './settings';
+import { vmActionEndpoints } from './vm-actions';
+import { vmEndpoints } from './vms';
+
+/** By tag, in the order of the reference. */
+export const SUBJECTS: Record<string, Endpoint[]> = {
+  Caller: callerEndpoints,
+  Clusters: [...clusterEndpoints, ...settingsEndpoints],
+  Hosts: hostEndpoints,
+  Flavors: [...catalogEndpoints.flavors, ...classEndpoints],
+  Aggregates: catalogEndpoints.aggregates,
+  'Server groups': catalogEndpoints.groups,
+  Projects: catalogEndpoints.projects,
+  VMs: [...vmEndpoints, ...vmActionEndpoints],
+  Operations: operationEndpoints,
+  Capacity: capacityEndpoints,
+  Plans: planEndpoints,
+  'Own projects': ownProjectEndpoints,
+  'Allocation requests': requestEndpoints,
+  Audit: auditEndpoints,
+};
+
+export const ENDPOINTS = Object.values(SUBJECTS).flat();

@@ -1,0 +1,51 @@
+import { listProjects, viewProject } from '@/lib/services/project-views';
+import { endpoint } from '../endpoint';
+import { nameOf, pageOf, pageQuery, pickPage } from '../paging';
+import {
+  ownFlavorReply,
+  ownProjectDetailReply,
+  ownProjectReply,
+  ownVmReply,
+} from '../replies/tenants';
+
+export const ownProjectEndpoints = [
+  endpoint({
+    id: 'listOwnProjects',
+    route: 'GET /projects',
+    role: 'tenant',
+    summary: "List the caller's projects",
+    description: 'Reviewers and administrators get every project.',
+    query: pageQuery,
+    reply: pageOf(ownProjectReply),
+    run: async ({ actor, query }) =>
+      pickPage(query, await listProjects(actor), ({ cluster, name }) => `${cluster}\n${name}`),
+  }),
+  endpoint({
+    id: 'getOwnProject',
+    route: 'GET /projects/{cluster}/{project}',
+    role: 'tenant',
+    summary: "Read a project's quota and use",
+    reply: ownProjectDetailReply,
+    run: ({ actor, at }) => viewProject(actor, at.cluster, at.project),
+  }),
+  endpoint({
+    id: 'listOwnVms',
+    route: 'GET /projects/{cluster}/{project}/vms',
+    role: 'tenant',
+    summary: "List a project's VMs",
+    query: pageQuery,
+    reply: pageOf(ownVmReply),
+    run: async ({ actor, at, query }) =>
+      pickPage(query, (await viewProject(actor, at.cluster, at.project)).vms, ({ id }) => id),
+  }),
+  endpoint({
+    id: 'listOwnFlavors',
+    route: 'GET /projects/{cluster}/{project}/flavors',
+    role: 'tenant',
+    summary: "List a project's flavors, and whether each could start now",
+    query: pageQuery,
+    reply: pageOf(ownFlavorReply),
+    run: async ({ actor, at, query }) =>
+      pickPage(query, (await viewProject(actor, at.cluster, at.project)).flavors, nameOf),
+  }),
+];

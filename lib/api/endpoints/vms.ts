@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { itemAt } from '@/lib/model/collections';
+import { invalid } from '@/lib/model/errors';
+import { labelSchema } from '@/lib/model/fields';
+import type { Actor } from '@/lib/model/user';
+import { VM_STATES, type Vm, vmOptionsSchema } from '@/lib/model/vm';
+import { readOperation } from '@/lib/services/api/records';
+import { viewCluster } from '@/lib/services/inventory/clusters';
+import { newVmSchema } from '@/lib/services/vms/draft';
+import { viewVmHistory } from '@/lib/services/vms/history';
+import { createVm, deleteVm, updateVm } from '@/lib/services/vms/lifecycle';
+import { LARGEST_BATCH, launchVms } from '@/lib/services/vms/start';
+import { endpoint } from '../endpoint';
+import { novaBodySchema, readNovaBody } from '../nova-body';
+import { mapPage, pageOf, pageQuery, pickPage } from '../paging';
+import { applyPatch, PATCH_RULE, patchOf, requireUnchanged } from '../patch';
+import { newVmReply, operationReply, vmReply } from '../replies/vms';
+import { operationOfStart } from '../started';
+
+const ownBodySchema = newVmSchema
+  .extend({ start: z.boolean().default(false).describe('Otherwise it is stopped, on no host.') })
+  .meta({ title: "Headroom's own body" });
+
+const vmQuery = pageQuery.extend({
+  name: labelSchema.optional(),
+  project: labelSchema.optional(),
+  flavor: labelSchema.optional(),
+  host: labelSchema.optional(),
+  state: z.enum(VM_STATES).optional(),
+});
+
+function matches(vm: Vm, query: z.output<typeof vmQuery>): boolean {
+  const is = (wanted: unknown, value: unknown) => wanted === undefined || wanted === value;
+  return (
+    is(query.name, vm.name) &&
+    is(query.project, vm.project) &&
+    is(query.flavor, vm.flavor.name) &&
+    is(query.host, vm.placement?.host) &&
+    is(query.state, vm.state)
+  );
+}
+
+async function showVm(actor: Actor, cluster: string, id: string) {
+  const { row, state } = await viewCluster(actor, cluster);
+  return { ...state.vm(id), revision: row.revision };
+}
+
+async function launch(actor: Actor, cluster: string, input: unknown, count = 1) {
+  const launched = [];
+  for (const result of await launchVms(actor, cluster, input, count)) {
+    const operation = await operationOfStart(actor, cluster, result);
+    launched.push({ ...(await showVm(actor, cluster, result.vmId)), operation, ignored: [] });
+  }
+  return launched;
+}
+
+export const vmEndpoints = [
+  endpoint({
+    id: 'listVms',
+    route: 'GET /clusters/{cluster}/vms',
+    summary: 'List VMs',
+    query: vmQuery,
+    reply: pageOf(vmReply),
+    async run({ actor, at, query }) {
+      const { row, state } = await viewCluster(actor, at.cluster);
+      const matching = [...state.vms.values()].filter((vm) => matches(vm, query));
+      const page = pickPage(query, matching, ({ id }) => id);
+      return mapPage(page, (vm) => ({ ...vm, revision: row.revision }));
+    },
+  }),
+  endpoint({
+    id: 'createVm',
+    route: 'POST /clusters/{cluster}/vms',
+    summary: 'Create a VM',
+    description:
+      "Nova's body always starts the VM. One that is to start and does not fit is not created.",
+    query: z.strictObject({
+      project: labelSchema.optional().describe("For Nova's body: the project's id or name."),
+    }),
+    body: z.union([ownBodySchema, novaBodySchema]),
+    example: { name: 'db-2', project: 'web', flavor: 'c2.16' },
+    reply: newVmReply,
+    status: 201,
+    async run({ actor, at: { cluster }, query, body }) {
+      if ('server' in body) {
+        const { state } = await viewCluster(actor, cluster);
+        const { vm, ignored } = readNovaBody(state, body, query.project);
+        return { ...itemAt(await launch(actor, cluster, vm), 0), ignored };
+      }
+      if (query.project !== undefined)
+        throw invalid("project: The parameter is only for Nova's body.", 'project');
+      const { start, ...vm } = body;
+      if (start) return itemAt(await launch(actor, cluster, vm), 0);
+      const { id } = await createVm(actor, cluster, vm);
+      return { ...(await showVm(actor, cluster, id)), operation: null, ignored: [] };
+    },
+  }),
+  endpoint({
+    id: 'launchVms',
+    route: 'POST /clusters/{cluster}/launches',
+    summary: 'Create and start several VMs together',
+    description: 'Their names are numbered. Unless all of them fit, none is created.',
+    body: newVmSchema.extend({ count: z.int().min(1).max(LARGEST_BATCH) }),
+    example: { name: 'worker', project: 'web', flavor: 'c2.4', count: 2 },
+    reply: z.object({ vms: z.array(newVmReply) }),
+    status: 201,
+    run: async ({ actor, at, body: { count, ...vm } }) => ({
+      vms: await launch(actor, at.cluster, vm, count),
+    }),
+  }),
+  endpoint({
+    id: 'getVm',
+    route: 'GET /clusters/{cluster}/vms/{vm}',
+    summary: 'Read a VM',
+    reply: vmReply,
+    run: ({ actor, at }) => showVm(actor, at.cluster, at.vm),
+  }),
+  endpoint({
+    id: 'updateVm',
+    route: 'PATCH /clusters/{cluster}/vms/{vm}',
+    summary: 'Change a VM',
+    description: PATCH_RULE,
+    body: patchOf(vmOptionsSchema),
+    example: { movable: false },
+    reply: vmReply,
+    async run({ actor, at, body }) {
+      const { revision } = await viewVmHistory(actor, at.cluster, at.vm);
+      requireUnchanged(revision, body);
+      const edited = applyPatch(vmOptionsSchema, await showVm(actor, at.cluster, at.vm), body);
+      await updateVm(actor, at.cluster, at.vm, edited, revision);
+      return showVm(actor, at.cluster, at.vm);
+    },
+  }),
+  endpoint({
+    id: 'deleteVm',
+    route: 'DELETE /clusters/{cluster}/vms/{vm}',
+    summary: 'Delete a VM',
+    reply: operationReply
+      .nullable()
+      .describe('Null if the VM was never in its connected cloud, and is gone at once.'),
+    status: 202,
+    async run({ actor, at }) {
+      const id = await deleteVm(actor, at.cluster, at.vm);
+      return id === null ? null : readOperation(actor, at.cluster, { id });
+    },
+  }),
+];

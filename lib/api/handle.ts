@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { outranks } from '@/lib/model/user';
+import { authenticate } from '@/lib/services/api/authenticate';
+import { type Answer, runOnce } from '@/lib/services/api/idempotency';
+import { API_ROOT, type Endpoint, JsonText } from './endpoint';
+import { refusal, refusalFor } from './errors';
+import { check, readBytes, readJson, readQuery } from './input';
+import { OPENAPI_PATH, openApiDocument } from './openapi';
+import { pathSchemaOf, writeHeadersSchema } from './parameters';
+import { toResponse } from './response';
+import { endpointsAt, readParameters } from './router';
+
+const NOTHING = z.strictObject({});
+
+const NOT_RUN = {
+  'other-request': 'idempotency-mismatch',
+  'in-progress': 'in-progress',
+  lost: 'outcome-unknown',
+  'too-many': 'too-many-requests',
+} as const;
+
+/** Answers any request under /api/v1. */
+export async function handleApi(request: Request): Promise<Response> {
+  const url = new URL(request.url);
+  const method = request.method === 'HEAD' ? 'GET' : request.method;
+  if (url.pathname === OPENAPI_PATH) {
+    if (method !== 'GET') return toResponse(refusal('method-not-allowed'), { allow: 'GET' });
+    return toResponse({ status: 200, body: JSON.stringify(openApiDocument()) });
+  }
+
+  const candidates = endpointsAt(url.pathname);
+  if (candidates.length === 0) {
+    const message = `${API_ROOT} has no such path. ${OPENAPI_PATH} lists those that it has.`;
+    return toResponse(refusal('not-found', { message }));
+  }
+  const endpoint = candidates.find((each) => each.method === method);
+  if (!endpoint) {
+    const allow = candidates.map((each) => each.method).join(', ');
+    return toResponse(refusal('method-not-allowed'), { allow });
+  }
+  return serve(endpoint, request, url).catch((error) => toResponse(refusalFor(error)));
+}
+
+async function serve(endpoint: Endpoint, request: Request, url: URL): Promise<Response> {
+  const caller = await authenticate(request.headers, 'rest');
+  if (outranks(endpoint.role, caller.actor.role)) {
+    const message = `This needs the role ${endpoint.role}, and the key has ${caller.actor.role}.`;
+    return toResponse(refusal('forbidden', { message }));
+  }
+
+  const at = check(pathSchemaOf(endpoint), readParameters(endpoint, url.pathname));
+  const query = check(endpoint.query ?? NOTHING, readQuery(url.searchParams));
+  const bytes = await readBytes(request, endpoint.largestBodyBytes);
+  const body = check(endpoint.body ?? NOTHING, readJson(bytes));
+  const work = () => answer(endpoint, { ...caller, at, query, body, bytes });
+
+  const key = endpoint.method === 'GET' ? undefined : idempotencyKeyIn(request.headers);
+  if (key === undefined) return toResponse(await work());
+  const fingerprint = createHash('sha256')
+    .update(`${endpoint.method} ${url.pathname}${url.search}\n`)
+    .update(bytes)
+    .digest('hex');
+  const attempt = await runOnce(caller, { key, fingerprint }, work);
+  if (attempt.outcome === 'ran') return toResponse(attempt.answer);
+  if (attempt.outcome === 'replayed')
+    return toResponse(attempt.answer, { 'idempotent-replayed': 'true' });
+  return toResponse(refusal(NOT_RUN[attempt.outcome], { field: 'Idempotency-Key' }));
+}
+
+function idempotencyKeyIn(headers: Headers): string | undefined {
+  const given = { 'Idempotency-Key': headers.get('idempotency-key') ?? undefined };
+  return check(writeHeadersSchema, given)['Idempotency-Key'];
+}
+
+/** A refusal is an answer too, and is remembered like one: some come after a part was done. */
+async function answer(
+  { run, reply, status }: Endpoint,
+  call: Parameters<Endpoint['run']>[0],
+): Promise<Answer> {
+  try {
+    const result = await run(call);
+    if (result instanceof JsonText) return { status, body: result.json };
+    return { status, body: reply ? JSON.stringify(reply.parse(result)) : null };
+  } catch (error) {
+    return refusalFor(error);
+  }
+}

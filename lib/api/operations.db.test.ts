@@ -1,0 +1,141 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { runtime } from '@/lib/platform/runtime';
+import { solvePlan } from '@/lib/services/plans/solve';
+import { client, OPERATIONS, resolve, send } from '@/test/api/client';
+import { addressOf, RUNNING_VM, storeExampleCluster } from '@/test/api/world';
+import { useRuntime } from '@/test/services';
+
+/* Every operation of the OpenAPI document, as each kind of caller. A new one is covered by itself. */
+
+useRuntime();
+
+/** Kept apart from the declarations, so that opening an operation up takes two decisions. */
+const FOR_TENANTS = `getCaller listOwnProjects getOwnProject listOwnVms listOwnFlavors listOffers
+  listRequests fileRequest getRequest reviseRequest withdrawRequest`.split(/\s+/);
+const FOR_REVIEWERS = ['decideRequest', 'listClassCapacity'];
+
+/** A reviewer passes the door, but does not speak for the project. */
+const FOR_MANAGERS = ['fileRequest', 'reviseRequest', 'withdrawRequest'];
+
+function roleFor(id) {
+  if (FOR_TENANTS.includes(id)) return 'tenant';
+  return FOR_REVIEWERS.includes(id) ? 'reviewer' : 'admin';
+}
+
+const callers = {};
+beforeAll(async () => {
+  for (const role of ['admin', 'reviewer', 'tenant']) callers[role] = await client(role);
+  callers.stranger = await client('tenant');
+  callers.metrics = await client('admin', { keyRole: 'metrics' });
+});
+
+const NAMES = {
+  hosts: 'cmp-03',
+  flavors: 'c2.16',
+  classes: 'memory',
+  aggregates: 'rack-1',
+  groups: 'spread',
+  projects: 'idle',
+};
+
+/** Makes the object that a path parameter stands for. */
+const MAKERS = {
+  name: ({ path }) => NAMES[path.split('/')[5]],
+  vm: ({ id }) => ({ startVm: 'small', makeRoom: 'big', withdrawMakeRoom: 'big' })[id] ?? RUNNING_VM,
+  operation: async (_, post) => (await post(`vms/${RUNNING_VM}/migrate`, { to: 'cmp-02' })).body.id,
+  decision: async (_, post) => (await post('vms/big/start')).error.details.at(-1).split('/').at(-1),
+  async plan(_, post) {
+    const { id } = (await post('vms/big/make-room')).body;
+    await solvePlan(id);
+    return id;
+  },
+  async request(_, _post, { cluster }) {
+    const { example } = OPERATIONS.find(({ id }) => id === 'fileRequest').body;
+    return (await callers.tenant.ok('POST', '/requests', { ...example, cluster })).id;
+  },
+};
+
+/** What must have happened first. A list gets an item, so that its schema is put to the test. */
+const BEFORE = {
+  pausePlan: (_, post, { plan }) => post(`plans/${plan}/run`),
+  cancelPlan: (_, post, { plan }) => post(`plans/${plan}/run`),
+  withdrawMakeRoom: (_, post) => post('vms/big/make-room'),
+  settleOperation: (_, _post, { operation: id }) =>
+    runtime().db.operation.update({ where: { id }, data: { outcomeUnknown: true } }),
+  listOperations: MAKERS.operation,
+  listPlans: MAKERS.plan,
+  listRequests: MAKERS.request,
+};
+
+async function arrange(operation) {
+  const at = { cluster: await storeExampleCluster(), project: 'web' };
+  const base = `/clusters/${at.cluster}`;
+  await callers.admin.ok('PATCH', `${base}/projects/web`, { managers: [callers.tenant.owner.email] });
+  const post = (path, body) => callers.admin.call('POST', `${base}/${path}`, body);
+  for (const { name } of operation.parameters.filter((each) => each.in === 'path'))
+    at[name] ??= await MAKERS[name]?.(operation, post, at);
+  await BEFORE[operation.id]?.(operation, post, at);
+  const example = operation.body?.example;
+  const body = typeof example?.cluster === 'string' ? { ...example, cluster: at.cluster } : example;
+  return { cluster: at.cluster, request: [operation.method, addressOf(operation, at), body] };
+}
+
+function fieldsIn(schema) {
+  if (typeof schema !== 'object' || schema === null) return [];
+  const node = resolve(schema);
+  return [...Object.keys(node.properties ?? {}), ...Object.values(node).flatMap(fieldsIn)];
+}
+
+describe.each(OPERATIONS)('$id', (operation) => {
+  const role = roleFor(operation.id);
+
+  test('answers 401 without a good key, before it looks at anything else', async () => {
+    const address = addressOf(operation, {}, { nonsense: 1 });
+    const body = operation.method === 'GET' ? undefined : 'not JSON';
+    const { secret } = callers.admin;
+    for (const authorization of ['', 'Bearer', `Bearer ${secret}0`, `Basic ${secret}`, secret]) {
+      const reply = await send(null, operation.method, address, body, { authorization });
+      expect(reply).toMatchObject({ status: 401, error: { code: 'unauthenticated' } });
+      expect(reply.headers.get('www-authenticate')).toBe('Bearer');
+    }
+  });
+
+  test(`works for the role ${role} as documented, and for no lesser one`, async () => {
+    expect(operation['x-role']).toBe(role);
+    const { cluster, request } = await arrange(operation);
+    const lesser = {
+      admin: ['reviewer', 'tenant'],
+      reviewer: ['tenant'],
+      tenant: FOR_MANAGERS.includes(operation.id) ? ['reviewer'] : [],
+    }[role];
+    for (const other of [...lesser, 'metrics'])
+      expect((await callers[other].call(...request)).status, other).toBe(403);
+
+    if (role === 'tenant') {
+      const { status, text } = await callers.stranger.call(...request);
+      const isAboutWeb = operation.path.includes('{') || operation.method !== 'GET';
+      expect(status).toBe(isAboutWeb ? 404 : 200);
+      expect(text).not.toMatch(/"web|theirs|cmp-0|solver/);
+    }
+
+    const reply = await callers[role].ok(...request);
+    if (reply?.items) expect(reply.items).not.toEqual([]);
+    if (role !== 'admin') expect(JSON.stringify(reply)).not.toMatch(/cmp-0|rack-1/);
+    if (role === 'tenant') expect(JSON.stringify(reply)).not.toContain('theirs');
+    // Lists across clusters would slow down as these pile up.
+    await runtime().db.vm.deleteMany({ where: { cluster: { name: cluster } } });
+    await runtime().db.cluster.deleteMany({ where: { name: cluster } });
+  });
+
+  test.runIf(role !== 'admin')('has no field for a host, a pin or other projects', () => {
+    const [success] = Object.values(operation.responses);
+    const fields = fieldsIn(success);
+    expect(fields).not.toEqual([]);
+    expect(fields.filter((name) => /host|pin|cell|placement|claim|specs|projects/i.test(name))).toEqual([]);
+  });
+});
+
+test('operation ids are unique, and every body has an example', () => {
+  expect(new Set(OPERATIONS.map(({ id }) => id)).size).toBe(OPERATIONS.length);
+  expect(OPERATIONS.filter(({ body }) => body && !body.example)).toEqual([]);
+});

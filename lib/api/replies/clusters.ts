@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { PLATFORMS, POLICY_GOALS } from '@/lib/model/cluster';
+import { integer, names, revision, time } from './common';
+
+export const clusterSummaryReply = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    driver: z.string().describe('`simulated`, `openstack` or `ovirt`.'),
+    hosts: integer,
+    vms: integer,
+  })
+  .meta({ id: 'ClusterSummary' });
+
+export const clusterReply = clusterSummaryReply
+  .extend({
+    actionsAllowed: z.boolean().describe('Whether Headroom may change a connected cloud.'),
+    settings: z.object({
+      platform: z.enum(PLATFORMS),
+      novaRelease: integer.describe("Nova's major version."),
+      cellOrder: z.enum(['spread', 'pack']),
+      entitlementLevels: z
+        .record(z.string(), z.number())
+        .nullable()
+        .describe('Units per vCPU, by level. Null when entitlement is off.'),
+      publicIps: integer.nullable().describe('The size of the IPv4 pool. Null is not counted.'),
+      priorityEnforced: z.boolean().describe('High-priority VMs pre-empt low ones.'),
+      policyAssumed: z.boolean().describe("The cloud's own scheduler settings are unknown."),
+      useReview: z.object({ cpuPercent: z.number(), memoryPercent: z.number(), days: integer }),
+      simulation: z.object({
+        copyMiBPerSecond: z.number(),
+        failingHosts: names,
+        usage: z.boolean(),
+      }),
+    }),
+    changedAt: time,
+    revision,
+  })
+  .meta({ id: 'Cluster' });
+
+export const policyReply = z
+  .object({
+    filters: names.describe('The optional filters that are on.'),
+    weighers: z.record(z.string(), z.number()).describe('The factor of each weigher that is on.'),
+    selector: z.enum(['scaled', 'ranked']),
+    properties: z.record(z.string(), z.number()),
+    goal: z.enum(POLICY_GOALS).describe('What the standing recommendation works towards.'),
+    revision,
+  })
+  .meta({ id: 'Policy' });
+
+export const planningReply = z
+  .object({
+    maxMigrations: integer,
+    flavor: z.string().nullable().describe('What to defragment for. Null picks the worst hit.'),
+    reserve: z
+      .object({ flavor: z.string(), count: integer })
+      .nullable()
+      .describe('What consolidating must leave room for.'),
+    perHost: integer.describe('Migrations at once, to or from one host.'),
+    perCluster: integer.describe('Migrations at once.'),
+    idleWatts: integer,
+    automatic: z.object({
+      enabled: z.boolean(),
+      from: z.string().describe('In UTC, such as 22:00.'),
+      until: z.string(),
+      minGain: z.number(),
+      coolDownMinutes: integer,
+    }),
+    revision,
+  })
+  .meta({ id: 'Planning' });
+
+export const importReply = z
+  .object({
+    cluster: z.string(),
+    createsCluster: z.boolean(),
+    changes: z.array(
+      z.object({
+        what: z.string(),
+        added: integer,
+        changed: integer,
+        removed: integer,
+        unchanged: integer,
+      }),
+    ),
+    notes: names.describe('What was assumed, or deserves a second look.'),
+    fingerprint: z.string().describe('Stands for what is overwritten or removed.'),
+  })
+  .meta({ id: 'Import' });

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { HOST_AFFINITY_RULES, PRIORITIES, VM_STATES } from '@/lib/model/vm';
+import { cloudId, integer, names, placement, revision, time } from './common';
+import { flavorSpec } from './inventory';
+
+export const vmReply = z
+  .object({
+    id: z.string().describe('Unique in its cluster. Names are not.'),
+    name: z.string(),
+    project: z.string(),
+    flavor: flavorSpec,
+    state: z.enum(VM_STATES),
+    placement: placement.nullable().describe('Where the cloud says it is. Null on no host.'),
+    claim: placement.nullable().describe('The room held for a start or migration in flight.'),
+    priority: z.enum(PRIORITIES).nullable().describe("Its own, which wins over its flavor's."),
+    group: z.string().nullable(),
+    zone: z.string().nullable(),
+    hostAffinity: z.object({ rule: z.enum(HOST_AFFINITY_RULES), hosts: names }).nullable(),
+    movable: z.boolean().describe('False is "do not move".'),
+    highlyAvailable: z.boolean(),
+    publicIp: z.boolean(),
+    cloudId,
+    cloudState: z
+      .string()
+      .optional()
+      .describe('A state in which it is left alone, such as paused.'),
+    revision,
+  })
+  .meta({ id: 'Vm' });
+
+export const operationReply = z
+  .object({
+    id: z.string(),
+    kind: z.enum(['start', 'stop', 'migrate', 'evict', 'delete']),
+    state: z.enum(['queued', 'sending', 'running', 'succeeded', 'failed', 'cancelled']),
+    vmId: z.string(),
+    vmName: z.string(),
+    sourceHost: z.string().nullable(),
+    targetHost: z.string().nullable(),
+    planId: z.string().nullable(),
+    progress: z.number().describe('From 0 to 1.'),
+    cancelRequested: z.boolean(),
+    outcomeUnknown: z
+      .boolean()
+      .describe('It keeps its claim until there is news, or it is settled.'),
+    settleRequested: z.boolean(),
+    error: z.string().nullable().describe('Why it failed, or why there is no news of it.'),
+    requestedBy: z.string(),
+    createdAt: time,
+    sentAt: time.nullable(),
+    finishedAt: time.nullable().describe('Null until it has ended.'),
+  })
+  .meta({ id: 'Operation' });
+
+export const newVmReply = vmReply
+  .extend({
+    operation: operationReply.nullable().describe('Its start, if that was asked for.'),
+    ignored: names.describe("The fields of Nova's body that had no effect."),
+  })
+  .meta({ id: 'NewVm' });
+
+export const auditEntryReply = z
+  .object({
+    id: integer,
+    at: time,
+    actor: z.string(),
+    apiKey: z.string().nullable().describe('The name and prefix of the key that was used.'),
+    action: z.string().describe('Such as `vm.start`.'),
+    cluster: z.string().nullable(),
+    summary: z.string(),
+  })
+  .meta({ id: 'AuditEntry' });

@@ -1,0 +1,34 @@
+import { outranks, ROLE_LABELS, ROLES, type Role } from './user';
+
+/** `metrics` reads /metrics and nothing else, so that Prometheus need not hold an administrator's key. */
+export const KEY_ROLES = [...ROLES, 'metrics'] as const;
+export type KeyRole = (typeof KEY_ROLES)[number];
+
+export const KEY_ROLE_LABELS: Record<KeyRole, string> = { ...ROLE_LABELS, metrics: 'Metrics only' };
+
+export const LONGEST_KEY_DAYS = 730;
+
+/** The rights that a key draws on. Metrics tell of every cluster, as only an administrator may know. */
+function rightsOf(role: KeyRole): Role {
+  return role === 'metrics' ? 'admin' : role;
+}
+
+export function keyRolesFor(owner: Role): KeyRole[] {
+  return KEY_ROLES.filter((role) => !outranks(rightsOf(role), owner));
+}
+
+/** A key never outranks its owner, whose role may have changed since it was made. */
+export function roleInForce(key: KeyRole, owner: Role): Role {
+  return outranks(rightsOf(key), owner) ? owner : rightsOf(key);
+}
+
+export type KeyStatus = 'active' | 'revoked' | 'expired' | 'owner disabled';
+
+export function statusOfKey(
+  key: { revokedAt: Date | null; expiresAt: Date; user: { disabled: boolean } },
+  now: Date,
+): KeyStatus {
+  if (key.revokedAt) return 'revoked';
+  if (key.expiresAt <= now) return 'expired';
+  return key.user.disabled ? 'owner disabled' : 'active';
+}

@@ -1,0 +1,131 @@
+import type { RequestState } from '@/lib/model/allocation';
+import { groupBy } from '@/lib/model/collections';
+import { notFound } from '@/lib/model/errors';
+import type { OperationKind, OperationState } from '@/lib/model/operation';
+import type { Actor } from '@/lib/model/user';
+import { runtime } from '@/lib/platform/runtime';
+import { requireAdmin } from '../access';
+import { type RequestSummary, summariseRequest } from '../allocations/summary';
+import { findRequests } from '../allocations/visibility';
+import { AUDIT_TEXT, type AuditEntry } from '../audit';
+import type { People } from '../inventory/projects';
+import { findPlans, type StoredPlan } from '../plans/stored';
+import { findClusterRow } from '../store/read-cluster';
+import { containing } from '../store/search';
+
+/* Reads for scripts. Lists go on from a row, where the console's go by page number. */
+
+/** The newest rows, or those that are older than one which need not exist any more. */
+export interface Stretch<Position> {
+  after: Position | undefined;
+  take: number;
+}
+
+type Timeline = Stretch<{ createdAt: Date; id: string }>;
+
+const NEWEST_FIRST = [{ createdAt: 'desc' as const }, { id: 'desc' as const }];
+
+function olderThan(after: Timeline['after']) {
+  if (!after) return {};
+  const { createdAt, id } = after;
+  return {
+    createdAt: { lte: createdAt },
+    OR: [{ createdAt: { lt: createdAt } }, { id: { lt: id } }],
+  };
+}
+
+async function clusterIdFor(admin: Actor, name: string): Promise<string> {
+  requireAdmin(admin);
+  return (await findClusterRow(runtime().db, { name })).id;
+}
+
+interface OperationFilter {
+  id?: string;
+  vmId?: string;
+  planId?: string;
+  kind?: OperationKind;
+  state?: OperationState;
+}
+
+export async function readOperations(
+  actor: Actor,
+  cluster: string,
+  filter: OperationFilter,
+  { after, take }: Timeline,
+) {
+  const clusterId = await clusterIdFor(actor, cluster);
+  return runtime().db.operation.findMany({
+    where: { clusterId, ...filter, ...olderThan(after) },
+    orderBy: NEWEST_FIRST,
+    take,
+  });
+}
+
+/** The newest that matches. */
+export async function readOperation(actor: Actor, cluster: string, filter: OperationFilter) {
+  const [operation] = await readOperations(actor, cluster, filter, { after: undefined, take: 1 });
+  if (!operation) throw notFound('That operation');
+  return operation;
+}
+
+export async function readPlans(
+  actor: Actor,
+  cluster: string,
+  { after, take }: Timeline,
+): Promise<StoredPlan[]> {
+  const clusterId = await clusterIdFor(actor, cluster);
+  const { db } = runtime();
+  const rows = await db.plan.findMany({
+    where: { clusterId, listed: true, ...olderThan(after) },
+    orderBy: NEWEST_FIRST,
+    select: { id: true },
+    take,
+  });
+  const ids = rows.map(({ id }) => id);
+  const plans = await findPlans(db, { id: { in: ids } });
+  return plans.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+}
+
+export async function readAudit(
+  actor: Actor,
+  { search = '', ...filter }: { search?: string; clusterName?: string; action?: string },
+  { after, take }: Stretch<number>,
+): Promise<AuditEntry[]> {
+  requireAdmin(actor);
+  return runtime().db.auditEntry.findMany({
+    where: { ...filter, ...containing(search, AUDIT_TEXT), id: { lt: after } },
+    orderBy: { id: 'desc' },
+    take,
+  });
+}
+
+/** A tenant gets those of their own projects. */
+export async function listEveryRequest(
+  actor: Actor,
+  state: RequestState | undefined,
+): Promise<(RequestSummary & { createdAt: Date })[]> {
+  const found = await findRequests(runtime().db, actor, { state });
+  return found.map((request) => ({ ...summariseRequest(request), createdAt: request.createdAt }));
+}
+
+/** The members of several projects in one read. */
+export async function readPeople(
+  actor: Actor,
+  cluster: string,
+  projects: string[],
+): Promise<(project: string) => People> {
+  const clusterId = await clusterIdFor(actor, cluster);
+  const rows = await runtime().db.projectMember.findMany({
+    where: { clusterId, projectName: { in: projects } },
+    select: { projectName: true, isManager: true, user: { select: { email: true } } },
+    orderBy: { user: { email: 'asc' } },
+  });
+  const byProject = groupBy(rows, ({ projectName }) => projectName);
+  return (project) => {
+    const emails = (managing: boolean) =>
+      (byProject.get(project) ?? [])
+        .filter(({ isManager }) => isManager === managing)
+        .map(({ user }) => user.email);
+    return { members: emails(false), managers: emails(true) };
+  };
+}
