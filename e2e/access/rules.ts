@@ -5,6 +5,7 @@
  *   project    the members of the project in the address, and reviewers
  *   reviewer   reviewers and administrators
  *   admin      administrators
+ *   api-key    nobody by a session: only a key counts. lib/api tests what each key may do
  */
 
 const words = (text) => text.trim().split(/\s+/);
@@ -20,11 +21,17 @@ export const PAGES = {
   ...all('public', ['/sign-in', '/setup']),
   ...all(
     'signed-in',
-    words('/ /account /calculator /notifications /projects /requests /requests/new'),
+    words(`
+    / /account /account/keys /api-reference /calculator /notifications /projects /requests
+    /requests/new
+  `),
   ),
   ...all('project', ['/projects/[cluster]/[project]', '/requests/[request]']),
   ...all('reviewer', ['/requests/capacity', '/requests/use']),
-  ...all('admin', words('/activity /clusters /clusters/[cluster] /connect /import /users')),
+  ...all(
+    'admin',
+    words('/activity /clusters /clusters/[cluster] /connect /import /users /users/keys'),
+  ),
   ...all(
     'admin',
     IN_CLUSTER.map((page) => `/clusters/[cluster]/${page}`),
@@ -35,11 +42,17 @@ export const PAGES = {
 export const QUERIES = {
   '/projects/[cluster]/[project]': ['?tab=flavors', '?tab=requests', '?csv=VMs'],
   '/requests/[request]': ['?edit'],
+  '/account/keys': ['?new'],
   '/requests': ['?tab=decided'],
   '/calculator': ['?cluster=demo&host=colo-14cpu'],
 };
 
 export const ROUTES = {
+  'GET /metrics': 'api-key',
+  ...all(
+    'api-key',
+    words('GET POST PUT PATCH DELETE OPTIONS').map((method) => `${method} /api/v1/[[...path]]`),
+  ),
   ...all('public', ['GET /api/health', 'GET /sign-in/oidc', 'GET /sign-in/oidc/callback']),
   ...all('admin', [
     'POST /api/imports',
@@ -56,7 +69,7 @@ export const ROUTES = {
 
 export const ACTIONS = {
   ...all('public', words('createFirstAdminAction signInAction demoSignInAction signOutAction')),
-  ...all('signed-in', words('changePasswordAction markReadAction')),
+  ...all('signed-in', words('changePasswordAction createKeyAction markReadAction revokeKeyAction')),
   ...all('project', words('fileRequestAction reviseRequestAction withdrawRequestAction')),
   ...all('reviewer', words('actOnUseAction decideRequestAction retryApplicationAction')),
   ...all(

@@ -1,14 +1,14 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runtime } from '@/lib/platform/runtime';
-import { client, OPERATIONS, send } from '@/test/api/client';
+import { type Client, client, OPERATIONS, send } from '@/test/api/client';
 import { DEEP, spoiledBodies } from '@/test/api/spoil';
 import { addressOf, RUNNING_VM, storeExampleCluster } from '@/test/api/world';
 import { useRuntime } from '@/test/services';
 
 useRuntime();
 
-let admin;
-let at;
+let admin: Client;
+let at: Record<string, string>;
 beforeAll(async () => {
   admin = await client();
   at = { cluster: await storeExampleCluster(), vm: RUNNING_VM, project: 'web' };
@@ -32,7 +32,11 @@ describe.each(OPERATIONS)('$id', (operation) => {
   test('names a bad parameter', async () => {
     for (const { name } of names('path')) {
       for (const bad of ['a%00b', '%ff', '%ED%A0%80', '9'.repeat(400)])
-        expectNamed(await call(addressOf(operation, { ...at, [name]: bad }), body?.example), name, bad);
+        expectNamed(
+          await call(addressOf(operation, { ...at, [name]: bad }), body?.example),
+          name,
+          bad,
+        );
     }
     for (const { name, required, schema } of names('query')) {
       const numbers = schema.type === 'integer' ? ['0', '-1', '1.5', '1e99', 'NaN', ''] : [];
@@ -44,7 +48,11 @@ describe.each(OPERATIONS)('$id', (operation) => {
     }
     expectNamed(await call(addressOf(operation, at, { nonsense: 1 })), 'nonsense', 'unknown');
     for (const { name } of names('header'))
-      expectNamed(await call(addressOf(operation, at), body?.example, { [name]: 'a b' }), name, name);
+      expectNamed(
+        await call(addressOf(operation, at), body?.example, { [name]: 'a b' }),
+        name,
+        name,
+      );
   });
 
   test.runIf(method !== 'GET')('names the bad field of a body, and changes nothing', async () => {
@@ -63,7 +71,10 @@ describe.each(OPERATIONS)('$id', (operation) => {
   test.runIf(names('path').length > 0)('has no fault for what does not exist', async () => {
     for (const { name } of names('path').filter((each) => each.name !== 'step')) {
       const isCreated = operation.id === 'importSnapshot';
-      const reply = await call(addressOf(operation, { ...at, [name]: 'constructor%25' }), body?.example);
+      const reply = await call(
+        addressOf(operation, { ...at, [name]: 'constructor%25' }),
+        body?.example,
+      );
       expect(reply.status, name).toBe(isCreated ? 200 : 404);
       if (isCreated) await admin.ok('DELETE', '/clusters/constructor%25');
     }
@@ -107,7 +118,11 @@ test('a bad item of a snapshot is named, and nothing is imported', async () => {
 });
 
 test('a forged cursor is refused', async () => {
-  const forged = [2 ** 40, { createdAt: '0000-01-01T00:00:00Z', id: 'x' }, { createdAt: '2026-01-01T00:00:00Z', id: '\0' }];
+  const forged = [
+    2 ** 40,
+    { createdAt: '0000-01-01T00:00:00Z', id: 'x' },
+    { createdAt: '2026-01-01T00:00:00Z', id: '\0' },
+  ];
   for (const path of ['/audit', `/clusters/${at.cluster}/operations`, '/clusters']) {
     for (const position of forged) {
       const cursor = Buffer.from(JSON.stringify(position)).toString('base64url');
@@ -118,7 +133,10 @@ test('a forged cursor is refused', async () => {
 
 test('an unknown path or method has the same shape of error', async () => {
   for (const path of ['/api/v1', '/nowhere', '/clusters/a/b/c/d/e/f'])
-    expect(await send(null, 'GET', path)).toMatchObject({ status: 404, error: { code: 'not-found' } });
+    expect(await admin.call('GET', path)).toMatchObject({
+      status: 404,
+      error: { code: 'not-found' },
+    });
   const reply = await admin.call('DELETE', '/clusters');
   expect(reply).toMatchObject({ status: 405, error: { code: 'method-not-allowed' } });
   expect(reply.headers.get('allow')).toBe('GET, POST');

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { outranks } from '@/lib/model/user';
-import { authenticate } from '@/lib/services/api/authenticate';
+import { authenticate, type Caller } from '@/lib/services/api/authenticate';
 import { type Answer, runOnce } from '@/lib/services/api/idempotency';
 import { API_ROOT, type Endpoint, JsonText } from './endpoint';
 import { refusal, refusalFor } from './errors';
@@ -29,6 +29,11 @@ export async function handleApi(request: Request): Promise<Response> {
     return toResponse({ status: 200, body: JSON.stringify(openApiDocument()) });
   }
 
+  return route(request, method, url).catch((error) => toResponse(refusalFor(error)));
+}
+
+async function route(request: Request, method: string, url: URL): Promise<Response> {
+  const caller = await authenticate(request.headers, 'rest');
   const candidates = endpointsAt(url.pathname);
   if (candidates.length === 0) {
     const message = `${API_ROOT} has no such path. ${OPENAPI_PATH} lists those that it has.`;
@@ -39,11 +44,15 @@ export async function handleApi(request: Request): Promise<Response> {
     const allow = candidates.map((each) => each.method).join(', ');
     return toResponse(refusal('method-not-allowed'), { allow });
   }
-  return serve(endpoint, request, url).catch((error) => toResponse(refusalFor(error)));
+  return serve(endpoint, caller, request, url);
 }
 
-async function serve(endpoint: Endpoint, request: Request, url: URL): Promise<Response> {
-  const caller = await authenticate(request.headers, 'rest');
+async function serve(
+  endpoint: Endpoint,
+  caller: Caller,
+  request: Request,
+  url: URL,
+): Promise<Response> {
   if (outranks(endpoint.role, caller.actor.role)) {
     const message = `This needs the role ${endpoint.role}, and the key has ${caller.actor.role}.`;
     return toResponse(refusal('forbidden', { message }));

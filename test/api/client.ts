@@ -80,3 +80,5 @@ export async function client(role = 'admin', { owner: given, keyRole = role } = 
   }
   return { owner, secret, call, ok };
 }
+
+export type Client = Awaited<ReturnType<typeof client>>;

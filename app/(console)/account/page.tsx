@@ -5,21 +5,28 @@ import { TextField } from '@/components/ui/fields';
 import { PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { ROLE_LABELS } from '@/lib/model/user';
+import { hasPassword } from '@/lib/services/people/passwords';
+import { AccountTabs } from './AccountTabs';
 import { changePasswordAction } from './actions';
 
 export const metadata = { title: 'Your account' };
 
 export default async function AccountPage({ searchParams }: PageProps) {
-  const { email, role } = await load((actor) => actor);
+  const { id, email, role } = await load((actor) => actor);
+  const usesPassword = await hasPassword(id);
+  const isChanged = 'changed' in (await searchParams);
   return (
     <>
       <PageHeader
         title="Your account"
         answer={`Signed in as ${email}, with the role ${ROLE_LABELS[role]}.`}
       />
-      {'changed' in (await searchParams) ? (
+      <AccountTabs current="Password" />
+      {!usesPassword && <Notice>You use single sign-on, and have no password here.</Notice>}
+      {usesPassword && isChanged && (
         <Notice tone="good">Your password is changed, and your other sessions have ended.</Notice>
-      ) : (
+      )}
+      {usesPassword && !isChanged && (
         <ActionForm
           action={changePasswordAction}
           className="max-w-sm"

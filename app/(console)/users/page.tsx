@@ -13,6 +13,7 @@ import { count } from '@/lib/model/words';
 import { hasSingleSignOn } from '@/lib/services/people/single-sign-on';
 import { listUsers, type UserView } from '@/lib/services/people/users';
 import { deleteUserAction, saveUserAction } from './actions';
+import { UserTabs } from './UserTabs';
 
 export const metadata = { title: 'Users' };
 
@@ -30,6 +31,7 @@ export default async function UsersPage({ searchParams }: PageProps) {
           New user
         </ButtonLink>
       </PageHeader>
+      <UserTabs current="Users" />
       <DataTable
         label="users"
         rows={users}
@@ -71,7 +73,7 @@ function UserSheet({ user }: { user?: UserView }) {
             action={deleteUserAction.bind(null, user.id)}
             confirm={{
               title: `Delete ${user.email}?`,
-              text: 'They are signed out at once. Their entries stay in the audit log.',
+              text: 'They are signed out at once, and their API keys stop working. Their entries stay in the audit log.',
             }}
           >
             Delete
@@ -108,7 +110,7 @@ function UserSheet({ user }: { user?: UserView }) {
             name="disabled"
             label="Disabled"
             defaultChecked={user.disabled}
-            hint="Signs them out, and keeps them out."
+            hint="Signs them out, and keeps them and their API keys out."
           />
         )}
       </ActionForm>

@@ -1,0 +1,23 @@
+'use server';
+
+import { act } from '@/app/_server/doors';
+import { readForm } from '@/app/_server/form';
+import { createKey, revokeKey } from '@/lib/services/api/keys';
+
+/** The secret travels in the reply, so that it is in no address, history or log. */
+export async function createKeyAction(data: FormData) {
+  let secret: string | undefined;
+  const failure = await act(async (actor) => {
+    const form = readForm(data);
+    secret = await createKey(actor, {
+      name: form.text('name'),
+      role: form.text('role'),
+      days: form.number('days'),
+    });
+  });
+  return { failure, secret };
+}
+
+export async function revokeKeyAction(id: string) {
+  return act((actor) => revokeKey(actor, id));
+}
