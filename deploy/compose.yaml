@@ -18,13 +18,13 @@ x-headroom: &headroom
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
+  security_opt: ["no-new-privileges:true"]
 
 services:
   server:
     <<: *headroom
     # Loopback only: put a TLS proxy in front.
-    ports: ['127.0.0.1:3000:3000']
+    ports: ["127.0.0.1:3000:3000"]
 
   worker:
     <<: *headroom
@@ -38,7 +38,7 @@ services:
     environment:
       POSTGRES_USER: headroom
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
-    volumes: ['database:/var/lib/postgresql/data']
+    volumes: ["database:/var/lib/postgresql/data"]
     restart: unless-stopped
     healthcheck:
       # By TCP, because the server that first fills the volume listens only on its socket.

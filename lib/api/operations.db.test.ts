@@ -41,7 +41,8 @@ const NAMES = {
 /** Makes the object that a path parameter stands for. */
 const MAKERS = {
   name: ({ path }) => NAMES[path.split('/')[5]],
-  vm: ({ id }) => ({ startVm: 'small', makeRoom: 'big', withdrawMakeRoom: 'big' })[id] ?? RUNNING_VM,
+  vm: ({ id }) =>
+    ({ startVm: 'small', makeRoom: 'big', withdrawMakeRoom: 'big' })[id] ?? RUNNING_VM,
   operation: async (_, post) => (await post(`vms/${RUNNING_VM}/migrate`, { to: 'cmp-02' })).body.id,
   decision: async (_, post) => (await post('vms/big/start')).error.details.at(-1).split('/').at(-1),
   async plan(_, post) {
@@ -70,7 +71,9 @@ const BEFORE = {
 async function arrange(operation) {
   const at = { cluster: await storeExampleCluster(), project: 'web' };
   const base = `/clusters/${at.cluster}`;
-  await callers.admin.ok('PATCH', `${base}/projects/web`, { managers: [callers.tenant.owner.email] });
+  await callers.admin.ok('PATCH', `${base}/projects/web`, {
+    managers: [callers.tenant.owner.email],
+  });
   const post = (path, body) => callers.admin.call('POST', `${base}/${path}`, body);
   for (const { name } of operation.parameters.filter((each) => each.in === 'path'))
     at[name] ??= await MAKERS[name]?.(operation, post, at);
@@ -131,7 +134,9 @@ describe.each(OPERATIONS)('$id', (operation) => {
     const [success] = Object.values(operation.responses);
     const fields = fieldsIn(success);
     expect(fields).not.toEqual([]);
-    expect(fields.filter((name) => /host|pin|cell|placement|claim|specs|projects/i.test(name))).toEqual([]);
+    expect(
+      fields.filter((name) => /host|pin|cell|placement|claim|specs|projects/i.test(name)),
+    ).toEqual([]);
   });
 });
 

@@ -10,8 +10,8 @@ useRuntime();
 
 let name: string;
 let admin: Client;
-let call: Client["call"];
-let ok: Client["ok"];
+let call: Client['call'];
+let ok: Client['ok'];
 beforeEach(async () => {
   name = await storeExampleCluster();
   admin = await client();

@@ -20,7 +20,12 @@ export const OPERATIONS = Object.entries(DOCUMENT.paths).flatMap(([path, methods
 );
 
 export function resolve(node) {
-  return node.$ref ? node.$ref.split('/').slice(1).reduce((at, key) => at[key], DOCUMENT) : node;
+  return node.$ref
+    ? node.$ref
+        .split('/')
+        .slice(1)
+        .reduce((at, key) => at[key], DOCUMENT)
+    : node;
 }
 
 /** The schema with its references filled in, and closed to fields that it does not name. */
@@ -63,7 +68,12 @@ export async function send(secret, method, path, body, headers = {}) {
   );
   const text = await response.text();
   const { status } = response;
-  const reply = { status, headers: response.headers, text, body: text ? JSON.parse(text) : undefined };
+  const reply = {
+    status,
+    headers: response.headers,
+    text,
+    body: text ? JSON.parse(text) : undefined,
+  };
   expectDocumented(method, url.pathname, reply);
   return { ...reply, error: status >= 400 ? reply.body.error : undefined };
 }

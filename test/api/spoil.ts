@@ -30,7 +30,9 @@ function sample(schema) {
   const [node] = optionsOf(schema);
   if (node.const !== undefined || node.enum) return node.const ?? node.enum[0];
   if (node.type === 'object')
-    return Object.fromEntries((node.required ?? []).map((key) => [key, sample(node.properties[key])]));
+    return Object.fromEntries(
+      (node.required ?? []).map((key) => [key, sample(node.properties[key])]),
+    );
   if (node.type === 'array') return node.minItems ? [sample(node.items)] : [];
   return { string: 'x', boolean: true }[node.type] ?? Math.max(1, node.minimum ?? 1);
 }
@@ -45,7 +47,8 @@ export function* spoiledBodies(schema, path = [], wrap = (value) => value) {
     yield { field, text: JSON.stringify(wrap(HERE)).replace(`"${HERE}"`, () => bad) };
 
   for (const node of options) {
-    if (node.type === 'array') yield* spoiledBodies(node.items, [...path, 0], (item) => wrap([item]));
+    if (node.type === 'array')
+      yield* spoiledBodies(node.items, [...path, 0], (item) => wrap([item]));
     if (node.type !== 'object') continue;
     const good = sample(node);
     const put = (key) => (value) => wrap({ ...good, [key]: value });

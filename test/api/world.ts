@@ -42,7 +42,12 @@ export const RUNNING_VM = 'web-2';
 /** Fills in the path, and the query's required parameters from their examples. */
 export function addressOf({ path, parameters }, at, query = {}) {
   const required = parameters.filter((each) => each.in === 'query' && each.required);
-  const given = { ...Object.fromEntries(required.map((each) => [each.name, each.schema.example])), ...query };
-  const search = new URLSearchParams(Object.entries(given).filter(([, value]) => value !== undefined));
+  const given = {
+    ...Object.fromEntries(required.map((each) => [each.name, each.schema.example])),
+    ...query,
+  };
+  const search = new URLSearchParams(
+    Object.entries(given).filter(([, value]) => value !== undefined),
+  );
   return `${path.replace(/\{(\w+)\}/g, (_, name) => at[name] ?? '1')}?${search}`;
 }

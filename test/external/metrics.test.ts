@@ -7,7 +7,7 @@ import { readSettings } from '@/lib/platform/settings';
 import { startRuntime } from '@/lib/platform/start-runtime';
 import { client } from '../api/client';
 import { storeExampleCluster } from '../api/world';
-import openDatabase from '../database-server';
+import { embeddedDatabase } from '../database-server';
 
 function promtool(input) {
   const { status, stderr } = spawnSync('promtool', ['check', 'metrics'], {
@@ -20,8 +20,8 @@ function promtool(input) {
 test('/metrics passes `promtool check metrics`, with every family and with awkward names', async ({
   onTestFinished,
 }) => {
-  let databaseUrl = '';
-  onTestFinished(await openDatabase({ provide: (_, url) => (databaseUrl = url) }));
+  const { url: databaseUrl, close } = await embeddedDatabase();
+  onTestFinished(close);
   const settings = readSettings({ HEADROOM_SECRET_KEY: randomUUID() }, false);
   onTestFinished(await startRuntime({ settings, databaseUrl, root: process.cwd() }));
 
