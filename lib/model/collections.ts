@@ -9,6 +9,13 @@ export function range(start: number, end: number): number[] {
   return Array.from({ length: Math.max(0, end - start) }, (_, offset) => start + offset);
 }
 
+/** The items in order, in slices of at most `size`. */
+export function slicesOf<T>(items: readonly T[], size: number): T[][] {
+  return range(0, Math.ceil(items.length / size)).map((index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {

@@ -61,7 +61,8 @@ function readVms(entries: unknown[], catalog: Flavor[]): Vm[] {
   const resolveFlavor = flavorResolver(catalog);
   return mapItems('vms', entries, (item) => {
     const entry = parseInput(vmEntrySchema, item);
-    return { ...entry, flavor: resolveFlavor(entry.flavor), claim: null };
+    // A key added after a leading spread gives every VM its own hidden class, and slows all loops.
+    return { claim: null, ...entry, flavor: resolveFlavor(entry.flavor) };
   });
 }
 

@@ -59,6 +59,16 @@ export class CellState {
     if (wasPinned !== this.pinCounts.has(cpu)) this.freeDedicated -= sign;
   }
 
+  /** Takes on the use of a cell with the same spec. */
+  copyUseOf(other: CellState): void {
+    for (const [cpu, count] of other.pinCounts) this.pinCounts.set(cpu, count);
+    this.freeDedicated = other.freeDedicated;
+    this.sharedVcpusUsed = other.sharedVcpusUsed;
+    this.memoryUsedMiB = other.memoryUsedMiB;
+    for (const [index, pool] of this.pools.entries())
+      pool.usedKiB = itemAt(other.pools, index).usedKiB;
+  }
+
   /** The free dedicated threads of each core. */
   freeThreads(): number[][] {
     return this.layout.dedicatedCores.map((core) => core.filter((cpu) => !this.pinCounts.has(cpu)));

@@ -48,20 +48,29 @@ export class ClusterState {
   private readonly membersByGroup = new Map<string, Map<string, number>>();
   private journal: { id: string; before: Vm | undefined }[] | undefined;
 
-  constructor({ vms, usage, ...catalog }: Snapshot) {
+  /**
+   * With `earlier`, the state starts with a copy of its VMs, several times faster than it could
+   * count them anew. `earlier` must have the same settings, and no host that the snapshot lacks.
+   */
+  constructor({ vms, usage, ...catalog }: Snapshot, earlier?: ClusterState) {
     this.catalog = catalog;
     this.settings = catalog.cluster.settings;
     this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
     const profileOf = profileLookup(catalog.aggregates);
     const layoutsOf = layoutLookup();
-    this.hosts = catalog.hosts.map(
-      (host) => new HostState(host, profileOf(host.name), layoutsOf(host)),
-    );
+    this.hosts = catalog.hosts.map((spec) => {
+      const was = earlier?.findHost(spec.name);
+      if (was?.spec === spec) return was.copy(profileOf(spec.name));
+      const host = new HostState(spec, profileOf(spec.name), layoutsOf(spec));
+      for (const holding of was?.holdings.values() ?? []) host.hold(holding);
+      return host;
+    });
     this.isFullyKnown = catalog.hosts.every((host) => host.known === 'all');
     this.hostsByName = byName(this.hosts);
     this.flavors = byName(catalog.flavors);
     this.projects = byName(catalog.projects);
     this.groups = byName(catalog.groups);
+    if (earlier) this.copyVmsOf(earlier);
     for (const vm of vms) this.put(vm);
     this.setUsage(usage);
   }
@@ -151,6 +160,15 @@ export class ClusterState {
       vms: [...this.vmsById.values()],
       usage: this.hosts.flatMap((host) => host.load ?? []),
     };
+  }
+
+  private copyVmsOf(earlier: ClusterState): void {
+    for (const [id, vm] of earlier.vmsById) this.vmsById.set(id, vm);
+    Object.assign(this.consumed, earlier.consumed);
+    for (const [project, consumed] of earlier.consumedByProject)
+      this.consumedByProject.set(project, { ...consumed });
+    for (const [group, members] of earlier.membersByGroup)
+      this.membersByGroup.set(group, new Map(members));
   }
 
   private replace(id: string, vm: Vm | undefined): void {

@@ -4,7 +4,7 @@ import { type Host, memoryMiBOf } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { SMT_TRAIT } from '@/lib/model/placement-specs';
 import { shapeOf } from '@/lib/model/shape';
-import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
+import type { Placement, Vm } from '@/lib/model/vm';
 import type { AggregateProfile } from './aggregate-profile';
 import { CellState } from './cell-state';
 import type { CellLayout } from './cpu-layout';
@@ -74,7 +74,7 @@ export class HostState {
   constructor(
     readonly spec: Host,
     readonly profile: AggregateProfile,
-    layouts: CellLayout[],
+    private readonly layouts: CellLayout[],
   ) {
     const dedicatedCpus = sum(layouts, (layout) => layout.dedicatedCpus.size);
     const sharedCpus = sum(layouts, (layout) => layout.sharedCpus.length);
@@ -99,6 +99,19 @@ export class HostState {
 
   cell(id: number): CellState | undefined {
     return this.cells.find((cell) => cell.id === id);
+  }
+
+  /** The same host with the same VMs, in these aggregates. */
+  copy(profile: AggregateProfile): HostState {
+    const copy = new HostState(this.spec, profile, this.layouts);
+    const { resources, flavors } = this.used;
+    Object.assign(copy.used, this.used, {
+      resources: new Map(resources),
+      flavors: new Map(flavors),
+    });
+    for (const [id, holding] of this.holdings) copy.holdings.set(id, holding);
+    for (const [index, cell] of copy.cells.entries()) cell.copyUseOf(itemAt(this.cells, index));
+    return copy;
   }
 
   hold(holding: Holding): void {
@@ -133,8 +146,13 @@ export class HostState {
       this.cell(placed.cell)?.account(itemAt(shape.cells, index), placed, sign);
     });
     // A reported pin may lie on another cell than its guest, or outside the dedicated set.
-    for (const cpu of heldCpus(placement)) {
-      this.cells.find((cell) => cell.dedicatedCpus.has(cpu))?.accountPin(cpu, sign);
+    for (const { pins, emulatorCpu } of placement.cells) {
+      for (const cpu of pins) this.accountPin(cpu, sign);
+      if (emulatorCpu !== undefined) this.accountPin(emulatorCpu, sign);
     }
+  }
+
+  private accountPin(cpu: number, sign: 1 | -1): void {
+    this.cells.find((cell) => cell.dedicatedCpus.has(cpu))?.accountPin(cpu, sign);
   }
 }

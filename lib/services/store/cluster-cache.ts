@@ -1,6 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { UsageSample } from '@/lib/model/cluster';
 import { byName, compareNames } from '@/lib/model/collections';
-import type { Flavor } from '@/lib/model/flavor';
 import { emptySnapshot, type Snapshot } from '@/lib/model/snapshot';
 import type { Vm } from '@/lib/model/vm';
 import type { Transaction } from '@/lib/platform/database/client';
@@ -11,6 +11,7 @@ import {
   type CatalogItem,
   type CatalogKind,
   type ClusterRow,
+  type KnownFlavors,
   readItems,
   readVms,
   toCluster,
@@ -25,7 +26,7 @@ import { seatStandIns } from './stand-ins';
 interface Cached {
   revision: number;
   state: ClusterState;
-  flavors: Map<string, Flavor>;
+  flavors: KnownFlavors;
 }
 
 interface Changes {
@@ -54,27 +55,38 @@ export async function catchUp(tx: Transaction, row: ClusterRow): Promise<Cluster
   const fresh = cachedState(row.id, row.revision);
   if (fresh) return fresh;
   const known = cache().get(row.id);
-  const flavors = known?.flavors ?? new Map<string, Flavor>();
-  const changes = await readChanges(tx, row, known?.revision ?? -1, flavors);
+  const flavors: KnownFlavors = known?.flavors ?? new Map();
+  const changes = await readChanges(tx, row, known?.revision ?? -1, flavors, !known);
 
   // Another request may have caught up while we read. An older read never overwrites a newer.
   const current = cache().get(row.id) ?? known;
   if (current && current.revision >= row.revision) return current.state;
-  const state =
-    current && !changes.catalog
-      ? update(current.state, changes)
-      : rebuild(row, changes, current?.state);
-  if (row.driver !== 'simulated')
-    seatStandIns(state, state === current?.state ? hostsOf(state, changes.vms) : state.hosts);
+  if (!current || changes.catalog) return keep(row, rebuild(row, changes, current?.state), flavors);
+  const state = update(current.state, changes);
+  return keep(row, state, flavors, hostsOf(state, changes.vms));
+}
+
+/** Caches the state of `row`'s revision, unless a newer one is there. */
+export function keep(
+  row: ClusterRow,
+  state: ClusterState,
+  flavors: KnownFlavors,
+  changedHosts: Iterable<HostState> = state.hosts,
+): ClusterState {
+  const newer = cachedState(row.id, row.revision);
+  if (newer) return newer;
+  if (row.driver !== 'simulated') seatStandIns(state, changedHosts);
   cache().set(row.id, { revision: row.revision, state, flavors });
   return state;
 }
 
-async function readChanges(
+/** With `isFirst`, usage and the catalog are read whether they have changed or not. */
+export async function readChanges(
   tx: Transaction,
   row: ClusterRow,
   after: number,
-  flavors: Map<string, Flavor>,
+  flavors: KnownFlavors,
+  isFirst: boolean,
 ): Promise<Changes> {
   const changes: Changes = {
     vms: await readVms(tx, row.id, after, flavors),
@@ -83,8 +95,8 @@ async function readChanges(
         ? []
         : await tx.tombstone.findMany({ where: { clusterId: row.id, revision: { gt: after } } }),
   };
-  if (row.usageRevision > after) changes.usage = await readLatestUsage(tx, row.id);
-  if (row.catalogRevision <= after) return changes;
+  if (isFirst || row.usageRevision > after) changes.usage = await readLatestUsage(tx, row.id);
+  if (!isFirst && row.catalogRevision <= after) return changes;
 
   const all = async <Kind extends CatalogKind>(kind: Kind) =>
     sortByName<CatalogItem<Kind>>(await readItems(tx, row.id, kind));
@@ -127,30 +139,35 @@ function update(state: ClusterState, changes: Changes): ClusterState {
   return state;
 }
 
-function rebuild(
-  row: ClusterRow,
-  changes: Changes,
-  previous: ClusterState | undefined,
-): ClusterState {
+function rebuild(row: ClusterRow, changes: Changes, earlier?: ClusterState): ClusterState {
   const cluster = toCluster(row);
-  const before = previous?.toSnapshot() ?? emptySnapshot(cluster);
+  const before = earlier?.toSnapshot() ?? emptySnapshot(cluster);
+  const countsAlike =
+    isDeepStrictEqual(earlier?.settings, cluster.settings) &&
+    deletedKeys(changes, 'hosts').length === 0;
+  if (!countsAlike) return new ClusterState(withChanges(before, row, changes));
+  const catalog = withChanges({ ...before, vms: [] }, row, { ...changes, vms: [] });
+  return update(new ClusterState(catalog, earlier), changes);
+}
 
+export function withChanges(before: Snapshot, row: ClusterRow, changes: Changes): Snapshot {
   const hosts = byName(before.hosts);
   for (const name of deletedKeys(changes, 'hosts')) hosts.delete(name);
   for (const host of changes.catalog?.hosts ?? []) hosts.set(host.name, host);
 
-  const vms = new Map(previous?.vms);
+  const vms = new Map<string, Vm>();
+  for (const vm of before.vms) vms.set(vm.id, vm);
   for (const id of deletedKeys(changes, 'vms')) vms.delete(id);
   for (const vm of changes.vms) vms.set(vm.id, vm);
 
-  return new ClusterState({
+  return {
     ...before,
     ...changes.catalog,
-    cluster,
+    cluster: toCluster(row),
     hosts: sortByName([...hosts.values()]),
     vms: [...vms.values()],
     usage: changes.usage ?? before.usage,
-  });
+  };
 }
 
 /** Every process must list hosts alike, since their order breaks ties. */

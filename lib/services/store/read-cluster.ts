@@ -1,10 +1,12 @@
 import { notFound } from '@/lib/model/errors';
 import { nameSchema } from '@/lib/model/fields';
+import { emptySnapshot } from '@/lib/model/snapshot';
 import type { Transaction } from '@/lib/platform/database/client';
-import { runtime } from '@/lib/platform/runtime';
-import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { runtime, sharedValue } from '@/lib/platform/runtime';
+import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { cachedState, catchUp } from './cluster-cache';
-import type { ClusterRow } from './rows';
+import { loadFirst } from './first-load';
+import { type ClusterRow, toCluster } from './rows';
 
 export type ClusterKey = { name: string } | { id: string };
 
@@ -21,17 +23,29 @@ export async function findClusterRow(tx: Transaction, key: ClusterKey): Promise<
   return row;
 }
 
-/** The cluster as it is now. Checks no permission. */
+/** The cluster as it is now. One that is still being filled is empty. Checks no permission. */
 export async function readCluster(key: ClusterKey): Promise<LoadedCluster> {
-  const { db } = runtime();
-  const row = await findClusterRow(db, key);
-  const state = cachedState(row.id, row.revision);
-  if (state) return { row, state };
-  return db.$transaction(
-    async (tx) => {
-      const seen = await findClusterRow(tx, { id: row.id });
-      return { row: seen, state: await catchUp(tx, seen) };
-    },
+  const row = await findClusterRow(runtime().db, key);
+  if (row.stagedUntil) return { row, state: new ClusterState(emptySnapshot(toCluster(row))) };
+  for (;;) {
+    const state = cachedState(row.id, row.revision);
+    if (state) return { row, state };
+    await refreshOnce(row);
+  }
+}
+
+/** Requests share the refresh that is under way. It may have begun too early for a latecomer. */
+function refreshOnce(row: ClusterRow): Promise<unknown> {
+  const underWay = sharedValue('cluster-refreshes', () => new Map<string, Promise<unknown>>());
+  const refreshing = underWay.get(row.id) ?? refresh(row).finally(() => underWay.delete(row.id));
+  underWay.set(row.id, refreshing);
+  return refreshing;
+}
+
+function refresh(row: ClusterRow): Promise<unknown> {
+  if (!cachedState(row.id)) return loadFirst(row);
+  return runtime().db.$transaction(
+    async (tx) => catchUp(tx, await findClusterRow(tx, { id: row.id })),
     { isolationLevel: 'RepeatableRead' },
   );
 }

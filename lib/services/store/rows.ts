@@ -1,13 +1,17 @@
 import type { Cluster, ClusterSettings, Policy } from '@/lib/model/cluster';
 import type { Flavor } from '@/lib/model/flavor';
+import type { Host } from '@/lib/model/host';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { CellPlacement, Placement, Vm, VmOptions, VmState } from '@/lib/model/vm';
 import type { Transaction } from '@/lib/platform/database/client';
-import type { Cluster as ClusterRow } from '@/lib/platform/database/generated/client';
+import { type Cluster as ClusterRow, Prisma } from '@/lib/platform/database/generated/client';
 
 /* Rows to model objects and back. JSON columns were checked on the way in, so they are trusted. */
 
 export type { ClusterRow };
+
+/** Leaves out the clusters that are still being filled. Every list of clusters needs it. */
+export const PUBLISHED = { stagedUntil: null } satisfies Prisma.ClusterWhereInput;
 
 export const CATALOG = {
   hosts: { table: 'Host', noun: 'host' },
@@ -43,6 +47,23 @@ export async function readItems<Kind extends CatalogKind>(
     clusterId,
     afterRevision,
   );
+  return rows.map((row) => JSON.parse(row.spec));
+}
+
+/** A page of a table's rows in the order of their keys. No key is empty, so the first page follows ''. */
+export interface Page {
+  afterKey: string;
+  size: number;
+}
+
+export async function readHostPage(
+  tx: Transaction,
+  clusterId: string,
+  { afterKey, size }: Page,
+): Promise<Host[]> {
+  const rows = await tx.$queryRaw<{ spec: string }[]>`
+    SELECT spec::text FROM "Host" WHERE "clusterId" = ${clusterId} AND name > ${afterKey}
+    ORDER BY name LIMIT ${size}`;
   return rows.map((row) => JSON.parse(row.spec));
 }
 
@@ -87,31 +108,54 @@ export function toVmColumns(vm: Vm): VmColumns {
   };
 }
 
-/** `flavors` makes VMs with equal flavors share one object, and so one parsed shape. */
-export async function readVms(
+/** Makes VMs with equal flavors share one object, and so one parsed shape. */
+export type KnownFlavors = Map<string, Flavor>;
+
+export function readVms(
   tx: Transaction,
   clusterId: string,
   afterRevision: number,
-  flavors: Map<string, Flavor>,
+  flavors: KnownFlavors,
 ): Promise<Vm[]> {
-  const rows = await tx.$queryRaw<{ columns: string; flavor: string }[]>`
-    SELECT (to_jsonb(vm) - 'flavor')::text AS columns, flavor::text
-    FROM "Vm" vm WHERE "clusterId" = ${clusterId} AND revision > ${afterRevision}`;
+  return selectVms(
+    tx,
+    Prisma.sql`"clusterId" = ${clusterId} AND revision > ${afterRevision}`,
+    flavors,
+  );
+}
+
+export function readVmPage(
+  tx: Transaction,
+  clusterId: string,
+  { afterKey, size }: Page,
+  flavors: KnownFlavors,
+): Promise<Vm[]> {
+  const page = Prisma.sql`"clusterId" = ${clusterId} AND id > ${afterKey} ORDER BY id LIMIT ${size}`;
+  return selectVms(tx, page, flavors);
+}
+
+type JsonColumn = 'options' | 'flavor' | 'cells';
+type VmRow = Omit<VmColumns, JsonColumn | 'claim'> &
+  Record<JsonColumn, string> & { claim: string | null };
+
+async function selectVms(tx: Transaction, which: Prisma.Sql, flavors: KnownFlavors): Promise<Vm[]> {
+  const rows = await tx.$queryRaw<VmRow[]>`
+    SELECT id, "projectName", "groupName", state, "hostName",
+      options::text, flavor::text, cells::text, claim::text
+    FROM (SELECT * FROM "Vm" WHERE ${which}) vm`;
   return rows.map((row) => {
     const flavor: Flavor = flavors.get(row.flavor) ?? JSON.parse(row.flavor);
     flavors.set(row.flavor, flavor);
-    const columns: VmColumns = JSON.parse(row.columns);
-    const { id, projectName, groupName, options, state, hostName, cells, claim } = columns;
-    const placement = hostName === null ? null : { host: hostName, cells };
     return {
-      id,
-      ...options,
-      project: projectName,
-      group: groupName,
+      id: row.id,
+      ...JSON.parse(row.options),
+      project: row.projectName,
+      group: row.groupName,
       flavor,
-      state,
-      placement,
-      claim,
+      state: row.state,
+      placement:
+        row.hostName === null ? null : { host: row.hostName, cells: JSON.parse(row.cells) },
+      claim: row.claim === null ? null : JSON.parse(row.claim),
     };
   });
 }
