@@ -15,6 +15,7 @@ import type { FleetGroup, FleetHost } from '@/lib/capacity/fleet';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
 import { useRovingFocus } from '../ui/use-roving-focus';
+import { TILES_AT_A_TIME, useDrawnGroups } from './use-drawn-groups';
 
 const LEVELS = [
   { below: 50, label: 'under 50%', tone: 'var(--color-level-1)' },
@@ -64,7 +65,15 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
   const wanted = useDeferredValue(filter.trim().toLowerCase());
   const hosts = useMemo(() => groups.flatMap((group) => group.hosts), [groups]);
   const tile = TILES.find(({ upTo }) => hosts.length <= upTo);
-  const roving = useRovingFocus(hosts[0]?.name);
+  // In a fleet that is not drawn whole, dimming the others would leave the matches out of sight.
+  const matching = useMemo(
+    () => (hosts.length > TILES_AT_A_TIME && wanted ? onlyMatching(groups, wanted) : groups),
+    [groups, hosts, wanted],
+  );
+  const { drawn, undrawn, end } = useDrawnGroups(matching);
+  const roving = useRovingFocus(drawn[0]?.hosts[0]?.name);
+  const isDrawn = drawn.some((each) => each.hosts.some(({ name }) => name === roving.current));
+  const tabStop = isDrawn ? roving.current : drawn[0]?.hosts[0]?.name;
 
   // One handler for all tiles: thousands of links with their own would be slow to set up.
   const tileOf = (event: SyntheticEvent) =>
@@ -108,30 +117,46 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
         onKeyDown={roving.onKeyDown}
         className="flex flex-wrap gap-2 rounded-xl bg-sunken p-2"
       >
-        {groups.map((group) => (
+        {drawn.map(({ hosts, group }) => (
           <Group
             key={group.aggregates.join('\n')}
             cluster={cluster}
             group={group}
+            hosts={hosts}
             wanted={wanted}
-            tabStop={roving.current}
+            tabStop={tabStop}
             named={tile?.named}
           />
         ))}
+        {matching.length === 0 && <p className="p-1 text-muted">No host has that name.</p>}
       </div>
+      {undrawn > 0 && (
+        <p ref={end} className="text-xs text-muted">
+          Drawing {count(undrawn, 'more host')}…
+        </p>
+      )}
       <Legend />
     </div>
   );
 }
 
+function onlyMatching(groups: FleetGroup[], wanted: string): FleetGroup[] {
+  return groups.flatMap((group) => {
+    const hosts = group.hosts.filter(({ name }) => name.toLowerCase().includes(wanted));
+    return hosts.length > 0 ? { ...group, hosts } : [];
+  });
+}
+
 const Group = memo(function Group(props: {
   cluster: string;
   group: FleetGroup;
+  /** Those of the group that are drawn. */
+  hosts: FleetHost[];
   wanted: string;
   tabStop?: string;
   named?: boolean;
 }) {
-  const { group, wanted, tabStop, named } = props;
+  const { group, hosts, wanted, tabStop, named } = props;
   const paths = clusterPaths(props.cluster);
   return (
     <div className="grow space-y-2 rounded-lg border bg-surface p-3">
@@ -142,7 +167,7 @@ const Group = memo(function Group(props: {
         <span className="text-xs text-muted">{count(group.hosts.length, 'host')}</span>
       </div>
       <div className={named ? 'flex flex-wrap gap-x-1.5 gap-y-5 pb-4' : 'flex flex-wrap gap-0.5'}>
-        {group.hosts.map((host) => (
+        {hosts.map((host) => (
           <a
             key={host.name}
             href={paths.host(host.name)}

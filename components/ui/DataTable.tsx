@@ -2,8 +2,8 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { CsvCell } from '@/lib/formats/csv-writer';
-import { matchingRows } from '@/lib/model/listing';
-import { clampPage, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
+import { matchingRows, pageOf } from '@/lib/model/listing';
+import { type Listing, type ListQuery, PAGE_SIZE, type Page } from '@/lib/model/paging';
 import { formatNumber } from '@/lib/model/words';
 import { param, type SearchParams, withQuery } from '../paths';
 import { ButtonLink } from './Button';
@@ -49,18 +49,16 @@ export function listQuery(params: SearchParams, defaultSort = ''): ListQuery {
 export function DataTable<Row>({ rows, ...props }: TableProps<Row> & { rows: Row[] }) {
   const valued = props.columns.flatMap(({ key, value }) => (value ? [[key, value] as const] : []));
   const query = listQuery(props.params, props.defaultSort);
-  const matching = matchingRows(rows, query, {
+  const listing: Listing<Row> = {
     text: (row) =>
       valued
         .map(([, value]) => value(row))
         .filter((value) => typeof value === 'string')
         .join('\n'),
     sortBy: Object.fromEntries(valued),
-  });
-  const total = matching.length;
-  const page = clampPage(query.page, total);
-  const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-  return <PagedTable page={{ rows: shown, total, page }} allRows={() => matching} {...props} />;
+  };
+  const allRows = () => matchingRows(rows, query, listing);
+  return <PagedTable page={pageOf(rows, query, listing)} allRows={allRows} {...props} />;
 }
 
 interface PagedProps<Row> extends TableProps<Row> {

@@ -1,21 +1,48 @@
 import { compareNames } from './collections';
-import type { Listing, ListQuery } from './paging';
+import { clampPage, type Listing, type ListQuery, PAGE_SIZE, type Page } from './paging';
 
 /** Every row that matches the search, in the order asked for. */
 export function matchingRows<Row>(all: Row[], query: ListQuery, listing: Listing<Row>): Row[] {
-  const words = query.search.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = (row: Row) => {
+  return firstInOrder(searched(all, query, listing), query, listing, Infinity);
+}
+
+/** One page of `matchingRows`, without sorting the rows that come after it. */
+export function pageOf<Row>(all: Row[], query: ListQuery, listing: Listing<Row>): Page<Row> {
+  const rows = searched(all, query, listing);
+  const page = clampPage(query.page, rows.length);
+  const upToPage = firstInOrder(rows, query, listing, page * PAGE_SIZE);
+  return { rows: upToPage.slice((page - 1) * PAGE_SIZE), total: rows.length, page };
+}
+
+function searched<Row>(all: Row[], { search }: ListQuery, listing: Listing<Row>): Row[] {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return all;
+  return all.filter((row) => {
     const text = listing.text(row).toLowerCase();
     return words.every((word) => text.includes(word));
-  };
-  const rows = words.length === 0 ? all : all.filter(matches);
+  });
+}
 
+/** Equal rows keep their order. Most rows cost one comparison, with the last that is still wanted. */
+function firstInOrder<Row>(rows: Row[], query: ListQuery, listing: Listing<Row>, wanted: number) {
   const keyOf = Object.hasOwn(listing.sortBy, query.sort) ? listing.sortBy[query.sort] : undefined;
-  if (!keyOf) return rows;
+  if (!keyOf) return rows.slice(0, wanted);
+  type Keyed = { row: Row; key: string | number };
   const direction = query.descending ? -1 : 1;
-  return rows
-    .map((row) => ({ row, key: keyOf(row) }))
-    .sort((a, b) => direction * compareKeys(a.key, b.key))
+  const compare = (a: Keyed, b: Keyed) => direction * compareKeys(a.key, b.key);
+
+  let best: Keyed[] = [];
+  let last: Keyed | undefined;
+  for (const row of rows) {
+    const keyed = { row, key: keyOf(row) };
+    if (last && compare(keyed, last) >= 0) continue;
+    if (best.push(keyed) < 2 * wanted) continue;
+    best = best.sort(compare).slice(0, wanted);
+    last = best.at(-1);
+  }
+  return best
+    .sort(compare)
+    .slice(0, wanted)
     .map(({ row }) => row);
 }
 
