@@ -8,6 +8,7 @@ await build({
     'embedded-worker': 'lib/platform/database/embedded-worker.ts',
     'planner-worker': 'lib/services/plans/planner-worker.ts',
     'figures-worker': 'lib/services/usage/figures-worker.ts',
+    'import-worker': 'lib/services/import/import-worker.ts',
     'what-if-worker': 'lib/services/what-if/what-if-worker.ts',
   },
   outdir: 'dist',

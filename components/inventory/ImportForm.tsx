@@ -2,10 +2,12 @@
 
 import { useRouter } from 'next/navigation';
 import { useRef, useState } from 'react';
-import type { ImportPreview } from '@/lib/model/import-preview';
+import type { ImportPreview, ImportProgress } from '@/lib/model/import-preview';
 import type { ChosenFile } from '../import/chosen-files';
 import { FilePicker } from '../import/FilePicker';
 import { PreviewView } from '../import/PreviewView';
+import { ProgressNotice } from '../import/ProgressNotice';
+import { sendImport } from '../import/send-import';
 import { clusterPaths } from '../paths';
 import { Button } from '../ui/Button';
 import { FieldRow, NumberField, TextField } from '../ui/fields';
@@ -18,6 +20,7 @@ export function ImportForm({ cluster }: { cluster?: string }) {
   const form = useRef<HTMLFormElement>(null);
   const [files, setFiles] = useState<ChosenFile[]>([]);
   const [preview, setPreview] = useState<ImportPreview>();
+  const [progress, setProgress] = useState<ImportProgress>();
   const { run, failure, dismiss, busy } = useAction();
   const hydrated = useHydrated();
   // Counts changes, so that a preview of what the form said a moment ago is not shown.
@@ -36,18 +39,15 @@ export function ImportForm({ cluster }: { cluster?: string }) {
     else dropPreview();
     const asOf = changes.current;
     dismiss();
+    setProgress(undefined);
     run(async () => {
-      const response = await fetch('/api/imports', {
-        method: 'POST',
-        body,
-        headers: { 'x-requested-with': 'headroom' },
-      });
-      const answer = await response.json();
-      if (!fingerprint && asOf !== changes.current) return;
-      setPreview(response.ok ? answer : undefined);
-      if (!response.ok) return answer;
+      const isWanted = () => fingerprint !== undefined || asOf === changes.current;
+      const answer = await sendImport(body, (latest) => isWanted() && setProgress(latest));
+      if (!isWanted()) return;
+      setPreview('preview' in answer ? answer.preview : undefined);
+      if ('failure' in answer) return answer.failure;
       if (!fingerprint) return;
-      router.push(clusterPaths(answer.cluster).fleet);
+      router.push(clusterPaths(answer.preview.cluster).fleet);
       router.refresh();
     });
   }
@@ -96,9 +96,7 @@ export function ImportForm({ cluster }: { cluster?: string }) {
           </Button>
         )}
       </form>
-      {hydrated && busy && (
-        <Notice>{preview ? 'Importing…' : 'Reading and checking the files…'}</Notice>
-      )}
+      {hydrated && busy && <ProgressNotice progress={progress} />}
       {failure && (
         <Notice tone="bad" details={failure.details}>
           {failure.message}

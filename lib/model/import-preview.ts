@@ -8,6 +8,10 @@ export interface Gap {
   command: string;
 }
 
+/** How far an import, or its preview, has come. */
+export type ImportProgress =
+  { stage: 'reading' | 'comparing' } | { stage: 'writing'; rowsDone: number; rows: number };
+
 /** What an import would do, or has done. */
 export interface ImportPreview {
   cluster: string;

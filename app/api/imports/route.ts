@@ -1,10 +1,13 @@
 import { respond } from '@/app/_server/doors';
 import { readForm } from '@/app/_server/form';
+import { PROGRESS_TYPE } from '@/components/import/send-import';
 import { MAX_FILE_BYTES } from '@/lib/formats/read-file';
 import { HeadroomError, invalid } from '@/lib/model/errors';
+import type { ImportProgress } from '@/lib/model/import-preview';
 import { formatMiB } from '@/lib/model/words';
 import { requireAdmin } from '@/lib/services/access';
 import { previewImport, runImport } from '@/lib/services/import/import-files';
+import { withProgress } from './with-progress';
 
 /** A route rather than a server action, so that only this address accepts a large body. */
 export function POST(request: Request): Promise<Response> {
@@ -37,8 +40,14 @@ export function POST(request: Request): Promise<Response> {
       memoryMiB: form.number('memoryMiB'),
     };
     const fingerprint = form.optional('fingerprint');
-    return Response.json(
-      await (fingerprint ? runImport(actor, wanted, fingerprint) : previewImport(actor, wanted)),
-    );
+    const answer = (report?: (progress: ImportProgress) => void) =>
+      respond(async () =>
+        Response.json(
+          await (fingerprint
+            ? runImport(actor, wanted, fingerprint, report)
+            : previewImport(actor, wanted, report)),
+        ),
+      );
+    return request.headers.get('accept') === PROGRESS_TYPE ? withProgress(answer) : answer();
   });
 }

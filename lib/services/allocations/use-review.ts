@@ -31,7 +31,7 @@ export async function measuredUse(
   project?: string,
 ): Promise<ClassUse[]> {
   const since = new Date(Date.now() - state.settings.useReview.days * DAY_MS);
-  return classUses(state, await usageOfVms(row.id, since), project);
+  return classUses(state, await usageOfVms(row.id, since, project), project);
 }
 
 const ORDER: ClassUse['verdict'][] = ['poor', 'no-data', 'fine'];

@@ -130,7 +130,9 @@ test("a connected cloud's word wins, and it takes only host files", async () => 
     'hosts/other/caps.xml': CAPS,
   });
   expect(state.host('cmp-1').spec).toMatchObject({ known: 'all', cpuRatio: 2 });
-  expect(state.vm(UUID).placement.cells).toEqual([{ cell: 1, pins: [2, 6] }]);
+  expect(state.vm(UUID).placement.cells).toEqual([
+    { cell: 1, pins: [2, 6], emulatorCpu: 3, emulatorAssumed: true },
+  ]);
   expect(notes.join()).toMatch(/no host named other.*is 16 in nova.conf.*other pins for db/);
   const files = [file('cloud.json', writeSnapshot(state.toSnapshot()))];
   await expect(previewImport(ADMIN, { cluster, files })).rejects.toThrow('from its cloud');

@@ -1,41 +1,35 @@
-import { summariseReading } from '@/lib/formats/read-file';
-import { readFiles } from '@/lib/formats/read-files';
-import { type InputFile, ofKind, type Reading } from '@/lib/formats/reading';
-import { clusterSchema } from '@/lib/model/cluster';
-import { conflict, invalid, parseInput, stale } from '@/lib/model/errors';
-import type { ImportPreview } from '@/lib/model/import-preview';
+import { deserialize } from 'node:v8';
+import { invalid, stale } from '@/lib/model/errors';
+import type { ImportPreview, ImportProgress } from '@/lib/model/import-preview';
 import { emptySnapshot } from '@/lib/model/snapshot';
 import type { Actor } from '@/lib/model/user';
 import { listNames } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
-import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { requireAdmin } from '../access';
-import { inNewCluster } from '../inventory/clusters';
+import { isBlank, stageCluster } from '../inventory/staging';
 import { refuseWhileBusy } from '../operations/begin';
+import { isConnected } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
-import { readCluster } from '../store/read-cluster';
-import { readVmUsage } from '../usage/from-files';
-import { rollUp, rollUpHostSamples } from '../usage/roll-up';
-import { outlineSnapshot } from './outline';
-import { outlineFiles } from './outline-files';
-import { compareWith, countChanges, fingerprintOf, publish } from './publish';
+import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { applyWrite, type Write } from '../store/writes';
+import { readOffThread, workOutOffThread } from './off-thread';
+import type { ImportRequest, Outcome, Upload } from './work-out';
 
-export interface ImportRequest {
-  files: InputFile[];
-  /** The cluster to import into. It is created if need be. A snapshot names its own. */
-  cluster?: string;
-  /** For host files: the hosts that they describe, such as `cmp-[01-20]` or `@aggregate`. Without it, their paths say. */
-  hosts?: string;
-  /** For host files that do not state it: each host's memory. */
-  memoryMiB?: number;
-}
+export type { ImportRequest };
+
+type Report = (progress: ImportProgress) => void;
+
+/** Fewer rows are written in about a second, so a blank cluster is simply filled. */
+const ROWS_WORTH_STAGING = 5000;
 
 /** Says what an import would do, and changes nothing. */
-export async function previewImport(actor: Actor, request: ImportRequest): Promise<ImportPreview> {
-  const job = await readRequest(actor, request);
-  if (!job.exists) return workOut(job, new ClusterState(emptySnapshot(job.cluster)), false).preview;
-  const { row, state } = await readCluster({ name: job.cluster.name });
-  return workOut(job, state, row.driver !== 'simulated').preview;
+export async function previewImport(
+  actor: Actor,
+  request: ImportRequest,
+  report: Report = () => {},
+): Promise<ImportPreview> {
+  const { upload, target } = await begin(actor, request, report);
+  return (await compare(upload, target, { wantsWrites: false })).preview;
 }
 
 /** Imports all or nothing. With a preview's `fingerprint`, only if it still does what was shown. */
@@ -43,94 +37,81 @@ export async function runImport(
   actor: Actor,
   request: ImportRequest,
   fingerprint?: string,
+  report: Report = () => {},
 ): Promise<ImportPreview> {
-  const job = await readRequest(actor, request);
-
-  async function apply(change: ClusterChange): Promise<ImportPreview> {
-    const isConnected = change.row.driver !== 'simulated';
-    const { after, differences, vmUsage, preview } = workOut(job, change.state, isConnected);
-    if (job.snapshot || listsVms(job.readings)) await refuseWhileBusy(change);
-    if (fingerprint && fingerprint !== preview.fingerprint)
-      throw stale(`Cluster ${job.cluster.name}`);
-    await publish(change, after, differences);
-    if (after.usage.length > 0) await rollUpHostSamples(change.tx, change.row.id);
-    await rollUp(change.tx, change.row.id, 'vm', vmUsage);
-    await change.audit(
-      'cluster.import',
-      `Imported ${listNames(job.readings.map(({ file }) => file))}`,
+  const { upload, target } = await begin(actor, request, report);
+  const outcome = await compare(upload, target, { wantsWrites: true });
+  const isStaged =
+    !target || (outcome.rows > ROWS_WORTH_STAGING && (await isBlank(runtime().db, target.row.id)));
+  if (isStaged) {
+    requireAsShown(outcome, fingerprint);
+    const writes = opened(outcome, report);
+    await stageCluster(
+      actor,
+      { cluster: outcome.cluster, writes, replacing: target?.row },
+      (change) => record(change, outcome),
     );
-    return preview;
+    return outcome.preview;
   }
 
-  return job.exists
-    ? changeCluster(actor, { name: job.cluster.name }, apply)
-    : inNewCluster(actor, job.cluster, apply);
+  return changeCluster(actor, { id: target.row.id }, async (change) => {
+    if (upload.listsVms) await refuseWhileBusy(change);
+    // Under the lock nothing can change again, so a busy cluster cannot put the import off for ever.
+    const current = (await change.isUnchangedSince(target.row.revision))
+      ? outcome
+      : await compare(upload, change, { wantsWrites: true });
+    requireAsShown(current, fingerprint);
+    if (current.settingsChanged) await change.saveCluster(current.cluster);
+    for (const write of opened(current, report)) await applyWrite(change, write);
+    await record(change, current);
+    return current.preview;
+  });
 }
 
-type Job = Awaited<ReturnType<typeof readRequest>>;
-
-async function readRequest(actor: Actor, request: ImportRequest) {
+/** Reads the files, and the cluster that they are for if it exists. */
+async function begin(
+  actor: Actor,
+  request: ImportRequest,
+  report: Report,
+): Promise<{ upload: Upload; target: LoadedCluster | null }> {
   requireAdmin(actor);
   if (request.files.length === 0) throw invalid('Choose at least one file.', 'files');
-  const { readings, skipped } = await readFiles(request.files);
-  const [first] = readings;
-  const snapshot = readings.length === 1 && first?.kind === 'snapshot' ? first.snapshot : undefined;
-  const whole = readings.find((reading) => reading.kind === 'snapshot');
-  if (whole && !snapshot)
-    throw invalid(`${whole.file} holds a whole cluster. Import it on its own.`, 'files');
-
-  const name = request.cluster?.trim() || snapshot?.cluster.name;
-  if (!name) throw invalid('Name the cluster that these files belong to.', 'cluster');
-  // Lists come from a cloud whose scheduler and Nova build we know nothing of.
-  const settings =
-    ofKind(readings, 'tables').length > 0 ? { policyAssumed: true, priorityEnforced: false } : {};
-  const cluster = parseInput(clusterSchema, { settings, ...snapshot?.cluster, name });
-  const exists = (await runtime().db.cluster.count({ where: { name: cluster.name } })) > 0;
-  return { request, readings, skipped, snapshot, cluster, exists };
+  report({ stage: 'reading' });
+  const upload = await readOffThread(request);
+  report({ stage: 'comparing' });
+  const { name } = upload.cluster;
+  const exists = (await runtime().db.cluster.count({ where: { name } })) > 0;
+  return { upload, target: exists ? await readCluster({ name }) : null };
 }
 
-function listsVms(readings: Reading[]): boolean {
-  return ofKind(readings, 'tables').some(({ tables }) => tables.some(({ kind }) => kind === 'vms'));
-}
-
-function listsInventory(reading: Reading): boolean {
-  if (reading.kind !== 'tables') return reading.kind === 'snapshot';
-  return reading.tables.some(({ kind }) => kind !== 'usage' && kind !== 'vmUsage');
-}
-
-function refuseInventory({ readings, cluster }: Job): void {
-  const inventory = readings.find(listsInventory);
-  if (!inventory) return;
-  throw conflict(
-    `${cluster.name} takes its hosts and VMs from its cloud, so ${inventory.file} cannot go into it. Import only host files and usage here, or name another cluster.`,
-    'cluster',
+function compare(
+  upload: Upload,
+  target: LoadedCluster | null,
+  { wantsWrites }: { wantsWrites: boolean },
+): Promise<Outcome> {
+  return workOutOffThread(
+    { upload, wantsWrites, exists: target !== null, isConnected: !!target && isConnected(target) },
+    target?.state.toSnapshot() ?? emptySnapshot(upload.cluster),
   );
 }
 
-function workOut(job: Job, current: ClusterState, isConnected: boolean) {
-  const { request, readings, skipped, snapshot, cluster, exists } = job;
-  if (isConnected) refuseInventory(job);
-  const { after, notes, gaps } = snapshot
-    ? outlineSnapshot(current, snapshot)
-    : outlineFiles(current, readings, {
-        isConnected,
-        hosts: request.hosts ?? '',
-        memoryMiB: request.memoryMiB ?? null,
-      });
-  const differences = compareWith(current, after);
-  const vmUsage = readVmUsage(readings, after.vms);
-  notes.push(...vmUsage.notes);
-  if (snapshot && differences.settingsChanged)
-    notes.push("The cluster's settings and policy are replaced by the file's.");
-  const preview: ImportPreview = {
-    cluster: cluster.name,
-    createsCluster: !exists,
-    changes: countChanges(differences),
-    files: readings.map((reading) => ({ name: reading.file, summary: summariseReading(reading) })),
-    skipped,
-    gaps,
-    notes,
-    fingerprint: fingerprintOf(differences),
-  };
-  return { after, differences, vmUsage: vmUsage.measurements, preview };
+function requireAsShown({ preview }: Outcome, fingerprint: string | undefined): void {
+  if (fingerprint && fingerprint !== preview.fingerprint) throw stale(`Cluster ${preview.cluster}`);
+}
+
+/** Opens each batch when its turn has come. */
+function* opened({ batches, rows }: Outcome, report: Report): Generator<Write> {
+  let rowsDone = 0;
+  for (const batch of batches) {
+    report({ stage: 'writing', rowsDone, rows });
+    const write: Write = deserialize(batch);
+    yield write;
+    rowsDone += write.rows.length;
+  }
+  report({ stage: 'writing', rowsDone, rows });
+}
+
+function record(change: ClusterChange, { preview }: Outcome): Promise<void> {
+  const files = preview.files.map(({ name }) => name);
+  return change.audit('cluster.import', `Imported ${listNames(files)}`);
 }

@@ -6,6 +6,7 @@ import type { Vm } from '@/lib/model/vm';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { ClusterChange } from '../store/cluster-change';
 import { CATALOG_KINDS, type CatalogItem, type CatalogKind } from '../store/rows';
+import { applyWrite, type Write } from '../store/writes';
 import { type Difference, differenceOf } from './difference';
 
 export interface Differences {
@@ -52,24 +53,27 @@ export function fingerprintOf({ settingsChanged, catalog, vms }: Differences): s
     .digest('hex');
 }
 
-/** Writes only what differs, in the order that the foreign keys need. */
+/** Writes only what differs. */
 export async function publish(
   change: ClusterChange,
   after: Snapshot,
   differences: Differences,
 ): Promise<void> {
-  const { settingsChanged, catalog, vms } = differences;
-  if (settingsChanged) await change.saveCluster(after.cluster);
-  for (const { kind, difference } of catalog) {
-    await change.saveItems(kind, [...difference.added, ...difference.changed]);
-  }
-  await change.saveVms([...vms.added, ...vms.changed]);
-  await change.deleteVms(vms.removed.map((vm) => vm.id));
-  for (const { kind, difference } of catalog) {
-    await change.deleteItems(
-      kind,
-      difference.removed.map((item) => item.name),
-    );
-  }
-  await change.addUsage(after.usage);
+  if (differences.settingsChanged) await change.saveCluster(after.cluster);
+  for (const write of writesOf(after, differences)) await applyWrite(change, write);
+}
+
+/** In the order that the foreign keys need. */
+export function writesOf({ usage }: Snapshot, { catalog, vms }: Differences): Write[] {
+  return [
+    ...catalog.map(({ kind, difference: { added, changed } }): Write => {
+      return { do: 'save-items', kind, rows: [...added, ...changed] };
+    }),
+    { do: 'save-vms', rows: [...vms.added, ...vms.changed] },
+    { do: 'delete-vms', rows: vms.removed.map(({ id }) => id) },
+    ...catalog.map(({ kind, difference: { removed } }): Write => {
+      return { do: 'delete-items', kind, rows: removed.map(({ name }) => name) };
+    }),
+    { do: 'add-usage', rows: usage },
+  ];
 }

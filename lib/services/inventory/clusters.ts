@@ -15,6 +15,7 @@ import { isConnected } from '../operations/driver-of';
 import { forgetCluster } from '../store/cluster-cache';
 import { ClusterChange, changeCluster } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { PUBLISHED } from '../store/rows';
 import { checkHostsExist } from './aggregates';
 import { describeViolations, nameViolators, refuseIfBreaking, violationsAfter } from './guard';
 
@@ -31,6 +32,7 @@ export interface ClusterSummary {
 export async function listClusters(actor: Actor): Promise<ClusterSummary[]> {
   requireAdmin(actor);
   const rows = await runtime().db.cluster.findMany({
+    where: PUBLISHED,
     select: {
       name: true,
       description: true,
@@ -45,7 +47,7 @@ export async function listClusters(actor: Actor): Promise<ClusterSummary[]> {
 
 export async function listClusterNames(actor: Actor): Promise<string[]> {
   requireAdmin(actor);
-  const rows = await runtime().db.cluster.findMany({ select: { name: true } });
+  const rows = await runtime().db.cluster.findMany({ where: PUBLISHED, select: { name: true } });
   return rows.map(({ name }) => name).sort(compareNames);
 }
 
@@ -150,10 +152,10 @@ export async function deleteCluster(actor: Actor, name: string): Promise<void> {
   forgetCloud(id);
 }
 
-async function refuseTakenName(tx: Transaction, name: string): Promise<void> {
+export async function refuseTakenName(tx: Transaction, name: string): Promise<void> {
   if (await tx.cluster.count({ where: { name } })) throw nameTaken(name);
 }
 
-function nameTaken(name: string): HeadroomError {
+export function nameTaken(name: string): HeadroomError {
   return conflict(`There is already a cluster named ${name}.`, 'name');
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { cluster, flavor, host, pinned, pinnedHost, policy, start } from '@/test/builders';
 import { ADMIN, reloaded, stateOf, store, useRuntime } from '@/test/services';
-import { recordSimulatedUsage } from '../usage';
+import { collectSimulatedUsage } from '../usage/collect';
 import { viewVmHistory } from '../vms/history';
 import { updateVm } from '../vms/lifecycle';
 import { deleteAggregate, saveAggregate } from './aggregates';
@@ -134,7 +134,7 @@ test('catching up by revision gives what a fresh load gives', async () => {
   await saveHost(ADMIN, name, host('new'), null);
   await edit(name, 'hosts', 'share', { cpuRatio: 2 });
   await updateCluster(ADMIN, name, { name, settings: { simulation: { usage: true } } }, 0);
-  await recordSimulatedUsage();
+  await collectSimulatedUsage();
   const caughtUp = await textOf(name);
 
   const fresh = await reloaded(name);

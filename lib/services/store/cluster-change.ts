@@ -59,6 +59,13 @@ export class ClusterChange {
     return audit(this.tx, this.actor, { action, summary, clusterName: this.row.name });
   }
 
+  /** Whether its settings, catalog and VMs are as they were at `revision`. Usage does not count. */
+  async isUnchangedSince(revision: number): Promise<boolean> {
+    if (this.row.catalogRevision > revision) return false;
+    const later = { where: { clusterId: this.row.id, revision: { gt: revision } } };
+    return (await this.tx.vm.count(later)) + (await this.tx.tombstone.count(later)) === 0;
+  }
+
   async saveCluster({ name, description, settings, policy }: Cluster): Promise<void> {
     const { revision } = this.row;
     await this.updateRow({

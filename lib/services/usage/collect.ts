@@ -1,22 +1,32 @@
 import { simulateUsage, simulateVmUsage } from '@/lib/drivers/simulated/usage';
+import { slicesOf } from '@/lib/model/collections';
 import { hasPower } from '@/lib/model/host';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
+import { sweepAbandonedClusters } from '../inventory/staging';
 import { changeCluster } from '../store/cluster-change';
+import { PUBLISHED } from '../store/rows';
 import { recordCapacity } from './capacity-history';
 import { fetchIfDue } from './fetch';
 import { isDue } from './interval';
 import { prune } from './retention';
 import { rollUp, rollUpHostSamples } from './roll-up';
 
+/** Each holds the cluster's lock, and the embedded database. */
+const HOSTS_PER_TRANSACTION = 500;
+
 /** Runs every minute. What fails for one cluster holds up no other. */
 export async function collectUsage(): Promise<void> {
   const { db, log } = runtime();
   const report = (error: unknown) => log.error(error, 'Usage could not be collected');
+  await sweepAbandonedClusters().catch((error) => log.error(error, 'The sweep failed'));
   await collectSimulatedUsage().catch(report);
   const sources = await db.usageSource.findMany();
   await Promise.all(sources.map((source) => fetchIfDue(source).catch(report)));
-  const clusters = await db.cluster.findMany({ select: { id: true, usageRevision: true } });
+  const clusters = await db.cluster.findMany({
+    where: PUBLISHED,
+    select: { id: true, usageRevision: true },
+  });
   for (const { id, usageRevision } of clusters) await keepHistory(id, usageRevision).catch(report);
 }
 
@@ -24,7 +34,11 @@ async function keepHistory(clusterId: string, usageRevision: number): Promise<vo
   const now = new Date();
   const rolledUpTo = sharedValue('usage-rolled-up-to', () => new Map<string, number>());
   if (rolledUpTo.get(clusterId) !== usageRevision) {
-    await runtime().db.$transaction((tx) => rollUpHostSamples(tx, clusterId));
+    const { db } = runtime();
+    const hosts = await db.host.findMany({ where: { clusterId }, select: { name: true } });
+    const names = hosts.map(({ name }) => name);
+    for (const some of slicesOf(names, HOSTS_PER_TRANSACTION))
+      await db.$transaction((tx) => rollUpHostSamples(tx, clusterId, some));
     rolledUpTo.set(clusterId, usageRevision);
   }
   await prune(clusterId, now);
@@ -36,6 +50,7 @@ export async function collectSimulatedUsage(): Promise<void> {
   const { db } = runtime();
   const clusters = await db.cluster.findMany({
     where: {
+      ...PUBLISHED,
       driver: 'simulated',
       usageSource: null,
       settings: { path: ['simulation', 'usage'], equals: true },

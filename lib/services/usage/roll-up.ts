@@ -1,10 +1,11 @@
+import { slicesOf } from '@/lib/model/collections';
 import type { Measurement, Period, Subject } from '@/lib/model/usage';
 import type { Transaction } from '@/lib/platform/database/client';
 import { Prisma } from '@/lib/platform/database/generated/client';
 import { keptPeriods } from './retention';
 
 /** Short statements, so that the embedded database can answer pages between them. */
-const ROWS_PER_STATEMENT = 2000;
+const ROWS_PER_STATEMENT = 500;
 
 /** Adds measurements to the hours and days that they fall in. Adding one again changes nothing. */
 export async function rollUp(
@@ -13,9 +14,8 @@ export async function rollUp(
   subject: Subject,
   measurements: Measurement[],
 ): Promise<void> {
-  const oldestFirst = measurements.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  for (let start = 0; start < oldestFirst.length; start += ROWS_PER_STATEMENT) {
-    const rows = JSON.stringify(oldestFirst.slice(start, start + ROWS_PER_STATEMENT));
+  for (const slice of slicesOf(oldestFirst(measurements), ROWS_PER_STATEMENT)) {
+    const rows = JSON.stringify(slice);
     const source = Prisma.sql`
       SELECT * FROM jsonb_to_recordset(${rows}::jsonb) AS given
         (key text, at timestamptz, "cpuPercent" float8, "memoryUsedMiB" float8, simulated boolean)`;
@@ -23,16 +23,26 @@ export async function rollUp(
   }
 }
 
+/** A period takes only samples that are newer than those it has. */
+export function oldestFirst(measurements: Measurement[]): Measurement[] {
+  return measurements.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
 /** Rolls up what drivers and imports have stored. The scheduler needs only each host's latest. */
-export async function rollUpHostSamples(tx: Transaction, clusterId: string): Promise<void> {
+export async function rollUpHostSamples(
+  tx: Transaction,
+  clusterId: string,
+  hosts?: string[],
+): Promise<void> {
+  const ofHosts = hosts ? Prisma.sql`AND "hostName" = ANY(${hosts}::text[])` : Prisma.empty;
   const source = Prisma.sql`
     SELECT "hostName" AS key, at, "cpuPercent", "memoryUsedMiB", simulated
-    FROM "UsageSample" WHERE "clusterId" = ${clusterId}`;
+    FROM "UsageSample" WHERE "clusterId" = ${clusterId} ${ofHosts}`;
   // The cluster's lock, so that no sample arrives between the two statements.
   await tx.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
   await merge(tx, clusterId, 'host', source);
   await tx.$executeRaw`
-      DELETE FROM "UsageSample" older WHERE "clusterId" = ${clusterId} AND EXISTS (
+      DELETE FROM "UsageSample" older WHERE "clusterId" = ${clusterId} ${ofHosts} AND EXISTS (
         SELECT FROM "UsageSample"
         WHERE "clusterId" = older."clusterId" AND "hostName" = older."hostName" AND at > older.at)`;
 }

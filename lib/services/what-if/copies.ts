@@ -6,15 +6,16 @@ import type { Transaction } from '@/lib/platform/database/client';
 import type { Prisma, WhatIf } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { requireAdmin } from '../access';
-import { inNewCluster } from '../inventory/clusters';
+import { stageCluster } from '../inventory/staging';
 import { findClusterRow, readCluster } from '../store/read-cluster';
-import { CATALOG_KINDS, type ClusterRow } from '../store/rows';
+import { type ClusterRow, PUBLISHED } from '../store/rows';
+import { writesToFill } from '../store/writes';
 
 /** A copy that someone has since connected to a cloud is a copy no more. */
 const IS_COPY = { driver: 'simulated', whatIf: { isNot: null } } satisfies Prisma.ClusterWhereInput;
 
 /** The clusters that tenants and reviewers may learn of. */
-export const OFFERED_CLUSTERS = { NOT: IS_COPY } satisfies Prisma.ClusterWhereInput;
+export const OFFERED_CLUSTERS = { ...PUBLISHED, NOT: IS_COPY } satisfies Prisma.ClusterWhereInput;
 
 export interface WhatIfView {
   /** Null unless the cluster is itself a copy. */
@@ -50,15 +51,16 @@ export async function copyCluster(actor: Actor, cluster: string, name: string): 
   const wanted = parseInput(clusterSchema, { name });
   const original = await readCluster({ name: cluster });
   const copy = copyOf(original.state.toSnapshot(), wanted.name);
-  await inNewCluster(actor, copy.cluster, async (change) => {
-    for (const kind of CATALOG_KINDS) await change.saveItems(kind, copy[kind]);
-    await change.saveVms(copy.vms);
-    await change.addUsage(copy.usage);
-    await change.tx.whatIf.create({
-      data: { clusterId: change.row.id, originalId: original.row.id },
-    });
-    await change.audit('cluster.create', `Copied ${cluster} to ${wanted.name}`);
-  });
+  await stageCluster(
+    actor,
+    { cluster: copy.cluster, writes: writesToFill(copy) },
+    async (change) => {
+      await change.tx.whatIf.create({
+        data: { clusterId: change.row.id, originalId: original.row.id },
+      });
+      await change.audit('cluster.create', `Copied ${cluster} to ${wanted.name}`);
+    },
+  );
   return wanted.name;
 }
 
