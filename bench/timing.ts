@@ -19,3 +19,9 @@ export function medianMs(runs: number, work: () => void): number {
   });
   return roundMs(percentile(samples, 0.5));
 }
+
+export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
