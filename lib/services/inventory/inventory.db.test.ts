@@ -73,7 +73,6 @@ describe('a refused change names the cause and changes nothing', () => {
       /break 2 VMs/,
     ],
     ['deleting a host in use', (name) => deleteHost(ADMIN, name, 'pin'), /still has 1 VM: db/],
-    ['deleting a flavor in use', (name) => deleteFlavor(ADMIN, name, 's4.8'), /still has 2 VMs/],
     [
       'deleting a project in use',
       (name) => deleteProject(ADMIN, name, 'default'),
@@ -144,6 +143,12 @@ test('catching up by revision gives what a fresh load gives', async () => {
   expect(fresh.host('pin').load).toMatchObject({ simulated: true });
   await deleteCluster(ADMIN, name);
   await expect(stateOf(name)).rejects.toMatchObject({ code: 'not-found' });
+});
+
+test('deleting a flavor in use retires it', async () => {
+  const name = await smallCloud();
+  await deleteFlavor(ADMIN, name, 's4.8');
+  expect((await stateOf(name)).flavor('s4.8').retired).toBe(true);
 });
 
 test('a change to a VM does not reload the cluster', async () => {

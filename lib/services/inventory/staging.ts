@@ -62,7 +62,7 @@ export async function stageCluster(
         data,
       });
       if (!row) throw conflict('This was held up for too long, and nothing was stored. Try again.');
-      await work(new ClusterChange(tx, actor, { ...row, name: cluster.name }, state));
+      await work(new ClusterChange(tx, actor, { ...row, name: cluster.name, revision: 0 }, state));
     });
   }
 
