@@ -25,7 +25,7 @@ export function findPages() {
 export function findRoutes() {
   return filesNamed('route.ts').flatMap((file) => {
     const methods = readFileSync(`app/${file}`, 'utf8').matchAll(
-      /^export .*?\b(GET|POST|PUT|PATCH|DELETE)\b/gm,
+      /^export .*?\b(GET|POST|PUT|PATCH|DELETE|OPTIONS)\b/gm,
     );
     return Array.from(methods, ([, method]) => `${method} ${patternOf(file)}`);
   });

@@ -55,30 +55,34 @@ describe.each(OPERATIONS)('$id', (operation) => {
       );
   });
 
-  test.runIf(method !== 'GET')('names the bad field of a body, and changes nothing', async () => {
-    const address = addressOf(operation, at);
-    const audited = await runtime().db.auditEntry.count();
-    for (const bad of ['{"name":', 'name=x', '\0', Buffer.from([0x22, 0xff, 0x22])])
-      expectNamed(await call(address, bad), 'body', String(bad));
-    const schema = body?.schema ?? { type: 'object', additionalProperties: false };
-    for (const { field, text } of spoiledBodies(schema))
-      expectNamed(await call(address, text), field, text);
-    const declared = { 'content-length': String(2 ** 30) };
-    expect((await call(address, '{}', declared)).error).toMatchObject({ code: 'too-large' });
-    expect(await runtime().db.auditEntry.count()).toBe(audited);
-  });
+  if (method !== 'GET') {
+    test('names the bad field of a body, and changes nothing', async () => {
+      const address = addressOf(operation, at);
+      const audited = await runtime().db.auditEntry.count();
+      for (const bad of ['{"name":', 'name=x', '\0', Buffer.from([0x22, 0xff, 0x22])])
+        expectNamed(await call(address, bad), 'body', String(bad));
+      const schema = body?.schema ?? { type: 'object', additionalProperties: false };
+      for (const { field, text } of spoiledBodies(schema))
+        expectNamed(await call(address, text), field, text);
+      const declared = { 'content-length': String(2 ** 30) };
+      expect((await call(address, '{}', declared)).error).toMatchObject({ code: 'too-large' });
+      expect(await runtime().db.auditEntry.count()).toBe(audited);
+    });
+  }
 
-  test.runIf(names('path').length > 0)('has no fault for what does not exist', async () => {
-    for (const { name } of names('path').filter((each) => each.name !== 'step')) {
-      const isCreated = operation.id === 'importSnapshot';
-      const reply = await call(
-        addressOf(operation, { ...at, [name]: 'constructor%25' }),
-        body?.example,
-      );
-      expect(reply.status, name).toBe(isCreated ? 200 : 404);
-      if (isCreated) await admin.ok('DELETE', '/clusters/constructor%25');
-    }
-  });
+  if (names('path').length > 0) {
+    test('has no fault for what does not exist', async () => {
+      for (const { name } of names('path').filter((each) => each.name !== 'step')) {
+        const isCreated = operation.id === 'importSnapshot';
+        const reply = await call(
+          addressOf(operation, { ...at, [name]: 'constructor%25' }),
+          body?.example,
+        );
+        expect(reply.status, name).toBe(isCreated ? 200 : 404);
+        if (isCreated) await admin.ok('DELETE', '/clusters/constructor%25');
+      }
+    });
+  }
 });
 
 test('bad bodies reach into unions, lists and maps', () => {

@@ -130,14 +130,16 @@ describe.each(OPERATIONS)('$id', (operation) => {
     await runtime().db.cluster.deleteMany({ where: { name: cluster } });
   });
 
-  test.runIf(role !== 'admin')('has no field for a host, a pin or other projects', () => {
-    const [success] = Object.values(operation.responses);
-    const fields = fieldsIn(success);
-    expect(fields).not.toEqual([]);
-    expect(
-      fields.filter((name) => /host|pin|cell|placement|claim|specs|projects/i.test(name)),
-    ).toEqual([]);
-  });
+  if (role !== 'admin') {
+    test('has no field for a host, a pin or other projects', () => {
+      const [success] = Object.values(operation.responses);
+      const fields = fieldsIn(success);
+      expect(fields).not.toEqual([]);
+      expect(
+        fields.filter((name) => /host|pin|cell|placement|claim|specs|projects/i.test(name)),
+      ).toEqual([]);
+    });
+  }
 });
 
 test('operation ids are unique, and every body has an example', () => {

@@ -4,7 +4,7 @@ import { openApiDocument } from './openapi';
 
 interface Schema {
   $ref?: string;
-  type?: string;
+  type?: string | string[];
   format?: string;
   title?: string;
   description?: string;

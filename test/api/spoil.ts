@@ -2,7 +2,8 @@ import { resolve } from './client';
 
 /* Makes bad bodies from a JSON schema: each differs from a good one in one field. */
 
-export const DEEP = `${'['.repeat(100_000)}${']'.repeat(100_000)}`;
+/** Deeper than any recursive walk survives. */
+export const DEEP = `${'['.repeat(15_000)}${']'.repeat(15_000)}`;
 const OF_EACH_TYPE = { string: '"text"', number: '1', boolean: 'true', array: '[]', object: '{}' };
 const HERE = '<the bad value>';
 
