@@ -67,7 +67,7 @@ test('a cluster is built by hand, with names that stay text, and deleted', async
   await fillIn(page, { 'Other extra specs': 'hw:cpu_priority=low' });
   await button(page, 'Create flavor').click();
 
-  await link(page.getByRole('table'), 'Will it fit?').click();
+  await link(page, '4 more of low fit').click();
   await field(page, 'Priority').selectOption('high');
   await expect(main(page).getByRole('alert')).toContainText(
     'Priority high needs hw:cpu_policy=dedicated',

@@ -1,7 +1,8 @@
+import { SlotCounter } from '@/lib/capacity/slot-counter';
 import { itemAt, sum } from '@/lib/model/collections';
 import type { Board, Place } from '../board';
+import type { Kind } from '../problem/kind';
 import { admits } from '../problem/problem';
-import { SlotCounter } from './slot-counter';
 
 export function isFreed({ site, movable }: Place): boolean {
   return site.canBeFreed && movable.length === 0;
@@ -9,16 +10,16 @@ export function isFreed({ site, movable }: Place): boolean {
 
 /** What the moves on the board win. Only the hosts that they have changed are counted again. */
 export class Tally {
-  private readonly counter: SlotCounter | null;
+  private readonly kind: Kind | null;
+  private counter: SlotCounter | null = null;
   /** For the target or the reserve, by the host's position on the board. */
   private readonly slotsByPosition: number[] = [];
   private readonly isLocal: boolean;
   private changesSeen: number;
 
   constructor(private readonly board: Board) {
-    const { state, task, filters, target, guests } = board.problem;
-    const kind = task.prize && (target ?? guests[0]?.kind);
-    this.counter = kind ? new SlotCounter(state, kind, filters) : null;
+    const { task, filters, target, guests } = board.problem;
+    this.kind = (task.prize && (target ?? guests[0]?.kind)) || null;
     this.isLocal = filters.every((filter) => filter.kind !== 'opaque');
     this.changesSeen = board.changes.length;
     this.count(board.places);
@@ -34,7 +35,7 @@ export class Tally {
   slots(): number {
     this.catchUp();
     const onHosts = sum(this.slotsByPosition, (slots) => slots);
-    return Math.min(onHosts, this.counter?.inCluster() ?? 0);
+    return Math.min(onHosts, this.counter?.clusterRoom.slots ?? 0);
   }
 
   /** The fewest empty hosts that must stay on for the reserve. Null if all of them are too few. */
@@ -66,11 +67,11 @@ export class Tally {
   }
 
   private count(places: Iterable<Place>): void {
-    const { counter } = this;
-    if (!counter) return;
-    if (!this.isLocal) counter.prepare();
+    const { kind, board } = this;
+    if (!kind) return;
+    if (!this.counter || !this.isLocal) this.counter = new SlotCounter(board.problem.state, kind.sample);
     for (const { site, position } of places) {
-      this.slotsByPosition[position] = admits(site, counter.kind) ? counter.on(site.host) : 0;
+      this.slotsByPosition[position] = admits(site, kind) ? this.counter.roomOn(site.host).slots : 0;
     }
   }
 }

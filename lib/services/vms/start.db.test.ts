@@ -4,7 +4,7 @@ import { heldCpus } from '@/lib/model/vm';
 import { cluster, flavor, host, pinned, pinnedHost, policy, start, vm } from '@/test/builders';
 import { ADMIN, reloaded, settle, stateOf, store, useRuntime } from '@/test/services';
 import { makeRoom } from '../plans/make-room';
-import { runStep } from '../plans/run-step';
+import { runStep } from '../plans/run';
 import { viewPlan } from '../plans/view';
 import { viewDecision } from './decisions';
 import { deleteVm } from './lifecycle';
