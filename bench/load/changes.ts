@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SYSTEM } from '@/lib/services/access';
+import { listUnfinished } from '@/lib/services/operations/list';
 import { changeCluster } from '@/lib/services/store/cluster-change';
 import { readCluster } from '@/lib/services/store/read-cluster';
 import { createVm, deleteVm } from '@/lib/services/vms/lifecycle';
@@ -24,9 +25,10 @@ export function changeAHost(): Promise<void> {
 
 /** Starts one VM and deletes another each second, while `work` runs. The server carries them out. */
 export async function underChurn<T>(work: () => Promise<T>): Promise<T> {
+  const busy = new Set((await listUnfinished(SYSTEM, CLUSTER)).map(({ vmId }) => vmId));
   const { state } = await readCluster({ name: CLUSTER });
   const doomed = [...state.vms.values()].filter(
-    (vm) => vm.state === 'running' && !vm.claim && vm.placement?.host !== KNOWN.host,
+    (vm) => vm.state === 'running' && !busy.has(vm.id) && vm.placement?.host !== KNOWN.host,
   );
   let isOver = false;
   async function churn(): Promise<void> {

@@ -1,3 +1,4 @@
+import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { type HeadroomError, isHeadroomError } from '@/lib/model/errors';
 import { type PackedSnapshot, unpackSnapshot } from '@/lib/model/packed-snapshot';
@@ -19,10 +20,16 @@ interface Caller {
   isCancelled(): boolean;
 }
 
+/** When cores are short, pages then get three times the share that long work does. */
+const NICER_BY = 5;
+const NICEST = 19;
+
 /** The worker's side of `inThread`. */
 export async function serveJob<Job>(
   work: (job: Job, snapshots: Snapshot[], caller: Caller) => unknown,
 ): Promise<void> {
+  // Only on Linux has a thread a priority of its own.
+  if (process.platform === 'linux') setPriority(Math.min(NICEST, getPriority() + NICER_BY));
   const { packed, job, stopFlag } = workerData as ThreadInput<Job>;
   const post = (message: ThreadMessage<unknown, unknown>) => parentPort?.postMessage(message);
   try {
