@@ -68,6 +68,8 @@ function Row({
   cluster: string;
   row: RefusalRow;
 }) {
+  // Thousands of hosts may share a reason, so their links wait until they are asked for.
+  const [isOpen, setIsOpen] = useState(false);
   const links = (names: string[]) => (
     <div className="flex flex-wrap gap-x-3 gap-y-1.5">
       {names.map((host) => (
@@ -82,11 +84,11 @@ function Row({
       <td className="w-72 min-w-36">
         {links(hosts.slice(0, NAMES))}
         {hosts.length > NAMES && (
-          <details>
+          <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
             <summary className="cursor-pointer py-1 text-xs text-muted">
               and {hosts.length - NAMES} more
             </summary>
-            {links(hosts.slice(NAMES))}
+            {isOpen && links(hosts.slice(NAMES))}
           </details>
         )}
       </td>

@@ -1,3 +1,4 @@
+import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { param, withQuery } from '@/components/paths';
 import { GOALS, GoalFields } from '@/components/plans/GoalFields';
@@ -5,9 +6,10 @@ import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField } from '@/components/ui/fields';
 import { PageHeader } from '@/components/ui/layout';
 import { Tabs } from '@/components/ui/Tabs';
-import { roomByFlavor, worstHitFlavor } from '@/lib/capacity/fragmentation';
+import { worstHitFlavor } from '@/lib/capacity/fragmentation';
 import type { Goal } from '@/lib/planner/plan';
 import { LONGEST_SEARCH_SECONDS } from '@/lib/planner/review/request';
+import { viewCapacity } from '@/lib/services/capacity/view';
 import { cloudChoosesCells } from '@/lib/services/operations/driver-of';
 import { createPlanAction } from './actions';
 
@@ -18,11 +20,18 @@ const KINDS = Object.keys(GOALS) as Goal['kind'][];
 export default async function NewPlanPage(props: PageProps<'cluster'>) {
   const { cluster, row, state, paths, query } = await clusterPage(props);
   const kind = KINDS.find((each) => each === param(query, 'goal')) ?? 'defragment';
-  const suggested = () =>
-    state.settings.planning.flavor ?? worstHitFlavor(roomByFlavor(state))?.name;
+  async function worstHit(): Promise<string | undefined> {
+    const { flavors } = await load((actor) => viewCapacity(actor, cluster));
+    const rooms = flavors.flatMap((room) => {
+      const flavor = state.flavors.get(room.name);
+      return flavor ? { ...room, flavor } : [];
+    });
+    return worstHitFlavor(rooms)?.name;
+  }
+  const chosen = param(query, 'flavor') ?? state.settings.planning.flavor;
   const given = {
     hosts: param(query, 'hosts'),
-    flavor: kind === 'defragment' ? (param(query, 'flavor') ?? suggested()) : undefined,
+    flavor: kind === 'defragment' ? (chosen ?? (await worstHit())) : undefined,
   };
   const traits = [...new Set(state.hosts.flatMap((host) => [...host.traits]))].sort();
   const any = { value: '', label: 'Any' };
