@@ -4,10 +4,12 @@ import { describeUse, UseBadge, UseEvidence } from '@/components/allocations/Use
 import { clusterPaths, param, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { listQuery, Pager } from '@/components/ui/DataTable';
 import { TextArea } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
 import { Time } from '@/components/ui/Time';
+import { clampPage, PAGE_SIZE } from '@/lib/model/paging';
 import { projectPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
 import { reviewUse, type UseFinding } from '@/lib/services/allocations/use-review';
@@ -31,6 +33,9 @@ export default async function UseReviewPage({ searchParams }: PageProps) {
   const chosen = findings.find((finding) =>
     Object.entries(subjectOf(finding)).every(([key, value]) => param(query, key) === value),
   );
+  const total = findings.length;
+  const page = clampPage(listQuery(query).page, total);
+  const rows = findings.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const having = (verdict: UseFinding['verdict']) =>
     findings.filter((finding) => finding.verdict === verdict).length;
   const unmeasured =
@@ -46,10 +51,11 @@ export default async function UseReviewPage({ searchParams }: PageProps) {
         <Empty title="No project runs a VM of a class that it was granted." />
       )}
       <ul aria-label="Grants" className="divide-y rounded-lg border bg-surface empty:hidden">
-        {findings.map((finding) => (
+        {rows.map((finding) => (
           <Finding key={JSON.stringify(subjectOf(finding))} finding={finding} isAdmin={isAdmin} />
         ))}
       </ul>
+      <Pager page={{ total, page }} href={(to) => withQuery(PATH, { page: to })} />
       {chosen && <WarnOrRevoke finding={chosen} />}
     </>
   );
