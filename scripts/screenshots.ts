@@ -15,6 +15,7 @@ try {
 
   await page.goto('/sign-in');
   await page.getByRole('button', { name: 'Administrator' }).click();
+  await page.getByRole('link', { name: 'Fleet', exact: true }).click();
   await page.getByRole('group', { name: 'Fleet map' }).waitFor();
   await save('fleet');
 
@@ -24,7 +25,10 @@ try {
 
   await page.goto('/clusters/demo/fit?flavor=c2.24');
   await page.getByRole('button', { name: 'Make room' }).click();
-  await page.getByRole('table', { name: 'Steps' }).waitFor();
+  await page
+    .getByRole('group', { name: /^Cores of/ })
+    .first()
+    .waitFor();
   await save('plan');
 } finally {
   await browser.close();

@@ -5,6 +5,13 @@ ensureInstalled();
 ensureChromium();
 ensureBuilt();
 
-for (const script of ['lint', 'typecheck', 'test:unit', 'test:database', 'test:browser']) {
+for (const script of [
+  'lint',
+  'typecheck',
+  'unused',
+  'test:unit',
+  'test:database',
+  'test:browser',
+]) {
   run(`npm run ${script}`);
 }

@@ -75,10 +75,5 @@ function toFailure(error: unknown): Failure {
     const { code, message, field, details } = error;
     return { code, message, field, details };
   }
-  reportFault(error);
-  return {
-    code: 'fault',
-    message: "Something went wrong in Headroom. The server's log has the cause.",
-    details: [],
-  };
+  return { code: 'fault', message: reportFault(error), details: [] };
 }

@@ -29,6 +29,7 @@ const ADMINISTRATION: NavLink[] = [
     ],
   },
   { label: 'Users', href: '/users' },
+  { label: 'API', href: '/api-reference' },
 ];
 
 export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {

@@ -1,6 +1,6 @@
 import { type ClassForecast, HORIZON_DAYS, project } from '@/lib/capacity/forecast';
 import { itemAt, range } from '@/lib/model/collections';
-import { DAY_MS } from '@/lib/model/usage';
+import { DAY_MS } from '@/lib/model/dates';
 import type { LinePoint, Series } from '../ui/LineFigure';
 import { TimeFigure } from './TimeFigure';
 

@@ -1,5 +1,6 @@
 import { itemAt, range } from '@/lib/model/collections';
-import { DAY_MS, HOUR_MS, type Period, type UsagePoint } from '@/lib/model/usage';
+import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
+import type { Period, UsagePoint } from '@/lib/model/usage';
 import { Empty } from '../ui/layout';
 import { TimeFigure } from './TimeFigure';
 

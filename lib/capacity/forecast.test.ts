@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { range } from '@/lib/model/collections';
+import { DAY_MS } from '@/lib/model/dates';
 import { seededRandom } from '@/lib/model/random';
-import { DAY_MS } from '@/lib/model/usage';
 import { cluster, flavor, pinned, pinnedHost, start } from '@/test/builders';
 import { forecastClasses, project } from './forecast';
 import { figuresOf } from './forecast-figures';

@@ -1,5 +1,5 @@
 import { itemAt, range, sum } from '@/lib/model/collections';
-import { DAY_MS } from '@/lib/model/usage';
+import { DAY_MS } from '@/lib/model/dates';
 import type { CapacityPoint, ClassFigures } from './forecast-figures';
 
 /*

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
-export const DAY_MS = 86_400_000;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** A day in UTC, as 2027-03-31. Such texts sort as their days do. */
 export const dateSchema = z.iso.date('Enter a date such as 2027-03-31.');

@@ -2,9 +2,6 @@ import { z } from 'zod';
 import type { Platform } from './cluster';
 import { labelSchema } from './fields';
 
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
-
 export type Subject = 'host' | 'vm';
 export type Period = 'hour' | 'day';
 

@@ -1,3 +1,4 @@
+import { currentRequest } from '@/lib/platform/request';
 import { runtime } from '@/lib/platform/runtime';
 
 export async function isHealthy(): Promise<boolean> {
@@ -11,7 +12,10 @@ export async function isHealthy(): Promise<boolean> {
   }
 }
 
-/** Logs an error that is ours, not the user's. */
-export function reportFault(error: unknown): void {
+/** Logs an error that is ours, not the user's, and gives the words for the user. */
+export function reportFault(error: unknown): string {
   runtime().log.error(error, 'A request failed');
+  const request = currentRequest();
+  const where = request ? `, under the request id ${request.id}` : '';
+  return `Something went wrong in Headroom. The server's log has the cause${where}.`;
 }

@@ -1,7 +1,8 @@
 import type { UsageSample } from '@/lib/model/cluster';
 import { sum } from '@/lib/model/collections';
+import { HOUR_MS } from '@/lib/model/dates';
 import { randomFor } from '@/lib/model/random-for';
-import { HOUR_MS, type Measurement } from '@/lib/model/usage';
+import type { Measurement } from '@/lib/model/usage';
 import type { Vm } from '@/lib/model/vm';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 

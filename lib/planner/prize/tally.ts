@@ -69,9 +69,12 @@ export class Tally {
   private count(places: Iterable<Place>): void {
     const { kind, board } = this;
     if (!kind) return;
-    if (!this.counter || !this.isLocal) this.counter = new SlotCounter(board.problem.state, kind.sample);
+    if (!this.counter || !this.isLocal)
+      this.counter = new SlotCounter(board.problem.state, kind.sample);
     for (const { site, position } of places) {
-      this.slotsByPosition[position] = admits(site, kind) ? this.counter.roomOn(site.host).slots : 0;
+      this.slotsByPosition[position] = admits(site, kind)
+        ? this.counter.roomOn(site.host).slots
+        : 0;
     }
   }
 }

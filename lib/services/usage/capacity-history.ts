@@ -1,5 +1,5 @@
 import type { CapacityFigures, CapacityPoint } from '@/lib/capacity/forecast-figures';
-import { HOUR_MS } from '@/lib/model/usage';
+import { HOUR_MS } from '@/lib/model/dates';
 import type { Actor } from '@/lib/model/user';
 import { upsertRows } from '@/lib/platform/database/bulk';
 import { runtime } from '@/lib/platform/runtime';

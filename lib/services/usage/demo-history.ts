@@ -1,9 +1,10 @@
 import { type CapacityFigures, figuresOf } from '@/lib/capacity/forecast-figures';
 import { simulateUsage, simulateVmUsage } from '@/lib/drivers/simulated/usage';
 import { range } from '@/lib/model/collections';
+import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
 import { hasPower } from '@/lib/model/host';
 import { seededRandom } from '@/lib/model/random';
-import { DAY_MS, HOUR_MS, type Measurement, type Period, type Subject } from '@/lib/model/usage';
+import type { Measurement, Period, Subject } from '@/lib/model/usage';
 import { upsertRows } from '@/lib/platform/database/bulk';
 import { runtime } from '@/lib/platform/runtime';
 import { readCluster } from '../store/read-cluster';

@@ -1,7 +1,8 @@
 import { mergeRows, Sources } from '@/lib/formats/inventory/sources';
 import { ofKind, type Reading } from '@/lib/formats/reading';
+import { HOUR_MS } from '@/lib/model/dates';
 import { invalid } from '@/lib/model/errors';
-import { HOUR_MS, type Measurement } from '@/lib/model/usage';
+import type { Measurement } from '@/lib/model/usage';
 import type { Vm } from '@/lib/model/vm';
 import { count, listNames } from '@/lib/model/words';
 import { daysAgo, KEPT_DAYS } from './retention';

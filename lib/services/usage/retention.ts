@@ -1,4 +1,5 @@
-import { DAY_MS, type Period, type Subject } from '@/lib/model/usage';
+import { DAY_MS } from '@/lib/model/dates';
+import type { Period, Subject } from '@/lib/model/usage';
 import { runtime } from '@/lib/platform/runtime';
 
 export type Scope = Subject | 'cluster';

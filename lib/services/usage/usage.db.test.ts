@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { forecastClasses } from '@/lib/capacity/forecast';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { range } from '@/lib/model/collections';
-import { DAY_MS, HOUR_MS } from '@/lib/model/usage';
+import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
 import { runtime } from '@/lib/platform/runtime';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { cluster, flavor, host, start } from '@/test/builders';

@@ -1,7 +1,7 @@
 import { Empty, Section } from '@/components/ui/layout';
 import { SimulatedBadge } from '@/components/usage/SimulatedBadge';
 import { TimeFigure } from '@/components/usage/TimeFigure';
-import { DAY_MS } from '@/lib/model/usage';
+import { DAY_MS } from '@/lib/model/dates';
 import { loadHistory } from '../usage/load-history';
 
 const SERIES = [
