@@ -5,7 +5,7 @@ export function percentile(samples: number[], share: number): number {
   return itemAt(sorted, Math.min(sorted.length - 1, Math.floor(sorted.length * share)));
 }
 
-export function roundMs(milliseconds: number): number {
+function roundMs(milliseconds: number): number {
   return Number(milliseconds.toPrecision(3));
 }
 

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 /** HEADROOM_BIN points the tests at an installed package instead of this checkout. */
 const BIN = process.env.HEADROOM_BIN ?? resolve('dist/cli.js');
 
-export async function freePort(): Promise<number> {
+async function freePort(): Promise<number> {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;

@@ -12,7 +12,7 @@ import { placeOn, runningAt } from '@/lib/scheduler/schedule';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 
-export const VMS_PER_HOST = 10;
+const VMS_PER_HOST = 10;
 
 /** Things that every generated cloud has, for the benchmark to ask about. */
 export const KNOWN = {

@@ -14,8 +14,6 @@ import { ACTION_DONE_EVENT } from '../ui/use-action';
 import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
 
-export type CancelAction = OperationActions['cancel'];
-
 const BUSY_POLL_MS = 700;
 const IDLE_POLL_MS = 10_000;
 

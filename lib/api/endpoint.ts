@@ -3,7 +3,7 @@ import type { Role } from '@/lib/model/user';
 import type { Caller } from '@/lib/services/api/authenticate';
 
 export const API_ROOT = '/api/v1';
-export const LARGEST_BODY_BYTES = 1024 ** 2;
+const LARGEST_BODY_BYTES = 1024 ** 2;
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 

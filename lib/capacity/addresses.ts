@@ -4,7 +4,7 @@ import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { checkBounds } from './bounds';
 import { capacityInForce } from './ratio-drift';
 
-export interface MixPart {
+interface MixPart {
   name: string;
   vcpus: number;
   /** Only the proportions matter. */

@@ -32,7 +32,7 @@ export interface Busyness {
   others: number;
 }
 
-export interface Allotment extends Contender {
+interface Allotment extends Contender {
   /** In CPUs, for one VM, as are `floor` and `gets`. */
   wants: number;
   floor: number;
@@ -71,7 +71,7 @@ export function contend(host: ContendedHost, busy: Busyness): Contention {
   return { allotments, leftForLow, floorsHold };
 }
 
-export function isPinned({ kind }: Pick<Contender, 'kind'>): boolean {
+function isPinned({ kind }: Pick<Contender, 'kind'>): boolean {
   return kind === 'high' || kind === 'pinned';
 }
 

@@ -19,7 +19,7 @@ export function noPools(): Pools {
   return { dedicatedCpus: 0, sharedVcpus: 0, memoryMiB: 0 };
 }
 
-export interface Limit {
+interface Limit {
   /** The id of a filter. */
   rule: string;
   label: string;

@@ -8,7 +8,7 @@ import type { CapacityPoint, ClassFigures } from './forecast-figures';
  */
 
 export const LEAST_STEPS = 14;
-export const WINDOW_DAYS = 60;
+const WINDOW_DAYS = 60;
 export const HORIZON_DAYS = 365;
 /** The normal quantile that leaves a tenth on each side. */
 const Z_80 = 1.2816;
@@ -22,7 +22,7 @@ export interface Trend {
 }
 
 /** Days after the last point. Null is not within the horizon. */
-export type RunOut = Record<'earliest' | 'likely' | 'latest', number | null>;
+type RunOut = Record<'earliest' | 'likely' | 'latest', number | null>;
 
 export interface ClassForecast extends ClassFigures {
   /** One point a day at most, the oldest first. */

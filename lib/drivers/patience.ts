@@ -16,7 +16,7 @@ export function checkStillDue({ sentAt }: Command): void {
   throw conflict('The command could not be sent within a minute, so it was not sent.');
 }
 
-export function hasWaitedFairly({ sentAt }: Command): boolean {
+function hasWaitedFairly({ sentAt }: Command): boolean {
   return Date.now() - sentAt.getTime() >= FAIR_WAIT_MS;
 }
 

@@ -4,7 +4,7 @@ import { nameSchema } from '@/lib/model/fields';
 import { formatNumber } from '@/lib/model/words';
 import { quote } from './problems';
 
-export const MAX_HOST_NAMES = 20_000;
+const MAX_HOST_NAMES = 20_000;
 
 /** Well above the longest name, and it bounds the work of expanding one pattern. */
 const MAX_PATTERN_LENGTH = 1000;

@@ -27,9 +27,9 @@ import { isNumactl, readNumactl } from './topology/numactl';
 import type { Topology } from './topology/topology';
 
 export { describeReading } from './describe-reading';
-export type { NovaConf } from './nova-conf/options';
+
 export { summariseReading } from './summarise-reading';
-export { MAX_FILE_BYTES, type Reading, type Topology };
+export { MAX_FILE_BYTES, type Reading };
 
 const KINDS =
   'Headroom reads its own snapshots, lists from the openstack client, tables of hosts, flavors, VMs or usage, nova.conf, and the output of virsh capabilities, virsh dumpxml, lscpu -p, lscpu -e and numactl -H.';

@@ -71,7 +71,7 @@ export const ovirtAccessSchema = z.strictObject({
 });
 export type OvirtAccess = z.output<typeof ovirtAccessSchema>;
 
-export const cloudAccessSchema = z.discriminatedUnion('platform', [
+const cloudAccessSchema = z.discriminatedUnion('platform', [
   openstackAccessSchema,
   ovirtAccessSchema,
 ]);

@@ -3,13 +3,13 @@ import type { Flavor } from './flavor';
 import { type PlacementSpecs, SMT_TRAIT } from './placement-specs';
 import { readChoice, readFlag, readMask, specError } from './spec-reader';
 
-export const CPU_POLICIES = ['shared', 'dedicated', 'mixed'] as const;
-export const THREAD_POLICIES = ['prefer', 'isolate', 'require'] as const;
-export const EMULATOR_POLICIES = ['share', 'isolate'] as const;
+const CPU_POLICIES = ['shared', 'dedicated', 'mixed'] as const;
+const THREAD_POLICIES = ['prefer', 'isolate', 'require'] as const;
+const EMULATOR_POLICIES = ['share', 'isolate'] as const;
 
-export type CpuPolicy = (typeof CPU_POLICIES)[number];
+type CpuPolicy = (typeof CPU_POLICIES)[number];
 export type ThreadPolicy = (typeof THREAD_POLICIES)[number];
-export type EmulatorPolicy = (typeof EMULATOR_POLICIES)[number];
+type EmulatorPolicy = (typeof EMULATOR_POLICIES)[number];
 
 export interface CpuRules {
   cpuPolicy: CpuPolicy;

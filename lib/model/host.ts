@@ -11,7 +11,7 @@ const pagePoolSchema = z.strictObject({
 });
 export type PagePool = z.output<typeof pagePoolSchema>;
 
-export const cellSchema = z.strictObject({
+const cellSchema = z.strictObject({
   id: amountSchema,
   /** The sibling threads of each core, by the operating system's CPU numbers. */
   cores: z.array(z.array(cpuIdSchema).min(1)),

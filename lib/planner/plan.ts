@@ -1,26 +1,26 @@
 import type { Placement } from '@/lib/model/vm';
 
 /** The fewest moves so that these VMs, which are on no host, can start. */
-export interface MakeRoomGoal {
+interface MakeRoomGoal {
   kind: 'make-room';
   vmIds: string[];
 }
 
 /** The fewest moves that empty these hosts. They take no VM meanwhile. */
-export interface DrainGoal {
+interface DrainGoal {
   kind: 'drain';
   hosts: string[];
 }
 
 /** The most slots for a flavor within a number of moves. */
-export interface DefragmentGoal {
+interface DefragmentGoal {
   kind: 'defragment';
   flavor: string;
   maxMigrations: number;
 }
 
 /** The most empty hosts within a number of moves. */
-export interface ConsolidateGoal {
+interface ConsolidateGoal {
   kind: 'consolidate';
   maxMigrations: number;
   /** Room for this many VMs of a flavor must remain on the hosts that are not freed. */

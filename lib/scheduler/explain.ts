@@ -20,7 +20,7 @@ export interface Refusal {
   cloudAdmits: boolean;
 }
 
-export interface Score {
+interface Score {
   host: string;
   total: number;
   /** In the order of `Explanation.weighers`. */

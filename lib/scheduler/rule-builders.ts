@@ -10,7 +10,7 @@ type Declared = Omit<Filter, 'kind' | 'prepare'>;
 export type Mismatch = Pick<Shortage, 'resource' | 'needed' | 'available'>;
 
 /** The suffix of a shortage where one VM asks for more than the host has in all. */
-export const MAX_UNIT = ':max-unit';
+const MAX_UNIT = ':max-unit';
 
 /** A filter that keeps sums within a host's capacity. */
 export function additiveFilter(declared: Declared & Required<Pick<Filter, 'amounts'>>): Filter {

@@ -37,7 +37,7 @@ export interface Property {
   max: number;
 }
 
-export interface Rule {
+interface Rule {
   id: string;
   label: string;
   /** One sentence for the policy editor. */

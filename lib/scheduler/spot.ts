@@ -38,7 +38,7 @@ export function findDisplacement(state: ClusterState, request: Request): Displac
 }
 
 /** Where the request would sit once these victims have left its host, or null if it would not fit. */
-export function displace(
+function displace(
   state: ClusterState,
   request: Request,
   host: HostState,

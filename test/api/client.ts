@@ -6,7 +6,7 @@ import { createKey } from '@/lib/services/api/keys';
 import { user } from '../allocations';
 
 /** As a client gets it. */
-export const DOCUMENT = JSON.parse(JSON.stringify(openApiDocument()));
+const DOCUMENT = JSON.parse(JSON.stringify(openApiDocument()));
 
 export const OPERATIONS = Object.entries(DOCUMENT.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({

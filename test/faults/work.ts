@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { busyCluster } from '@/bench/busy-cluster';
+import { generateCloud } from '@/bench/load/cloud';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { range } from '@/lib/model/collections';
 import { engineVm } from '../ovirt-engine';
@@ -12,15 +12,11 @@ import { eventually, heldJobs } from './support';
  * `victim` is at it, and then waits for what was acknowledged to come about.
  */
 
-const IMPORT = { hosts: 30, vms: 200 };
-
 export async function duringImport(round, victim, strike) {
   const { deployment, random } = round;
   const server = deployment.servers.includes(victim) ? victim : deployment.servers[0];
   // The second moves, adds and removes VMs.
-  const [before, after] = [0, 1].map((more) =>
-    busyCluster(IMPORT.hosts + 10 * more, IMPORT.vms + 50 * more),
-  );
+  const [before, after] = [20, 28].map((hosts) => generateCloud(round.cluster, hosts));
   after.vms.splice(0, 20);
   const placementsOf = ({ vms }) =>
     Object.fromEntries(vms.map((vm) => [vm.name, vm.placement.host]));

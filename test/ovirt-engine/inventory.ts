@@ -2,7 +2,7 @@ import { range } from '@/lib/model/collections';
 
 const GIB = 1024 ** 3;
 
-export const CLUSTER_ID = 'cluster-main';
+const CLUSTER_ID = 'cluster-main';
 
 /* Objects in the engine's own JSON, where numbers and flags are strings. */
 

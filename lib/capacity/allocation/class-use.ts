@@ -5,7 +5,7 @@ import type { VmUse } from '@/lib/model/vm-use';
 import { classOf, isOffered } from '@/lib/scheduler/admission';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 
-export interface VmEvidence {
+interface VmEvidence {
   id: string;
   name: string;
   flavor: string;

@@ -3,7 +3,7 @@ import { invalid } from '@/lib/model/errors';
 /** One cloud's settings under their `clouds.yaml` names, such as `auth_url`. */
 export type Settings = Map<string, Setting>;
 
-export interface Setting {
+interface Setting {
   /** How the file spells it, for messages. */
   key: string;
   /** Null when only running the file would tell, as with a prompt for a password. */

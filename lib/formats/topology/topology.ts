@@ -8,7 +8,7 @@ export const TOPOLOGY_COMMANDS = {
   'lscpu-e': 'lscpu -e',
   'numactl-H': 'numactl -H',
 } as const;
-export type TopologyFormat = keyof typeof TOPOLOGY_COMMANDS;
+type TopologyFormat = keyof typeof TOPOLOGY_COMMANDS;
 
 /** Online CPUs. Here and below, null means that the file does not say. */
 export interface CpuGroup {

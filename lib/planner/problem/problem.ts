@@ -18,7 +18,7 @@ export interface Resident {
   burden: number;
 }
 
-export interface FixedResident extends Resident {
+interface FixedResident extends Resident {
   why: Blocker['why'];
 }
 

@@ -9,7 +9,7 @@ import { applyStep, hostsOf } from '../run/steps';
 import { hostsInScope } from '../task';
 import type { PlanRequest } from './request';
 
-export interface VmSummary {
+interface VmSummary {
   name: string;
   vcpus: number;
   memoryMiB: number;

@@ -6,7 +6,7 @@ import { type PlanRequest, planRequestSchema } from './request';
 import { type ReviewedPlan, solveRequest, withReview } from './reviewed-plan';
 
 /** The two plans that a cluster keeps: for VMs that wait to start, and for its policy's goal. */
-export const STANDING_KINDS = ['starts', 'goal'] as const;
+const STANDING_KINDS = ['starts', 'goal'] as const;
 export type StandingKind = (typeof STANDING_KINDS)[number];
 export type StandingPlans = Record<StandingKind, ReviewedPlan | null>;
 
