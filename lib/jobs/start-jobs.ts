@@ -1,6 +1,7 @@
 import { runtime } from '@/lib/platform/runtime';
 import { applyDue } from '@/lib/services/allocations/apply';
 import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
+import { sweepAbandonedClusters } from '@/lib/services/inventory/staging';
 import { mailNotification } from '@/lib/services/notifications/mail';
 import { advanceOperation } from '@/lib/services/operations/advance';
 import { advancePlans } from '@/lib/services/plans/advance';
@@ -36,6 +37,7 @@ export async function startJobs(): Promise<void> {
     ['warn-of-end-dates', EVERY_MINUTE, warnOfEndDates],
     ['collect-usage', EVERY_MINUTE, collectUsage],
     ['queue-due-syncs', EVERY_MINUTE, queueDueSyncs],
+    ['sweep-imports', EVERY_MINUTE, sweepAbandonedClusters],
     ['prune', EVERY_HOUR, prune],
   ] as const) {
     jobs.work(name, () => handle());

@@ -10,6 +10,7 @@ export interface JobPayloads {
   'send-mail': { notificationId: string };
   'sync-cluster': { clusterId: string };
   'queue-due-syncs': Record<string, never>;
+  'sweep-imports': Record<string, never>;
   prune: Record<string, never>;
 }
 export type JobName = keyof JobPayloads;
@@ -40,5 +41,6 @@ export const QUEUES: Record<JobName, Queue> = {
   'apply-allocations': SCHEDULED,
   'warn-of-end-dates': SCHEDULED,
   'queue-due-syncs': SCHEDULED,
+  'sweep-imports': SCHEDULED,
   prune: SCHEDULED,
 };

@@ -7,6 +7,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { cloudChoosesCells } from '../operations/driver-of';
 import type { ClusterChange } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { PUBLISHED } from '../store/rows';
 import { describeFailure, inWorker } from './in-worker';
 import { coolingVmIds, recentlyFailedHosts } from './recent';
 import { findPlans, type StoredPlan, toColumns } from './stored';
@@ -26,7 +27,7 @@ export function refreshSoon({ tx, row }: ClusterChange): Promise<void> {
 /** Runs every minute, and has each cluster looked at twice in that time. */
 export async function scheduleRecommendations(): Promise<void> {
   const { db, jobs } = runtime();
-  for (const { id } of await db.cluster.findMany({ select: { id: true } })) {
+  for (const { id } of await db.cluster.findMany({ where: PUBLISHED, select: { id: true } })) {
     await jobs.enqueue(db, 'recommend', { clusterId: id });
     await jobs.enqueue(db, 'recommend', { clusterId: id }, HALF_MINUTE_MS);
   }

@@ -3,7 +3,6 @@ import { slicesOf } from '@/lib/model/collections';
 import { hasPower } from '@/lib/model/host';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
-import { sweepAbandonedClusters } from '../inventory/staging';
 import { changeCluster } from '../store/cluster-change';
 import { PUBLISHED } from '../store/rows';
 import { recordCapacity } from './capacity-history';
@@ -19,7 +18,6 @@ const HOSTS_PER_TRANSACTION = 500;
 export async function collectUsage(): Promise<void> {
   const { db, log } = runtime();
   const report = (error: unknown) => log.error(error, 'Usage could not be collected');
-  await sweepAbandonedClusters().catch((error) => log.error(error, 'The sweep failed'));
   await collectSimulatedUsage().catch(report);
   const sources = await db.usageSource.findMany();
   await Promise.all(sources.map((source) => fetchIfDue(source).catch(report)));
