@@ -2,7 +2,6 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks, LoaderCircle } from 'lucide-react';
-import { useRouter } from 'next/navigation';
 import { useEffect, useState } from 'react';
 import { describeOperation, type OperationView } from '@/lib/model/operation';
 import { Button } from '../ui/Button';
@@ -13,6 +12,7 @@ import { Time } from '../ui/Time';
 import { ACTION_DONE_EVENT } from '../ui/use-action';
 import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
+import { useRefreshFor } from './use-refresh-for';
 
 const BUSY_POLL_MS = 700;
 const IDLE_POLL_MS = 10_000;
@@ -86,16 +86,13 @@ export function TaskDrawer({
 }
 
 function useRefreshOnChange(tasks: OperationView[] | undefined, renderedAt: string): void {
-  const router = useRouter();
   // What happened before the page was first made is on it already.
   const [since] = useState(renderedAt);
   const news = tasks
     ?.filter((task) => isRunning(task) || (task.finishedAt ?? '') >= since)
     .map((task) => `${task.id} ${isRunning(task)} ${task.outcomeUnknown}`)
     .join();
-  useEffect(() => {
-    if (news) router.refresh();
-  }, [news, router]);
+  useRefreshFor(news);
 }
 
 function Task({ task, actions }: { task: OperationView; actions: OperationActions }) {
