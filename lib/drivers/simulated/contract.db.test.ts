@@ -24,6 +24,7 @@ describe('the simulator', () => {
       kind,
       vmId: vm.id,
       vmName: vm.name,
+      memoryMiB: vm.flavor.memoryMiB,
       ...ended,
       cluster: { connect: { name } },
     };

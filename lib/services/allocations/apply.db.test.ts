@@ -7,7 +7,7 @@ import { allowActions } from '../connections/allow-actions';
 import { listNotifications } from '../notifications/inbox';
 import { applyDue, retryApplication } from './apply';
 import { fileRequest } from './file-request';
-import { viewRequest } from './view';
+import { appraiseRequest, viewRequest } from './view';
 
 vi.mock('@/lib/drivers/open-cloud');
 useRuntime();
@@ -24,36 +24,39 @@ async function approved({ actions }) {
   return {
     name,
     saveProject: cloud.catalog.saveProject.mockResolvedValue('p1'),
-    application: async () => (await viewRequest(ADMIN, id)).application,
+    progress: async () => (await viewRequest(ADMIN, id)).application,
+    failure: async () => (await appraiseRequest(ADMIN, id)).failure,
     project: async () => (await stateOf(name)).projects.get('default'),
   };
 }
 
 test('an approval that the cloud refuses is shown as not applied, until a retry works', async () => {
   const admin = await user('admin');
-  const { saveProject, application, project } = await approved({ actions: true });
+  const { saveProject, progress, failure, project } = await approved({ actions: true });
   saveProject.mockRejectedValueOnce(conflict('Nova answered 503.'));
   await applyDue();
-  expect(await application()).toMatchObject({ state: 'pending', error: 'Nova answered 503.' });
+  expect(await progress()).toBe('delayed');
+  expect(await failure()).toMatchObject({ error: 'Nova answered 503.' });
   expect(await project()).toMatchObject({ quota: { vcpus: null }, classes: [] });
   expect(JSON.stringify(await listNotifications(admin))).toContain('Nova answered 503.');
 
   await applyDue();
   expect(saveProject, 'it waits between tries').toHaveBeenCalledTimes(1);
-  await retryApplication(ADMIN, (await application()).id);
+  await retryApplication(ADMIN, (await failure()).applicationId);
   await applyDue();
-  expect(await application()).toMatchObject({ state: 'applied', error: null });
+  expect(await progress()).toBe('applied');
+  expect(await failure()).toBeNull();
   expect(await project()).toMatchObject({ quota: { vcpus: 48 }, classes: ['compute'] });
 });
 
 test('a read-only cloud is not written to', async () => {
-  const { name, saveProject, application } = await approved({ actions: false });
+  const { name, saveProject, progress, failure } = await approved({ actions: false });
   await applyDue();
   expect(saveProject).not.toHaveBeenCalled();
-  expect((await application()).error).toMatch(/read-only/);
+  expect((await failure()).error).toMatch(/read-only/);
 
   await allowActions(ADMIN, name, true);
-  await retryApplication(ADMIN, (await application()).id);
+  await retryApplication(ADMIN, (await failure()).applicationId);
   await applyDue();
-  expect(await application()).toMatchObject({ state: 'applied' });
+  expect(await progress()).toBe('applied');
 });

@@ -136,7 +136,9 @@ test('asking twice leaves one VM waiting, and deleting it ends the plan', async 
 
   await deleteVm(ADMIN, name, result.steps[1].vmId);
   await settle(name);
-  await expect(runStep(ADMIN, name, id, 0)).rejects.toThrow('The VM of step 2 has been deleted.');
+  await expect(runStep(ADMIN, name, id, 0)).rejects.toThrow(
+    'Step 2 is no longer possible. Its VM has been deleted.',
+  );
 });
 
 test('make room plans in a worker, and its steps run only in order and only once', async () => {
