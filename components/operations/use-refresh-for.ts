@@ -23,10 +23,12 @@ export function useRefreshFor(news: string | undefined): void {
 
   useEffect(() => {
     if (!news || news === shown || isRefreshing) return;
+    // A delay wraps round at 32 bits, so one far in the past would become one far in the future.
+    const delayMs = Math.max(0, restsUntil.current - Date.now());
     const timer = setTimeout(() => {
       setShown(news);
       startRefresh(() => router.refresh());
-    }, restsUntil.current - Date.now());
+    }, delayMs);
     return () => clearTimeout(timer);
   }, [news, shown, isRefreshing, router]);
 }
