@@ -1,12 +1,15 @@
 'use client';
 
 import type { OperationView } from '@/lib/model/operation';
+import { useHydrated } from '../ui/use-action';
 import { OperationStatus } from './OperationStatus';
 import { useTasks } from './TaskDrawer';
 
 /** An operation's status, with its progress kept current between refreshes of the page. */
 export function LiveStatus({ operation }: { operation: OperationView }) {
   const live = useTasks().data?.find((task) => task.id === operation.id);
-  const isFresher = live && !live.finishedAt && !operation.finishedAt;
+  // The drawer may have fetched the tasks before this part of the page has hydrated.
+  const hydrated = useHydrated();
+  const isFresher = hydrated && live && !live.finishedAt && !operation.finishedAt;
   return <OperationStatus operation={isFresher ? live : operation} />;
 }

@@ -10,9 +10,9 @@ import { Badge, Empty } from '../ui/layout';
 import { SidePanel } from '../ui/Sheet';
 import { Time } from '../ui/Time';
 import { ACTION_DONE_EVENT } from '../ui/use-action';
+import { useRefreshFor } from '../ui/use-refresh-for';
 import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
-import { useRefreshFor } from './use-refresh-for';
 
 const BUSY_POLL_MS = 700;
 const IDLE_POLL_MS = 10_000;

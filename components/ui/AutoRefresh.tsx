@@ -1,14 +1,15 @@
 'use client';
 
-import { useRouter } from 'next/navigation';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
+import { useRefreshFor } from './use-refresh-for';
 
 /** Asks the server for the page again and again, for as long as this is on it. */
 export function AutoRefresh({ everyMs }: { everyMs: number }) {
-  const router = useRouter();
+  const [lastTick, setLastTick] = useState<string>();
+  useRefreshFor(lastTick);
   useEffect(() => {
-    const timer = setInterval(() => router.refresh(), everyMs);
+    const timer = setInterval(() => setLastTick(String(Date.now())), everyMs);
     return () => clearInterval(timer);
-  }, [router, everyMs]);
+  }, [everyMs]);
   return null;
 }
