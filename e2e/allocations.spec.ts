@@ -165,3 +165,11 @@ test('the flavor editor says how a flavor packs as it is typed', async ({ page }
   await link(page, 'wide').click();
   await expect(field(page, 'CPU policy')).toHaveValue('dedicated');
 });
+
+test('a second request is pointed to the first, before anything is typed', async ({ page }) => {
+  await signIn(page, 'Tenant');
+  await link(page, 'Request a project').click();
+  await expect(main(page)).toContainText('A request for imaging is still open.');
+  await link(page, 'Open that request').click();
+  await expect(heading(page)).toContainText('imaging');
+});

@@ -16,7 +16,7 @@ import { type ClusterOffer, offerOf, promisesIn } from './clusters';
 import { type HistoryEntry, readHistory } from './history';
 import { type RequestSummary, summariseRequest } from './summary';
 import { measuredUse } from './use-review';
-import { findRequest, findRequests } from './visibility';
+import { findProject, findRequest, findRequests } from './visibility';
 
 const MOST_LISTED = 2000;
 
@@ -28,6 +28,19 @@ export async function listRequests(
   const states = { open: { in: OPEN_STATES }, closed: { notIn: OPEN_STATES }, all: undefined };
   const found = await findRequests(runtime().db, actor, { state: states[which] }, MOST_LISTED);
   return found.map(summariseRequest);
+}
+
+/** The open request that stands in the way of a new one: the project's, or the actor's own for a first project. */
+export async function findWaitingRequest(
+  actor: Actor,
+  amended: { cluster: string; name: string } | null,
+): Promise<RequestSummary | null> {
+  const { db } = runtime();
+  const rivals = amended
+    ? { projectKey: (await findProject(db, actor, amended.cluster, amended.name)).key }
+    : { isFirst: true, requesterId: actor.id };
+  const [found] = await findRequests(db, actor, { ...rivals, state: { in: OPEN_STATES } });
+  return found ? summariseRequest(found) : null;
 }
 
 /** What a request's own project sees of it, and its reviewers too. */

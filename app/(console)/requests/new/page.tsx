@@ -3,6 +3,7 @@ import type { PageProps } from '@/app/_server/pages';
 import { AllocationFields } from '@/components/allocations/AllocationFields';
 import { param, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ButtonLink } from '@/components/ui/Button';
 import { TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
@@ -10,6 +11,7 @@ import { Tabs } from '@/components/ui/Tabs';
 import { type Allocation, allocationSchema } from '@/lib/model/allocation';
 import { addDays, dateOf } from '@/lib/model/dates';
 import { listOffers } from '@/lib/services/allocations/clusters';
+import { findWaitingRequest } from '@/lib/services/allocations/view';
 import { viewProject } from '@/lib/services/project-views';
 import { fileRequestAction } from '../actions';
 import { Justification } from '../Justification';
@@ -46,6 +48,20 @@ export default async function NewRequestPage({ searchParams }: PageProps) {
         <PageHeader title={title} />
         <Notice>Only the project's managers may ask for more.</Notice>
       </>
+    );
+  }
+  const amended = project && { cluster: offer.name, name: project.name };
+  const waiting = await load((actor) => findWaitingRequest(actor, amended));
+  if (waiting) {
+    return (
+      <PageHeader
+        title={title}
+        answer={`A request for ${waiting.project} is still open. Change or withdraw it, or wait for its decision.`}
+      >
+        <ButtonLink tone="primary" href={`/requests/${waiting.id}`}>
+          Open that request
+        </ButtonLink>
+      </PageHeader>
     );
   }
   return (
