@@ -143,7 +143,7 @@ test('a running plan survives kill -9, and sends no migration twice', async ({ p
 
   // A kill between "sending" and the call loses that command, which is then reported as failed.
   const ended = page.getByText(/All 6 steps are done\.|The cloud did not finish/).first();
-  await expect(button(page, 'Pause')).toHaveCount(0, { timeout: 120_000 });
+  await expect(ended).toBeVisible({ timeout: 120_000 });
   if (!(await ended.textContent()).includes('All 6')) await confirm(page, 'Try again');
   await expect(main(page)).toContainText('All 6 steps are done.', { timeout: 60_000 });
   await page.goto('/activity?tab=migrations&q=crashed');

@@ -63,7 +63,8 @@ test('a copy is changed, compared under churn, and deleted', async ({ page }) =>
 
   await button(page, 'Delete the copy').click();
   await button(page.getByRole('alertdialog'), 'Delete the copy').click();
-  await expect(main(page)).toContainText('It has 0 copies.');
+  await expect(main(page)).toContainText('Try changes on a copy of demo');
+  await expect(link(main(page), 'demo-what-if-1')).toHaveCount(0);
 });
 
 test('a demand is answered with a number of hosts, or with why none will do', async ({ page }) => {

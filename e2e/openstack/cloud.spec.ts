@@ -142,13 +142,8 @@ test('a VM that Nova refuses for fragmentation starts after a make-room plan', a
 
   const name = `${cloud.tag}-wide`;
   await page.goto(`${HOME}/flavors?new`);
-  await fillIn(page, {
-    Name: name,
-    vCPUs: vcpus,
-    'Memory (MiB)': 2048,
-    'Root disk (GiB)': 10,
-    'Extra specs': 'hw:cpu_policy=dedicated',
-  });
+  await fillIn(page, { Name: name, vCPUs: vcpus, 'Memory (MiB)': 2048, 'Root disk (GiB)': 10 });
+  await field(page, 'CPU policy').selectOption('dedicated');
   await button(page, 'Create flavor').click();
   await expect(page.getByRole('dialog')).toBeHidden();
   const flavor = (await cloud.flavors()).find((each) => each.name === name);
@@ -331,7 +326,8 @@ test('an approval makes the project, its quota and its flavor access, and revoki
     await cloud.admin.identity('DELETE', `/projects/${made.id}`);
   });
   await page.goto(`${HOME}/flavors?new`);
-  await fillIn(page, { Name: name, Class: 'compute', vCPUs: 1, 'Memory (MiB)': 512 });
+  await fillIn(page, { Name: name, vCPUs: 1, 'Memory (MiB)': 512 });
+  await field(page.getByRole('dialog'), 'Class').selectOption('compute');
   await button(page, 'Create flavor').click();
   await expect(link(page, name)).toBeVisible();
   const flavor = (await cloud.flavors()).find((each) => each.name === name);
@@ -341,7 +337,6 @@ test('an approval makes the project, its quota and its flavor access, and revoki
     return reply.flavor_access.map(({ tenant_id }) => tenant_id);
   };
 
-  await switchTo(page, 'Tenant');
   await page.goto(`/requests/new?cluster=${CLUSTER}`);
   await field(page, 'Name of the project').fill(name);
   await field(page, 'compute').check();
