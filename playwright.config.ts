@@ -4,6 +4,7 @@ import { launchOptions } from './scripts/chromium.mjs';
 export default defineConfig({
   testDir: 'e2e',
   testIgnore: 'openstack/**',
+  outputDir: 'test-results/browser',
   workers: 1,
   forbidOnly: true,
   timeout: 180_000,

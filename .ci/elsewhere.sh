@@ -2,19 +2,15 @@
 
 NODE_LTS=26
 
-# install_package FOLDER SPEC
-install_package() {
-  mkdir "$1"
-  cd "$1"
-  npm init -y >/dev/null
-  nice npm install --no-audit --no-fund --loglevel=error "$2"
-  npx --no-install headroom --version
-}
-
-# The main job, from importing a real snapshot to a migration, on the package in FOLDER.
-journey_on() {
-  HEADROOM_BIN=$1/node_modules/.bin/headroom HEADROOM_JOURNEY_SNAPSHOT=$scratch/real.json \
-    npm run test:browser -- journey
+# journey_on_package NAME SPEC: the main job, from importing a real snapshot to a migration.
+journey_on_package() {
+  local folder=$scratch/$1
+  mkdir "$folder"
+  (cd "$folder" && npm init -y >/dev/null && npm install --no-audit --no-fund --loglevel=error "$2")
+  npm run -s bench:snapshot -- \
+    "$HEADROOM_SHARED_DIR/planner-bench/instances/m01-defragment-real-50.json" >"$folder/real.json"
+  HEADROOM_BIN=$folder/node_modules/.bin/headroom HEADROOM_JOURNEY_SNAPSHOT=$folder/real.json \
+    npm run test:browser -- journey --output "test-results/$1"
 }
 
 unit_tests_on_lts() {

@@ -53,11 +53,15 @@ export function ensureBuilt() {
   unlessDone('.next/headroom-stamp', BUILD_INPUTS, () => {
     console.log('Building. This takes about a minute…');
     run('npx prisma generate');
-    run('node scripts/bundle.mjs');
     run('npx next build', { NODE_ENV: 'production' });
     run('node scripts/unhash.mjs');
   });
-  if (!existsSync(join(ROOT, 'dist/cli.js'))) run('node scripts/bundle.mjs');
+  ensureBundled();
+}
+
+/** The command line and the worker threads. */
+export function ensureBundled() {
+  unlessDone('dist/headroom-stamp', BUILD_INPUTS, () => run('node scripts/bundle.mjs'));
 }
 
 /**

@@ -1,19 +1,26 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { openEmbeddedDatabase } from '../lib/platform/database/embedded';
+import { ensureBundled } from '../scripts/steps.mjs';
 
-/** The embedded database, or a scratch one on the server that HEADROOM_TEST_POSTGRES_URL names. */
+/**
+ * A database for each of vitest's workers: an embedded one, or a scratch one on the server that
+ * HEADROOM_TEST_POSTGRES_URL names. Files that run at once must not take each other's jobs.
+ */
 export default async function setup(project) {
   // The worker threads run from dist/.
-  execFileSync(process.execPath, ['scripts/bundle.mjs']);
+  ensureBundled();
   const server = process.env.HEADROOM_TEST_POSTGRES_URL;
-  const database = server ? await scratchDatabase(server) : await embeddedDatabase();
-  project.provide('databaseUrl', database.url);
-  return database.close;
+  const open = () => (server ? scratchDatabase(server) : embeddedDatabase());
+  const databases = await Promise.all(Array.from({ length: project.config.maxWorkers }, open));
+  project.provide(
+    'databaseUrls',
+    databases.map(({ url }) => url),
+  );
+  return () => Promise.all(databases.map(({ close }) => close()));
 }
 
 export async function embeddedDatabase() {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, inject, vi } from 'vitest';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { startJobs } from '@/lib/jobs/start-jobs';
 import { runtime } from '@/lib/platform/runtime';
@@ -9,6 +9,7 @@ import { runImport } from '@/lib/services/import/import-files';
 import { viewCluster } from '@/lib/services/inventory/clusters';
 import { advanceOperation } from '@/lib/services/operations/advance';
 import { actorFor } from '@/lib/services/people/sessions';
+import { databaseUrl } from './database-url';
 
 export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', role: 'admin' };
 
@@ -22,7 +23,7 @@ export function useRuntime({ jobs = false } = {}) {
     );
     stop = await startRuntime({
       settings,
-      databaseUrl: inject('databaseUrl'),
+      databaseUrl,
       root: process.cwd(),
     });
     if (jobs) await startJobs();

@@ -1,9 +1,10 @@
 import pg from 'pg';
-import { afterAll, expect, inject, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { range } from '@/lib/model/collections';
+import { databaseUrl } from '@/test/database-url';
 import { migrate, readMigrations } from './migrate';
 
-const pool = new pg.Pool({ connectionString: inject('databaseUrl'), max: 10 });
+const pool = new pg.Pool({ connectionString: databaseUrl, max: 10 });
 afterAll(() => pool.end());
 
 async function inTransaction(work) {
@@ -30,7 +31,7 @@ test('ten clients mixing transactions, failures and queries each get their own a
 
 test('a client that dies in mid-transaction is rolled back', async () => {
   await pool.query('CREATE TABLE doomed (n int)');
-  const client = new pg.Client(inject('databaseUrl'));
+  const client = new pg.Client(databaseUrl);
   client.on('error', () => {});
   await client.connect();
   await client.query('BEGIN');

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { afterAll, beforeEach, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { range } from '@/lib/model/collections';
+import { databaseUrl } from '@/test/database-url';
 import { deferred } from '@/test/scripted-cloud';
 import { useRuntime } from '@/test/services';
 import { createLog } from '../log';
@@ -10,7 +11,7 @@ import { runtime } from '../runtime';
 import { JobQueue } from './job-queue';
 
 useRuntime();
-const pool = new pg.Pool({ connectionString: inject('databaseUrl') });
+const pool = new pg.Pool({ connectionString: databaseUrl });
 afterAll(() => pool.end());
 
 const QUEUE = 'advance-plans';

@@ -2,7 +2,7 @@ import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import pg from 'pg';
-import { afterAll, afterEach, beforeAll, expect, inject, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { listTables } from '@/lib/platform/backup/catalog';
 import { dumpDatabase } from '@/lib/platform/backup/dump';
 import { openBackup } from '@/lib/platform/backup/format';
@@ -11,6 +11,7 @@ import { readMigrations } from '@/lib/platform/database/migrate';
 import { inTransaction } from '@/lib/platform/database/transaction';
 import { runtime } from '@/lib/platform/runtime';
 import { embeddedDatabase, scratchDatabase } from '@/test/database-server';
+import { databaseUrl } from '@/test/database-url';
 import { fragmented } from '@/test/fragmented';
 import { advance, planFor } from '@/test/plans';
 import { ADMIN, store, useRuntime } from '@/test/services';
@@ -73,7 +74,7 @@ beforeAll(async () => {
       data: { actionsAllowed: true, description },
     });
   }
-  clients.source = await connect({ url: inject('databaseUrl') });
+  clients.source = await connect({ url: databaseUrl });
   clients.target = await connect(await embeddedDatabase());
 });
 afterEach(() => clients.target.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public'));

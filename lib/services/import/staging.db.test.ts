@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, inject, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { range } from '@/lib/model/collections';
 import { runtime } from '@/lib/platform/runtime';
 import { newVm } from '@/lib/scheduler/request';
 import { flavor, host, snapshot } from '@/test/builders';
+import { databaseUrl } from '@/test/database-url';
 import { ADMIN, file, reloaded, stateOf, useRuntime } from '@/test/services';
 import { createCluster, listClusterNames, listClusters } from '../inventory/clusters';
 import { sweepAbandonedClusters } from '../inventory/staging';
@@ -64,7 +65,7 @@ test('an import that is killed shows nothing, and its rows are swept away', asyn
   writeFileSync(join(folder, 'cloud.json'), cloud(8000, name));
   const before = await listClusters(ADMIN);
   const child = spawn(process.execPath, ['dist/cli.js', 'import', folder, '--cluster', name], {
-    env: { ...process.env, DATABASE_URL: inject('databaseUrl'), HEADROOM_DATA_DIR: folder },
+    env: { ...process.env, DATABASE_URL: databaseUrl, HEADROOM_DATA_DIR: folder },
   });
   const exited = once(child, 'exit');
   await untilPartlyStaged().finally(() => child.kill('SIGKILL'));
