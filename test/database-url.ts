@@ -1,4 +1,6 @@
 import { inject } from 'vitest';
 
 /** This worker's own database, which the files that it runs use one after another. */
-export const databaseUrl = inject('databaseUrls')[Number(process.env.VITEST_POOL_ID) - 1];
+export function databaseUrl() {
+  return inject('databaseUrls')[Number(process.env.VITEST_POOL_ID) - 1];
+}

@@ -23,7 +23,7 @@ export function useRuntime({ jobs = false } = {}) {
     );
     stop = await startRuntime({
       settings,
-      databaseUrl,
+      databaseUrl: databaseUrl(),
       root: process.cwd(),
     });
     if (jobs) await startJobs();

@@ -4,7 +4,7 @@ import { range } from '@/lib/model/collections';
 import { databaseUrl } from '@/test/database-url';
 import { migrate, readMigrations } from './migrate';
 
-const pool = new pg.Pool({ connectionString: databaseUrl, max: 10 });
+const pool = new pg.Pool({ connectionString: databaseUrl(), max: 10 });
 afterAll(() => pool.end());
 
 async function inTransaction(work) {
@@ -31,7 +31,7 @@ test('ten clients mixing transactions, failures and queries each get their own a
 
 test('a client that dies in mid-transaction is rolled back', async () => {
   await pool.query('CREATE TABLE doomed (n int)');
-  const client = new pg.Client(databaseUrl);
+  const client = new pg.Client(databaseUrl());
   client.on('error', () => {});
   await client.connect();
   await client.query('BEGIN');

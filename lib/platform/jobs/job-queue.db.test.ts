@@ -11,7 +11,7 @@ import { runtime } from '../runtime';
 import { JobQueue } from './job-queue';
 
 useRuntime();
-const pool = new pg.Pool({ connectionString: databaseUrl });
+const pool = new pg.Pool({ connectionString: databaseUrl() });
 afterAll(() => pool.end());
 
 const QUEUE = 'advance-plans';

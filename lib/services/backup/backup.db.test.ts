@@ -74,7 +74,7 @@ beforeAll(async () => {
       data: { actionsAllowed: true, description },
     });
   }
-  clients.source = await connect({ url: databaseUrl });
+  clients.source = await connect({ url: databaseUrl() });
   clients.target = await connect(await embeddedDatabase());
 });
 afterEach(() => clients.target.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public'));

@@ -65,7 +65,7 @@ test('an import that is killed shows nothing, and its rows are swept away', asyn
   writeFileSync(join(folder, 'cloud.json'), cloud(8000, name));
   const before = await listClusters(ADMIN);
   const child = spawn(process.execPath, ['dist/cli.js', 'import', folder, '--cluster', name], {
-    env: { ...process.env, DATABASE_URL: databaseUrl, HEADROOM_DATA_DIR: folder },
+    env: { ...process.env, DATABASE_URL: databaseUrl(), HEADROOM_DATA_DIR: folder },
   });
   const exited = once(child, 'exit');
   await untilPartlyStaged().finally(() => child.kill('SIGKILL'));
