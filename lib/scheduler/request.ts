@@ -21,9 +21,13 @@ export function requestFor(state: ClusterState, vm: Vm): Request {
     vm,
     shape: shapeOf(vm.flavor),
     priority: priorityOf(vm),
-    group: vm.group === null ? null : (state.groups.get(vm.group) ?? null),
+    group: groupOf(state, vm),
     sourceHost: state.heldPlacement(vm)?.host ?? null,
   };
+}
+
+export function groupOf(state: ClusterState, { group }: Vm): Group | null {
+  return group === null ? null : (state.groups.get(group) ?? null);
 }
 
 /** A VM that is on no host yet. With no project named, no quota applies to it. */

@@ -10,6 +10,8 @@ import type { TwinOf } from './hardware';
 
 export type HostTest = (host: HostState) => boolean;
 
+export const ANY_HOST: HostTest = () => true;
+
 /** Whether no move of ours changes the rule's verdict. A passing limit counts others' work. */
 function isConstant(filter: Filter): boolean {
   if (filter.kind === 'opaque' || filter === otherHost) return false;
@@ -32,6 +34,7 @@ export function eligibility(
     .filter(isSummed)
     .flatMap((filter) => filter.amounts?.(request, state) ?? [])
     .filter(({ needed }) => needed > 0);
+  if (checks.length === 0 && amounts.length === 0) return ANY_HOST;
   return (host) =>
     passes(checks, host) &&
     amounts.every(

@@ -7,6 +7,7 @@ import { burdenOf } from '../mobility';
 import type { Blocker, PlanOptions } from '../plan';
 import type { Task } from '../task';
 import { type Dimensions, take, type Vector } from './dimensions';
+import { ANY_HOST } from './eligibility';
 import type { Kind, Seat } from './kind';
 import { Kinds } from './kinds';
 import { groupAllows, Staying } from './staying';
@@ -77,6 +78,7 @@ export function compile(
   const guestGroups = new Set(task.guests.map((vm) => vm.group));
   const kinds = new Kinds(
     state,
+    filters,
     (host) => task.scope.has(host) && !task.drained.has(host),
     (group) => groups === 'all' || guestGroups.has(group),
   );
@@ -92,7 +94,7 @@ export function compile(
   // A slot on an avoided host is a slot all the same.
   const target = task.prize?.kind === 'slots' ? kinds.of(task.prize.like, lasting) : null;
   const guests = task.guests.map((vm) => {
-    const allows = staying.isInFrozenGroup(vm) ? groupAllows(state, vm, filters) : () => true;
+    const allows = staying.isInFrozenGroup(vm) ? groupAllows(state, vm, filters) : ANY_HOST;
     return { vm, kind: kinds.of(vm, filters, (host) => isNotAvoided(host) && allows(host)) };
   });
 

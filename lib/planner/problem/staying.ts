@@ -6,7 +6,7 @@ import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { type Consent, whyFixed } from '../mobility';
 import type { Blocker } from '../plan';
-import type { HostTest } from './eligibility';
+import { ANY_HOST, type HostTest } from './eligibility';
 import type { Kind } from './kind';
 
 const isAboutGroups = (filter: Filter) => filter.kind === 'group';
@@ -55,7 +55,7 @@ export class Staying {
 
 /** The hosts that a VM's group lets it onto, now or once other VMs have left them. */
 export function groupAllows(state: ClusterState, vm: Vm, filters: readonly Filter[]): HostTest {
-  if (vm.group === null) return () => true;
+  if (vm.group === null) return ANY_HOST;
   const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
   return (host) =>
     passes(checks, host) || shortagesOn(checks, host).every(({ curable }) => curable);
