@@ -1,7 +1,7 @@
 import { expandHostNames } from '@/lib/formats/host-names';
 import { invalid } from '@/lib/model/errors';
 import type { BalanceMeasure, Goal, PlanOptions } from '@/lib/planner/plan';
-import { makePlan } from '@/lib/planner/planner';
+import { planOn } from '@/lib/planner/planner';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { EXIT } from './exit-codes';
 import { printJson } from './io';
@@ -48,7 +48,7 @@ export async function planCommand(path: string, options: PlanCommandOptions): Pr
   }
   const goal = goalOf(state, options);
   const progress = progressLine(goal, process.stderr);
-  const plan = await makePlan(state.toSnapshot(), goal, {
+  const plan = await planOn(state, goal, {
     ...planOptionsOf(state, options),
     onProgress: progress.show,
   }).finally(progress.clear);

@@ -20,8 +20,12 @@ export async function makePlan(
   goal: Goal,
   options: PlanOptions,
 ): Promise<Plan> {
+  return planOn(new ClusterState(snapshot), goal, options);
+}
+
+/** As `makePlan`. The state is left as it was, but nothing else may use it meanwhile. */
+export async function planOn(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
   const budget = Budget.of(options);
-  const state = new ClusterState(snapshot);
   const problem = compile(state, taskOf(state, goal, options), options);
   const board = new Board(problem);
   if (goal.kind === 'balance') return planBalance(board, goal, budget);

@@ -4,7 +4,7 @@ import { itemAt } from '@/lib/model/collections';
 import { seededRandom } from '@/lib/model/random';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Goal, Plan, PlanOptions, Step } from '@/lib/planner/plan';
-import { makePlan } from '@/lib/planner/planner';
+import { planOn } from '@/lib/planner/planner';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -25,7 +25,9 @@ export async function checkedPlan(
 ): Promise<Plan> {
   const snapshot = cluster instanceof ClusterState ? cluster.toSnapshot() : cluster;
   const options = { ...STILL_CLOCK, ...overrides };
-  const plan = await makePlan(snapshot, goal, options);
+  const state = new ClusterState(snapshot);
+  const plan = await planOn(state, goal, options);
+  expect(state.vms, 'the state is left as it was').toEqual(new ClusterState(snapshot).vms);
   for (const seed of [1, 2]) {
     const after = carryOut(snapshot, plan, options, seed);
     if (plan.verdict === 'optimal' || plan.verdict === 'feasible') {

@@ -1,7 +1,7 @@
 import type { Snapshot } from '@/lib/model/snapshot';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Plan, PlanOptions } from '../plan';
-import { makePlan } from '../planner';
+import { planOn } from '../planner';
 import { type PlanRequest, titleOf } from './request';
 import { type Review, reviewOf, sceneOf } from './review';
 
@@ -20,11 +20,11 @@ export type SearchHooks = Pick<
 >;
 
 export function solveRequest(
-  snapshot: Snapshot,
+  state: ClusterState,
   { goal, seconds, ...options }: PlanRequest,
   hooks: SearchHooks,
 ): Promise<Plan> {
-  return makePlan(snapshot, goal, { ...options, ...hooks, timeLimitMs: 1000 * seconds, seed: 1 });
+  return planOn(state, goal, { ...options, ...hooks, timeLimitMs: 1000 * seconds, seed: 1 });
 }
 
 export function withReview(state: ClusterState, request: PlanRequest, result: Plan): ReviewedPlan {
@@ -42,6 +42,6 @@ export async function planAndReview(
   request: PlanRequest,
   hooks: SearchHooks,
 ): Promise<ReviewedPlan> {
-  const result = await solveRequest(snapshot, request, hooks);
-  return withReview(new ClusterState(snapshot), request, result);
+  const state = new ClusterState(snapshot);
+  return withReview(state, request, await solveRequest(state, request, hooks));
 }

@@ -33,7 +33,7 @@ export async function recommend(
 
   async function plan(kind: StandingKind, asked: Partial<PlanRequest>): Promise<ReviewedPlan> {
     const request = planRequestSchema.parse({ ...options, seconds, ...asked });
-    const result = await solveRequest(snapshot, request, { now, resumeFrom: previousSteps[kind] });
+    const result = await solveRequest(state, request, { now, resumeFrom: previousSteps[kind] });
     return withReview(state, request, result);
   }
 
