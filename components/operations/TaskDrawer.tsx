@@ -1,11 +1,9 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
 import { ListChecks, LoaderCircle } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { describeOperation, type OperationView } from '@/lib/model/operation';
 import { Button } from '../ui/Button';
-import { fetchJson } from '../ui/fetch-json';
 import { Badge, Empty } from '../ui/layout';
 import { SidePanel } from '../ui/Sheet';
 import { Time } from '../ui/Time';
@@ -13,19 +11,10 @@ import { ACTION_DONE_EVENT } from '../ui/use-action';
 import { useRefreshFor } from '../ui/use-refresh-for';
 import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
+import { isRunning, useTasks } from './use-tasks';
 
-const BUSY_POLL_MS = 700;
-const IDLE_POLL_MS = 10_000;
-
-const isRunning = (task: OperationView) => task.finishedAt === null;
-
-export function useTasks() {
-  return useQuery({
-    queryKey: ['tasks'],
-    queryFn: () => fetchJson<OperationView[]>('/api/tasks'),
-    refetchInterval: ({ state }) => (state.data?.some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS),
-  });
-}
+/** Whoever has just done something is waiting to see what comes of it. */
+const WATCHES_AFTER_ACTION_MS = 60_000;
 
 /** Everyone's running work. The page behind it is refreshed whenever a task begins or ends. */
 export function TaskDrawer({
@@ -36,10 +25,16 @@ export function TaskDrawer({
   renderedAt: string;
 }) {
   const [open, setOpen] = useState(false);
-  const { data: tasks, refetch, isError } = useTasks();
+  const watchesUntil = useRef(0);
+  const isWatching = (all: OperationView[]) =>
+    all.some(isRunning) && (open || Date.now() < watchesUntil.current);
+  const { data: tasks, refetch, isError } = useTasks(isWatching);
   useRefreshOnChange(tasks, renderedAt);
   useEffect(() => {
-    const look = () => void refetch();
+    function look(): void {
+      watchesUntil.current = Date.now() + WATCHES_AFTER_ACTION_MS;
+      void refetch();
+    }
     window.addEventListener(ACTION_DONE_EVENT, look);
     return () => window.removeEventListener(ACTION_DONE_EVENT, look);
   }, [refetch]);
