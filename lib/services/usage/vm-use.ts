@@ -4,14 +4,18 @@ import { Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 
 /** By VM id. A VM with no sample since then has no entry. Checks no permission. */
-export function usageOfVms(
+export async function usageOfVms(
   clusterId: string,
   since: Date,
   project?: string,
 ): Promise<Map<string, VmUse>> {
   if (project === undefined) return usageOfAll(clusterId, 'vm', since);
-  const own = Prisma.sql`
-    AND key IN (SELECT id FROM "Vm" WHERE "clusterId" = ${clusterId} AND "projectName" = ${project})`;
+  // Not a join: until new samples have been analysed, PostgreSQL would pair every VM with every row.
+  const vms = await runtime().db.vm.findMany({
+    where: { clusterId, projectName: project },
+    select: { id: true },
+  });
+  const own = Prisma.sql`AND key = ANY(${vms.map(({ id }) => id)}::text[])`;
   return usageOfAll(clusterId, 'vm', since, own);
 }
 
