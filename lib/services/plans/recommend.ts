@@ -19,6 +19,22 @@ const HALF_MINUTE_MS = 30_000;
 const STALE_AFTER_MS = 10 * 60_000;
 /** A page may still show a plan that a newer one has replaced. */
 const KEEP_REPLACED_MS = 15 * 60_000;
+/** In a cloud that never stops changing, open pages must not keep the planner at work without rest. */
+const REST_MS_PER_HOST = 20;
+
+/** For someone who looks at a recommendation that the cluster has left behind. */
+export async function refreshIfRested(
+  { row, state }: LoadedCluster,
+  last: Recommendation | null,
+): Promise<void> {
+  if (last?.revision === row.revision) return;
+  const restMs = Math.min(REST_MS_PER_HOST * state.hosts.length, HALF_MINUTE_MS);
+  const isResting =
+    last !== null &&
+    last.revision >= row.settingsRevision &&
+    Date.now() - last.checkedAt.getTime() < restMs;
+  if (!isResting) await runtime().jobs.enqueue(runtime().db, 'recommend', { clusterId: row.id });
+}
 
 export function refreshSoon({ tx, row }: ClusterChange): Promise<void> {
   return runtime().jobs.enqueue(tx, 'recommend', { clusterId: row.id });

@@ -10,7 +10,7 @@ import { findOperations } from '../operations/list';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
 import { findHindrance, type Hindrance } from './hindrance';
 import { type Pace, paceOf } from './recent';
-import { planById, waitingStarts } from './recommend';
+import { planById, refreshIfRested, waitingStarts } from './recommend';
 import { findPlans, isSolved, readPlan, type SolvedPlan, type StoredPlan } from './stored';
 
 export type { StoredPlan };
@@ -122,11 +122,11 @@ export async function viewScene(actor: Actor, cluster: string, id: string): Prom
 
 export async function viewStanding(actor: Actor, name: string): Promise<StandingView> {
   requireAdmin(actor);
-  const { db, jobs } = runtime();
+  const { db } = runtime();
   const cluster = await readCluster({ name });
   const { row, state } = cluster;
   const last = await db.recommendation.findUnique({ where: { clusterId: row.id } });
-  if (last?.revision !== row.revision) await jobs.enqueue(db, 'recommend', { clusterId: row.id });
+  await refreshIfRested(cluster, last);
 
   const waiting = (await waitingStarts(cluster)).map((request) => {
     const vm = state.vm(request.vmId);
