@@ -7,6 +7,7 @@ await build({
     cli: 'lib/cli/main.ts',
     'embedded-worker': 'lib/platform/database/embedded-worker.ts',
     'planner-worker': 'lib/services/plans/planner-worker.ts',
+    'relay-worker': 'lib/services/threads/relay-worker.ts',
     'figures-worker': 'lib/services/usage/figures-worker.ts',
     'import-worker': 'lib/services/import/import-worker.ts',
     'what-if-worker': 'lib/services/what-if/what-if-worker.ts',

@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { keepHeapsSmall } from '@/lib/platform/heap';
 import { runtime } from '@/lib/platform/runtime';
 import type { Settings } from '@/lib/platform/settings';
 import { holdsDemo, seedDemo } from '@/lib/services/demo';
@@ -11,6 +12,7 @@ import { listen, type WebServer } from './web-server';
 export async function serve({ demo = false }: { demo?: boolean }): Promise<void> {
   const settings = loadSettings(demo);
   const stopped = stopSignal();
+  keepHeapsSmall();
 
   console.log(
     settings.databaseUrl

@@ -1,3 +1,4 @@
+import { keepHeapsSmall } from '@/lib/platform/heap';
 import { EXIT, Exit } from './exit-codes';
 import { loadSettings, openRuntime } from './open-runtime';
 import { beginBackgroundWork, stopSignal } from './stay-running';
@@ -11,6 +12,7 @@ export async function worker(): Promise<void> {
     );
   }
   const stopped = stopSignal();
+  keepHeapsSmall();
   const closeRuntime = await openRuntime(settings, 'service');
   try {
     await beginBackgroundWork();

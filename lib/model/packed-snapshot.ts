@@ -38,7 +38,10 @@ export async function packSnapshot({ hosts, vms, ...rest }: Snapshot): Promise<P
 
 /** The transfer list for `postMessage`. The packed snapshot cannot be sent again after it. */
 export function buffersOf({ hosts, vms }: PackedSnapshot): ArrayBuffer[] {
-  return [...hosts, ...vms].map(({ buffer }) => buffer);
+  // Slices that came from another process are views of one buffer, which is not ours to give away.
+  return [...hosts, ...vms]
+    .filter(({ byteLength, buffer }) => byteLength === buffer.byteLength)
+    .map(({ buffer }) => buffer);
 }
 
 export function unpackSnapshot({ rest, vmFlavors, hosts, vms }: PackedSnapshot): Snapshot {

@@ -15,12 +15,15 @@ interface Answers {
   standing: StandingPlans;
 }
 
+const LARGE_HOSTS_AND_VMS = 5000;
+
 export function inWorker<Asked extends PlannerJob>(
   snapshot: Snapshot,
   job: Asked,
   watcher?: Watcher<PlanProgress>,
 ): Promise<Answers[Asked['kind']]> {
-  return inThread('planner-worker', [snapshot], job, watcher);
+  const ownProcess = snapshot.hosts.length + snapshot.vms.length >= LARGE_HOSTS_AND_VMS;
+  return inThread('planner-worker', [snapshot], job, { ...watcher, ownProcess });
 }
 
 /** The words for a search that threw. */

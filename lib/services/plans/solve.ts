@@ -8,7 +8,7 @@ import { describeFailure, inWorker } from './in-worker';
 import { asJson, findPlans, toColumns } from './stored';
 
 const REPORT_EVERY_MS = 400;
-/** The search itself may be what ends its process, by running out of memory. */
+/** The search itself may be what ends its server, by taking all of the machine's memory. */
 const MOST_RUNS = 4;
 
 /** Runs the planner for a plan that has no answer yet. The first answer stands. */

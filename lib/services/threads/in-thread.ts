@@ -1,44 +1,49 @@
 import { on } from 'node:events';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { HeadroomError } from '@/lib/model/errors';
-import { buffersOf, packSnapshot } from '@/lib/model/packed-snapshot';
+import { packSnapshot } from '@/lib/model/packed-snapshot';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { runtime } from '@/lib/platform/runtime';
-import type { ThreadInput, ThreadMessage } from './serve-job';
-
-// Not imported, because Next would then bundle all of `dist/` anew, as workers that do not start.
-const { Worker } = process.getBuiltinModule('node:worker_threads');
+import type { ThreadMessage } from './serve-job';
+import { startProcess } from './start-process';
+import { startThread } from './start-thread';
 
 export interface Watcher<Progress> {
   onProgress?(progress: Progress): void;
   /** Asks the work to end early, with the best answer so far. */
   stop?: AbortSignal;
   giveUpMs?: number;
+  /** For a job that is long and large. It costs a process's start, and any other work goes first. */
+  ownProcess?: boolean;
 }
 
 /** Far past the longest search, and short of a job's expiry. */
 export const GIVE_UP_MS = 110_000;
+
+/** When cores are short, pages then get 3 times the share of a thread, and 28 times that of a process. */
+const NICER_BY = { thread: 5, process: 15 };
+const NICEST = 19;
 
 /** Runs a job in a new thread. `entry` is a name in `scripts/bundle.mjs`, whose file calls `serveJob`. */
 export async function inThread<Answer, Progress = never>(
   entry: string,
   snapshots: Snapshot[],
   job: unknown,
-  { onProgress, stop, giveUpMs = GIVE_UP_MS }: Watcher<Progress> = {},
+  { onProgress, stop, giveUpMs = GIVE_UP_MS, ownProcess = false }: Watcher<Progress> = {},
 ): Promise<Answer> {
-  const stopFlag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  stop?.addEventListener('abort', () => Atomics.store(stopFlag, 0, 1));
-  const packed = await Promise.all(snapshots.map(packSnapshot));
-  const workerData: ThreadInput<unknown> = { packed, job, stopFlag };
-  const worker = new Worker(
-    join(/* turbopackIgnore: true */ runtime().root, 'dist', `${entry}.js`),
-    {
-      workerData,
-      transferList: packed.flatMap(buffersOf),
-    },
-  );
+  const start = ownProcess ? startProcess : startThread;
+  const nicerBy = ownProcess ? NICER_BY.process : NICER_BY.thread;
+  const runner = start({
+    file: join(/* turbopackIgnore: true */ runtime().root, 'dist', `${entry}.js`),
+    packed: await Promise.all(snapshots.map(packSnapshot)),
+    job,
+    priority: Math.min(NICEST, getPriority() + nicerBy),
+  });
+  if (stop?.aborted) runner.askToStop();
+  stop?.addEventListener('abort', runner.askToStop);
   try {
-    for await (const [event] of on(worker, 'message', {
+    for await (const [event] of on(runner.events, 'message', {
       signal: AbortSignal.timeout(giveUpMs),
     })) {
       const message: ThreadMessage<Answer, Progress> = event;
@@ -48,6 +53,6 @@ export async function inThread<Answer, Progress = never>(
     }
     throw new Error('It gave no answer.');
   } finally {
-    await worker.terminate();
+    await runner.end();
   }
 }

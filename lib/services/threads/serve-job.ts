@@ -1,4 +1,4 @@
-import { getPriority, setPriority } from 'node:os';
+import { setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { type HeadroomError, isHeadroomError } from '@/lib/model/errors';
 import { type PackedSnapshot, unpackSnapshot } from '@/lib/model/packed-snapshot';
@@ -7,6 +7,7 @@ import type { Snapshot } from '@/lib/model/snapshot';
 export interface ThreadInput<Job> {
   packed: PackedSnapshot[];
   job: Job;
+  priority: number;
   stopFlag: Int32Array;
 }
 
@@ -20,17 +21,13 @@ interface Caller {
   isCancelled(): boolean;
 }
 
-/** When cores are short, pages then get three times the share that long work does. */
-const NICER_BY = 5;
-const NICEST = 19;
-
 /** The worker's side of `inThread`. */
 export async function serveJob<Job>(
   work: (job: Job, snapshots: Snapshot[], caller: Caller) => unknown,
 ): Promise<void> {
+  const { packed, job, priority, stopFlag } = workerData as ThreadInput<Job>;
   // Only on Linux has a thread a priority of its own.
-  if (process.platform === 'linux') setPriority(Math.min(NICEST, getPriority() + NICER_BY));
-  const { packed, job, stopFlag } = workerData as ThreadInput<Job>;
+  if (process.platform === 'linux') setPriority(priority);
   const post = (message: ThreadMessage<unknown, unknown>) => parentPort?.postMessage(message);
   try {
     const answer = await work(job, packed.map(unpackSnapshot), {
