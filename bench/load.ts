@@ -10,7 +10,7 @@ import { generateCloud } from './load/cloud';
 import { type Figure, Figures } from './load/figures';
 import { timeImport } from './load/import';
 import { timePages } from './load/pages';
-import { type Rig, usageOf, withRig } from './load/rig';
+import { plannerPeakMB, type Rig, usageOf, withRig } from './load/rig';
 import { furnish } from './load/site';
 import { timeStanding } from './load/standing';
 import { CLUSTER } from './load/visit';
@@ -44,8 +44,10 @@ const { postgres, hosts: sizes = SIZES } = options;
 const wants = (...parts: Part[]) => parts.some((part) => options.only.includes(part));
 
 async function* memoryOf(rig: Rig): AsyncGenerator<Figure> {
-  const value = (await usageOf(rig)).peakMB;
-  yield { name: "The server's peak memory", value, unit: 'MB', target: 2000, scales: true };
+  const memory = { unit: 'MB', target: 2000, scales: true } as const;
+  yield { ...memory, name: "The server's peak memory", value: (await usageOf(rig)).peakMB };
+  const value = plannerPeakMB(rig);
+  if (value !== null) yield { ...memory, name: "A planner's peak memory", value };
 }
 
 async function* measure(rig: Rig, file: string, hosts: number): AsyncGenerator<Figure> {

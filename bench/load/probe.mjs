@@ -1,11 +1,19 @@
+import { appendFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 
-/* Loaded into the server, to tell the benchmark what the whole process has used. */
+/* Loaded into the server and its planners, to tell the benchmark what each whole process has used. */
 
-if (isMainThread) {
+const folder = process.env.HEADROOM_DATA_DIR ?? '.';
+const isPlanner = process.send !== undefined;
+
+if (isMainThread && isPlanner) {
+  process.on('exit', () => {
+    appendFileSync(join(folder, 'planner-peaks'), `${process.resourceUsage().maxRSS}\n`);
+  });
+} else if (isMainThread) {
   createServer((socket) => socket.end(JSON.stringify(process.resourceUsage())))
-    .listen(join(process.env.HEADROOM_DATA_DIR ?? '.', 'probe'))
+    .listen(join(folder, 'probe'))
     .unref();
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -11,6 +12,7 @@ import { startRuntime } from '@/lib/platform/start-runtime';
 import { ServerProcess } from '@/scripts/server-process';
 
 const SIGN_IN_BUTTONS = { admin: 'Administrator', reviewer: 'Reviewer', tenant: 'Tenant' };
+const MB_PER_KIB = 1024 / 1e6;
 const PATIENCE_MS = 300_000;
 const WARNING = /"level":"?([456]0|warn|error|fatal)/;
 
@@ -78,8 +80,15 @@ export async function usageOf({ server }: Rig): Promise<{ cpuSeconds: number; pe
   const usage = (await json(connect(join(server.dataDir, 'probe')))) as NodeJS.ResourceUsage;
   return {
     cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
-    peakMB: (usage.maxRSS * 1024) / 1e6,
+    peakMB: usage.maxRSS * MB_PER_KIB,
   };
+}
+
+/** Of the planners' processes that have ended. Null if none has. */
+export function plannerPeakMB({ server }: Rig): number | null {
+  const file = join(server.dataDir, 'planner-peaks');
+  if (!existsSync(file)) return null;
+  return MB_PER_KIB * Math.max(...readFileSync(file, 'utf8').trim().split('\n').map(Number));
 }
 
 async function scratchDatabase(serverUrl: string): Promise<OpenDatabase> {
