@@ -89,6 +89,7 @@ export class ServerProcess {
 
   async dispose(): Promise<void> {
     await this.stop();
-    rmSync(this.dataDir, { recursive: true, force: true });
+    // A planner's process may outlive its server by a moment.
+    rmSync(this.dataDir, { recursive: true, force: true, maxRetries: 5 });
   }
 }
