@@ -8,6 +8,7 @@ const VERDICTS = {
   poor: { label: 'Poor use', tone: 'warn' },
   fine: { label: 'Good use', tone: 'good' },
   'no-data': { label: 'No data', tone: 'plain' },
+  unused: { label: 'Unused', tone: 'plain' },
 } as const;
 
 const percent = (value: number) => `${Math.round(value)}%`;
@@ -23,6 +24,7 @@ export function describeUse({
   peakMemoryPercent,
   simulated,
 }: ClassUse): string {
+  if (vms.length === 0) return `No VM of class ${name} is running.`;
   const measured = vms.filter(({ use }) => use).length;
   const running = `${count(vms.length, 'VM')} of class ${name}`;
   if (cpuPercent === null) return `${running}, with no usage data.`;
@@ -33,6 +35,7 @@ export function describeUse({
 }
 
 export function UseEvidence({ use: { project, class: name, vms } }: { use: ClassUse }) {
+  if (vms.length === 0) return null;
   const idlestFirst = vms.toSorted(
     (a, b) => (a.use?.cpuPercent ?? Infinity) - (b.use?.cpuPercent ?? Infinity),
   );

@@ -28,6 +28,7 @@ const OPEN_TO_ALL = [
   'listOffers',
   'listRequests',
   'viewRequest',
+  'findWaitingRequest',
   'fileRequest',
   'reviseRequest',
   'withdrawRequest',

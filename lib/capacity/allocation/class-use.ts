@@ -19,7 +19,7 @@ interface VmEvidence {
 export interface ClassUse {
   project: string;
   class: string;
-  verdict: 'poor' | 'fine' | 'no-data';
+  verdict: 'poor' | 'fine' | 'no-data' | 'unused';
   judgedBy: 'cpu' | 'memory';
   /** Over the VMs that have data, weighted by size. Null where none has. */
   cpuPercent: number | null;
@@ -55,6 +55,11 @@ export function classUses(
       judge(state, name, flavorClass, vms),
     ),
   );
+}
+
+/** A class that a project was granted, and of which it runs no VM. */
+export function noUse(state: ClusterState, project: string, flavorClass: string): ClassUse {
+  return { ...judge(state, project, flavorClass, []), verdict: 'unused' };
 }
 
 function judge(

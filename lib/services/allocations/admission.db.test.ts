@@ -171,7 +171,7 @@ async function recordUse(name, vmId, days, cpuPercent) {
 
 test('poor use is listed with its evidence, no data is no data, and a revocation stops no VM', async () => {
   const { name, manager, launch } = await proposed(undefined, { classes: ['compute', 'memory'] });
-  await editProject(name, 'other', { classes: ['compute'] });
+  await editProject(name, 'other', { classes: ['compute', 'memory'] });
   const [idle, unmeasured, busy] = [
     await launch('c2.8'),
     await launch('r2.5'),
@@ -194,7 +194,8 @@ test('poor use is listed with its evidence, no data is no data, and a revocation
       vms: [{ wouldDo: expect.stringMatching(/^m[12]\.small$/) }],
     },
     { project: 'lab', class: 'memory', verdict: 'no-data', cpuPercent: null },
-    { project: 'other', verdict: 'fine' },
+    { project: 'other', class: 'memory', verdict: 'unused', vms: [] },
+    { project: 'other', class: 'compute', verdict: 'fine' },
   ]);
 
   const subject = { cluster: name, project: 'lab', class: 'compute', reason: 'It idles.' };

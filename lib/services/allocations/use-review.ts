@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { type ClassUse, classUses } from '@/lib/capacity/allocation/class-use';
+import { type ClassUse, classUses, noUse } from '@/lib/capacity/allocation/class-use';
 import { allocationOf } from '@/lib/model/allocation';
+import { groupBy } from '@/lib/model/collections';
 import { DAY_MS } from '@/lib/model/dates';
 import { conflict, HeadroomError, parseInput } from '@/lib/model/errors';
 import { labelSchema, nameSchema, proseSchema } from '@/lib/model/fields';
@@ -34,7 +35,7 @@ export async function measuredUse(
   return classUses(state, await usageOfVms(row.id, since, project), project);
 }
 
-const ORDER: ClassUse['verdict'][] = ['poor', 'no-data', 'fine'];
+const ORDER: ClassUse['verdict'][] = ['poor', 'no-data', 'unused', 'fine'];
 
 /** Every project's use of each class that it was granted, the poorest first. */
 export async function reviewUse(actor: Actor): Promise<UseFinding[]> {
@@ -42,11 +43,8 @@ export async function reviewUse(actor: Actor): Promise<UseFinding[]> {
   const findings: UseFinding[] = [];
   for (const cluster of await offeredClusters()) {
     const { row, state } = cluster;
-    const isGranted = (use: ClassUse) =>
-      classOf(state, use.class).needsGrant &&
-      state.projects.get(use.project)?.classes.includes(use.class);
     const warnings = await lastWarnings(row.id);
-    for (const use of (await measuredUse(cluster)).filter(isGranted)) {
+    for (const use of await useOfGrants(cluster)) {
       const warnedAt =
         warnings.find(
           ({ project, flavorClass }) => project === use.project && flavorClass === use.class,
@@ -55,6 +53,19 @@ export async function reviewUse(actor: Actor): Promise<UseFinding[]> {
     }
   }
   return findings.sort((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
+}
+
+async function useOfGrants(cluster: LoadedCluster): Promise<ClassUse[]> {
+  const { state } = cluster;
+  const byProject = groupBy(await measuredUse(cluster), ({ project }) => project);
+  return state.catalog.projects.flatMap(({ name, classes }) =>
+    classes
+      .filter((granted) => classOf(state, granted).needsGrant)
+      .map(
+        (granted) =>
+          byProject.get(name)?.find((use) => use.class === granted) ?? noUse(state, name, granted),
+      ),
+  );
 }
 
 function lastWarnings(

@@ -40,16 +40,16 @@ export default async function UseReviewPage({ searchParams }: PageProps) {
     findings.filter((finding) => finding.verdict === verdict).length;
   const unmeasured =
     having('no-data') > 0 ? ` For ${having('no-data')} there is too little data to say.` : '';
+  const unused =
+    having('unused') > 0 ? ` ${count(having('unused'), 'has', 'have')} no running VM.` : '';
   return (
     <>
       <PageHeader
         title="Use review"
-        answer={`${having('poor')} of ${count(findings.length, 'grant')} in use ${having('poor') === 1 ? 'is' : 'are'} used poorly.${unmeasured}`}
+        answer={`${having('poor')} of ${count(findings.length, 'grant')} ${having('poor') === 1 ? 'is' : 'are'} used poorly.${unmeasured}${unused}`}
       />
       <ReviewTabs current="Use review" />
-      {findings.length === 0 && (
-        <Empty title="No project runs a VM of a class that it was granted." />
-      )}
+      {findings.length === 0 && <Empty title="No project has been granted a class." />}
       <ul aria-label="Grants" className="divide-y rounded-lg border bg-surface empty:hidden">
         {rows.map((finding) => (
           <Finding key={JSON.stringify(subjectOf(finding))} finding={finding} isAdmin={isAdmin} />
