@@ -12,6 +12,8 @@ export default defineConfig({
           include: ['{lib,bench,components}/**/*.test.ts'],
           exclude: ['**/*.db.test.ts'],
           maxWorkers: 2,
+          // The code under test is pure, and loading it anew for each file takes a third of the time.
+          isolate: false,
           testTimeout: 60_000,
         },
       },

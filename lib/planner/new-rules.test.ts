@@ -1,7 +1,11 @@
-import { describe, expect, it, vi } from 'vitest';
+import { afterAll, describe, expect, it, vi } from 'vitest';
 import type { Filter } from '@/lib/scheduler/rule';
 import { cluster, pinned, pinnedHost, policy, start, vm } from '@/test/builders';
 import { checkedPlan, movesOf } from '@/test/planner/planning';
+
+// Unit tests share their modules, and this file needs its own.
+vi.hoisted(() => vi.resetModules());
+afterAll(() => vi.resetModules());
 
 vi.mock('@/lib/scheduler/filters', async (importOriginal) => {
   const { additiveFilter } = await import('@/lib/scheduler/rule-builders');
