@@ -22,7 +22,7 @@ export default async function AccountPage({ searchParams }: PageProps) {
         answer={`Signed in as ${email}, with the role ${ROLE_LABELS[role]}.`}
       />
       <AccountTabs current="Password" />
-      {!usesPassword && <Notice>You use single sign-on, and have no password here.</Notice>}
+      {!usesPassword && <Notice>You have no password here: you sign in another way.</Notice>}
       {usesPassword && isChanged && (
         <Notice tone="good">Your password is changed, and your other sessions have ended.</Notice>
       )}
