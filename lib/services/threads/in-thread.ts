@@ -14,15 +14,15 @@ export interface Watcher<Progress> {
   /** Asks the work to end early, with the best answer so far. */
   stop?: AbortSignal;
   giveUpMs?: number;
-  /** For a job that is long and large. It costs a process's start, and any other work goes first. */
+  /** For a job that is long and large. It costs a process's start, and gives way to other work more. */
   ownProcess?: boolean;
 }
 
 /** Far past the longest search, and short of a job's expiry. */
 export const GIVE_UP_MS = 110_000;
 
-/** When cores are short, pages then get 3 times the share of a thread, and 28 times that of a process. */
-const NICER_BY = { thread: 5, process: 15 };
+/** When cores are short, pages then get 3 times the share of a thread, and 9 times that of a process. */
+const NICER_BY = { thread: 5, process: 10 };
 const NICEST = 19;
 
 /** Runs a job in a new thread. `entry` is a name in `scripts/bundle.mjs`, whose file calls `serveJob`. */
