@@ -113,7 +113,7 @@ async function observe(engine: Engine, command: Command): Promise<Observation> {
   // A job can stay open for ever if the engine restarts under it.
   const hasLiveJob = trace.isRunning && Date.now() - command.sentAt.getTime() < STUCK_AFTER_MS;
   if (hasLiveJob || ON_THE_WAY.includes(found.status)) {
-    return { state: 'running', progress: await progressOf(engine, found) };
+    return { state: 'running', progress: await progressOf(engine, command, found) };
   }
   // The cancellation may have been logged after the trace was read.
   const { wasCancelled, error } = await readTrace(engine, command);
@@ -132,10 +132,17 @@ async function readReport(engine: Engine, vm: EngineVm): Promise<VmReport> {
   return reportOn(vm, cleanName(name, id), cells);
 }
 
-async function progressOf(engine: Engine, { id, status }: EngineVm): Promise<number> {
+async function progressOf(
+  engine: Engine,
+  command: Command,
+  { id, status }: EngineVm,
+): Promise<number> {
   if (status !== 'migrating') return 0.5;
   const figures = await engine.get(route`/vms/${id}/statistics`, statisticsSchema);
-  return Math.min(0.99, (figures.get('migration.progress') ?? 0) / 100);
+  const percent = figures.get('migration.progress') ?? 0;
+  // The figure is gone, too, if the migration has ended since the VM was read.
+  const hasEnded = percent === 0 && (await findVm(engine, command))?.status !== 'migrating';
+  return Math.min(0.99, hasEnded ? 1 : percent / 100);
 }
 
 async function abort(engine: Engine, command: Command): Promise<void> {
