@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { CLASS_SPEC } from '@/lib/drivers/marks';
 import { hostOf } from './test-cloud';
 
 // Headroom's state against what Nova and Placement say when they are asked directly.
@@ -101,12 +102,12 @@ export async function expectSameCatalog(cloud, state) {
   expect(
     keyed(flavors, (each) => [
       each.name,
-      [each.vcpus, each.memoryMiB, each.diskGiB, each.extraSpecs],
+      [each.vcpus, each.memoryMiB, each.diskGiB, { [CLASS_SPEC]: each.class, ...each.extraSpecs }],
     ]),
   ).toEqual(
     keyed(await cloud.flavors(), (each) => [
       each.name,
-      [each.vcpus, each.ram, each.disk, each.extra_specs],
+      [each.vcpus, each.ram, each.disk, { [CLASS_SPEC]: 'standard', ...each.extra_specs }],
     ]),
   );
 
