@@ -25,10 +25,8 @@ try {
 
   await page.goto('/clusters/demo/fit?flavor=c2.24');
   await page.getByRole('button', { name: 'Make room' }).click();
-  await page
-    .getByRole('group', { name: /^Cores of/ })
-    .first()
-    .waitFor();
+  await page.getByRole('heading', { name: 'Before and after' }).waitFor();
+  await page.getByText('Loading the maps…').waitFor({ state: 'hidden' });
   await save('plan');
 } finally {
   await browser.close();
