@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BACKGROUND_POLL_MS, WATCHING_POLL_MS } from '@/components/operations/task-polling';
+import { BACKGROUND_POLL_MS, WATCHING_POLL_MS } from '@/components/ui/polling';
 import { range } from '@/lib/model/collections';
 import { seededRandom } from '@/lib/model/random';
 import { runtime } from '@/lib/platform/runtime';

@@ -1,13 +1,13 @@
 'use client';
 
 import { ListChecks, LoaderCircle } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useRef, useState } from 'react';
 import { describeOperation, type OperationView } from '@/lib/model/operation';
 import { Button } from '../ui/Button';
 import { Badge, Empty } from '../ui/layout';
 import { SidePanel } from '../ui/Sheet';
 import { Time } from '../ui/Time';
-import { ACTION_DONE_EVENT } from '../ui/use-action';
+import { useAfterAnyAction } from '../ui/use-action';
 import { useRefreshFor } from '../ui/use-refresh-for';
 import { type OperationActions, OperationButton } from './OperationButton';
 import { OperationStatus } from './OperationStatus';
@@ -30,14 +30,10 @@ export function TaskDrawer({
     all.some(isRunning) && (open || Date.now() < watchesUntil.current);
   const { data: tasks, refetch, isError } = useTasks(isWatching);
   useRefreshOnChange(tasks, renderedAt);
-  useEffect(() => {
-    function look(): void {
-      watchesUntil.current = Date.now() + WATCHES_AFTER_ACTION_MS;
-      void refetch();
-    }
-    window.addEventListener(ACTION_DONE_EVENT, look);
-    return () => window.removeEventListener(ACTION_DONE_EVENT, look);
-  }, [refetch]);
+  useAfterAnyAction(() => {
+    watchesUntil.current = Date.now() + WATCHES_AFTER_ACTION_MS;
+    void refetch();
+  });
 
   const running = tasks?.filter(isRunning).length ?? 0;
   const unknown = tasks?.filter((task) => task.outcomeUnknown).length ?? 0;

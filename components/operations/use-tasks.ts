@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { OperationView } from '@/lib/model/operation';
 import { fetchJson } from '../ui/fetch-json';
-import { BACKGROUND_POLL_MS, WATCHING_POLL_MS } from './task-polling';
+import { BACKGROUND_POLL_MS, WATCHING_POLL_MS } from '../ui/polling';
 
 export const isRunning = (task: OperationView) => task.finishedAt === null;
 

@@ -1,10 +1,10 @@
 'use client';
 
 import { unstable_rethrow } from 'next/navigation';
-import { useState, useSyncExternalStore, useTransition } from 'react';
+import { useEffect, useEffectEvent, useState, useSyncExternalStore, useTransition } from 'react';
 import { type ActionResult, type Failure, UNREACHABLE } from './action-result';
 
-export const ACTION_DONE_EVENT = 'headroom:action-done';
+const ACTION_DONE_EVENT = 'headroom:action-done';
 
 const subscribeToNothing = () => () => {};
 
@@ -37,4 +37,14 @@ export function useAction() {
   }
 
   return { run, failure, dismiss: () => setFailure(undefined), busy: pending || !hydrated };
+}
+
+/** Calls `react` whenever an action anywhere on the page has ended. */
+export function useAfterAnyAction(react: () => void): void {
+  const onDone = useEffectEvent(react);
+  useEffect(() => {
+    const listener = () => onDone();
+    window.addEventListener(ACTION_DONE_EVENT, listener);
+    return () => window.removeEventListener(ACTION_DONE_EVENT, listener);
+  }, []);
 }

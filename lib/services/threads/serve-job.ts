@@ -1,13 +1,12 @@
 import { setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { type HeadroomError, isHeadroomError } from '@/lib/model/errors';
-import { type PackedSnapshot, unpackSnapshot } from '@/lib/model/packed-snapshot';
+import { unpackSnapshot } from '@/lib/model/packed-snapshot';
 import type { Snapshot } from '@/lib/model/snapshot';
+import type { RunnerInput } from './runner';
 
-export interface ThreadInput<Job> {
-  packed: PackedSnapshot[];
+export interface ThreadInput<Job> extends Omit<RunnerInput, 'file'> {
   job: Job;
-  priority: number;
   stopFlag: Int32Array;
 }
 

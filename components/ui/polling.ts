@@ -1,4 +1,4 @@
-/** How often a tab asks for the tasks while its user is watching one run. */
+/** How often a tab asks for news while its user is watching something run. */
 export const WATCHING_POLL_MS = 700;
 /** And otherwise. In a busy cloud something is always running, and most tabs are not about it. */
 export const BACKGROUND_POLL_MS = 10_000;
