@@ -11,7 +11,7 @@ export async function solved(name, id) {
 }
 
 export async function planFor(name, goal, options = {}) {
-  return solved(name, await createPlan(ADMIN, name, { goal, seconds: 2, ...options }));
+  return solved(name, await createPlan(ADMIN, name, { goal, seconds: 10, ...options }));
 }
 
 /** Does what the jobs would do after a change, and gives the operations that are then under way. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pg from 'pg';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { startJobs } from '@/lib/jobs/start-jobs';
@@ -28,7 +29,18 @@ export function useRuntime({ jobs = false } = {}) {
     });
     if (jobs) await startJobs();
   });
-  afterAll(() => stop());
+  afterAll(async () => {
+    await stop();
+    await clearAway();
+  });
+}
+
+/** Or the jobs of later files would plan for, and sample, every cluster of the earlier ones. */
+async function clearAway() {
+  const client = new pg.Client(databaseUrl());
+  await client.connect();
+  await client.query('DELETE FROM "Vm"; DELETE FROM "Cluster"; DELETE FROM pgboss.job');
+  await client.end();
 }
 
 /** Who a browser with these `Set-Cookie` headers would be. */

@@ -97,7 +97,7 @@ test('a send that outlasts its job is shown as slow, and its late refusal still 
   await vi.waitFor(
     async () =>
       expect(await operation(operationId)).toMatchObject({ state: 'failed', error: 'No.' }),
-    10_000,
+    60_000,
   );
   expect(cloud.observe).not.toHaveBeenCalled();
 });

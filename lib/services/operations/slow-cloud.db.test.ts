@@ -15,10 +15,9 @@ test('a call that hangs holds up no other operation', async () => {
   cloud.send.mockImplementation(({ vm }) => (vm.id === 'stuck' ? answer.promise : 'receipt'));
   cloud.observe.mockResolvedValue({ state: 'succeeded' });
   const ids = [await stopVm(ADMIN, name, 'stuck'), await stopVm(ADMIN, name, 'quick')];
-  // Other test files have left jobs in the queue.
-  runtime().jobs.work('advance-operation', async ({ operationId, attempt }) => {
-    if (ids.includes(operationId)) await advanceOperation(operationId, attempt);
-  });
+  runtime().jobs.work('advance-operation', ({ operationId, attempt }) =>
+    advanceOperation(operationId, attempt),
+  );
   const ends = (id) =>
     vi.waitFor(async () => expect((await operation(id)).state).toBe('succeeded'), 60_000);
 

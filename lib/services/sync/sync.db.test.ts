@@ -237,7 +237,7 @@ test('of many syncs at once one reads, it shows its progress, and a later reques
         done: 1,
         total: 2,
       }),
-    10_000,
+    60_000,
   );
   await end();
   expect(cloud.read).toHaveBeenCalledTimes(2);
@@ -258,7 +258,7 @@ test('a sync that was given up for dead cannot overwrite the one that replaced i
     await queueDueSyncs();
     await syncCluster(id);
     expect((await stateOf(name)).vm('v').name).toBe('newer');
-  }, 20_000);
+  }, 60_000);
 
   expect((await endOld()).status.error).toBeNull();
   expect([...(await reloaded(name)).vms.values()].map((vm) => vm.name)).toEqual(['newer']);

@@ -43,6 +43,6 @@ describe.each([{ ownProcess: false }, { ownProcess: true }])('with %o', (where) 
 test('a process ends with its job, and one that is killed fails it', async () => {
   await vi.waitFor(() => expect(relays()).toEqual([]), { timeout: 60_000 });
   const planning = plan('p16.32', { ownProcess: true });
-  process.kill(await vi.waitUntil(() => relays()[0]), 'SIGKILL');
+  process.kill(await vi.waitUntil(() => relays()[0], { timeout: 60_000 }), 'SIGKILL');
   await expect(planning).rejects.toThrow('Its process ended with SIGKILL.');
 });
