@@ -13,6 +13,16 @@ journey_on_package() {
     npm run test:browser -- journey --output "test-results/$1"
 }
 
+journey_on_tarball() {
+  npm pack --silent --pack-destination "$scratch"
+  journey_on_package from-tarball "$scratch"/headroom-*.tgz
+}
+
+# npm builds a package from git itself. This is the last commit, without uncommitted changes.
+journey_on_git_url() {
+  journey_on_package from-git "git+file://$PWD#$(git rev-parse HEAD)"
+}
+
 unit_tests_on_lts() {
   micromamba create --yes --quiet --prefix "$scratch/node" --channel conda-forge "nodejs=$NODE_LTS"
   export PATH=$scratch/node/bin:$PATH

@@ -14,6 +14,14 @@ test_on_lab() {
     npm run test:openstack -- --output test-results/openstack "$@"
 }
 
+# Only for one test: with tokens this short, Nova itself signs in before each call that it makes.
+test_with_short_tokens() {
+  lab down
+  LAB_TOKEN_SECONDS=20 lab up
+  test_on_lab --grep 'connecting|layouts|expired token'
+  lab down
+}
+
 stop_lab() {
   if [ -d "$LAB_DIR" ]; then lab down; fi
 }

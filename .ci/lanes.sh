@@ -1,30 +1,48 @@
-# Steps that run beside the others. Each prints its output when it is awaited.
+# Lanes run side by side. Each runs its checks in turn, and goes on after one has failed.
 
-declare -A background_pids
+lane_pids=()
 
-# in_background NAME COMMAND...
-in_background() {
-  local name=$1
-  shift
+# in_lane COMMAND...
+in_lane() {
   # Job control gives it a process group, so that all of it can be stopped.
   set -m
-  ("$@") </dev/null >"$scratch/$name.log" 2>&1 &
-  background_pids[$name]=$!
+  ("$@") </dev/null &
+  lane_pids+=($!)
   set +m
 }
 
-await() {
-  local status=0
-  wait "${background_pids[$1]}" || status=$?
-  unset "background_pids[$1]"
-  cat "$scratch/$1.log"
-  return "$status"
+await_lanes() {
+  local pid
+  for pid in "${lane_pids[@]}"; do wait "$pid"; done
+  lane_pids=()
 }
 
-stop_background() {
+stop_lanes() {
   local pid
-  for pid in "${background_pids[@]}"; do
+  for pid in "${lane_pids[@]}"; do
     kill -- "-$pid" 2>/dev/null || true
-    wait "$pid" || true
+    wait "$pid" 2>/dev/null || true
   done
+}
+
+# check NAME COMMAND...: prints the command's output in one piece, when it has ended.
+check() {
+  local name=$1 began=$SECONDS verdict=passed log
+  shift
+  log=$(mktemp -p "$scratch" check-XXXX.log)
+  echo "== $name" >"$log"
+  # As a job, because `set -e` has no effect on the left of `||`.
+  ("$@") >>"$log" 2>&1 &
+  wait $! || verdict=FAILED
+  cat "$log"
+  echo "$verdict in $((SECONDS - began)) s: $name" | tee -a "$scratch/verdicts"
+  if [ "$verdict" = FAILED ]; then tail -n 80 "$log" >>"$scratch/failures"; fi
+}
+
+# The causes come last, since a reader of a long log starts at its end.
+report_checks() {
+  printf '\n== Done in %d s\n' "$SECONDS"
+  if [ -e "$scratch/failures" ]; then cat "$scratch/failures"; fi
+  cat "$scratch/verdicts"
+  [ ! -e "$scratch/failures" ]
 }
