@@ -1,6 +1,6 @@
 import { judgeFailures } from '@/lib/capacity/failure/judge';
 import { findingsReport } from '@/lib/capacity/findings';
-import { capacityByFlavor } from '@/lib/capacity/flavor-capacity';
+import { CapacityLedger } from '@/lib/capacity/flavor-capacity';
 import { capacityReport } from '@/lib/capacity/report';
 import { groupBy, itemAt, range } from '@/lib/model/collections';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -51,7 +51,11 @@ function withFlavors(snapshot: Snapshot): ClusterState {
 function timeSlots(snapshot: Snapshot) {
   const state = withFlavors(snapshot);
   const hosts = state.hosts.length;
-  return { hosts, flavors: FLAVORS, medianMs: medianMs(RUNS, () => capacityByFlavor(state)) };
+  return {
+    hosts,
+    flavors: FLAVORS,
+    medianMs: medianMs(RUNS, () => new CapacityLedger().total(state)),
+  };
 }
 
 function timeReports(mix: Mix, fullness: number) {

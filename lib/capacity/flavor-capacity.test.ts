@@ -1,12 +1,14 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { range } from '@/lib/model/collections';
 import { hostSchema } from '@/lib/model/host';
 import { layoutFromSize, layoutFromTotals } from '@/lib/model/partly-known';
+import { seededRandom } from '@/lib/model/random';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { cluster, fill, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
 import { ratiosByHost } from './cpu-ratios';
+import { CapacityLedger } from './flavor-capacity';
 import { roomByFlavor } from './fragmentation';
 import { capacityReport } from './report';
 import { describeCapacity, describeLimits, describeRatio, describeSlots } from './report-words';
@@ -68,6 +70,63 @@ test('starting as many as the report says succeeds, and one more fails', () => {
     { seed: 7, numRuns: 120 },
   );
 }, 120_000);
+
+/** The state after a change to its catalog, built as the cache builds it. */
+function edited(state, changes) {
+  return new ClusterState({ ...state.toSnapshot(), ...changes, vms: [] }, state);
+}
+
+function withHost(state, name, changes) {
+  const change = (spec) => (spec.name === name ? { ...spec, ...changes } : spec);
+  return edited(state, { hosts: state.catalog.hosts.map(change) });
+}
+
+test('a ledger that is kept through changes agrees with a count of the whole fleet', async () => {
+  const hosts = fc.sample(anyHost, { seed: 3, numRuns: 230 }).map(buildHost);
+  let state = cluster(hosts, { flavors: FLAVORS, settings: { publicIps: 4000 } });
+  const ledger = new CapacityLedger();
+  const random = seededRandom(1);
+  let started = 0;
+  function churn() {
+    start(state, random.pick(FLAVORS), { id: `vm-${started++}`, on: random.pick(hosts).name });
+    if (state.vms.size > 5) state.remove(random.pick([...state.vms.keys()]));
+    state.trial(() => start(state, FLAVORS[0], { id: 'tried' }));
+  }
+  const edits = [
+    () => state,
+    () => withHost(state, random.pick(hosts).name, { status: 'disabled' }),
+    () => edited(state, { hosts: [host(`new-${started}`), ...state.catalog.hosts] }),
+    () => edited(state, { flavors: state.catalog.flavors.toReversed() }),
+  ];
+  for (const edit of [...edits, ...edits]) {
+    churn();
+    state = edit();
+    await ledger.prepare(state, async () => churn());
+    expect(ledger.total(state)).toEqual(new CapacityLedger().total(state));
+    expect(ledger.total(state).flavors).toMatchObject(
+      roomByFlavor(state).map(({ slots, pooledSlots }) => ({ slots, pooledSlots })),
+    );
+  }
+});
+
+test('a ledger counts again only where a change can matter', async () => {
+  const hosts = range(0, 300).map((index) => host(`h${index}`));
+  const state = cluster(hosts, { flavors: [flavor(1)] });
+  const ledger = new CapacityLedger();
+  async function slicesCounted(of) {
+    const pause = vi.fn();
+    await ledger.prepare(of, pause);
+    return pause.mock.calls.length;
+  }
+  expect(await slicesCounted(state)).toBe(3);
+  state.trial(() => start(state, flavor(1)));
+  expect(await slicesCounted(state)).toBe(0);
+  start(state, flavor(1));
+  expect(await slicesCounted(state)).toBe(1);
+  expect(await slicesCounted(withHost(state, 'h7', { cpuRatio: 2 }))).toBe(1);
+  const aggregates = [{ name: 'rack', hosts: ['h7'], metadata: {} }];
+  expect(await slicesCounted(edited(state, { aggregates }))).toBe(3);
+});
 
 test('the report scores a cluster as the planner does', () => {
   const state = new ClusterState(demoCloud());

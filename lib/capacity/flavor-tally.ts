@@ -9,7 +9,7 @@ import type { Filter, HostCheck } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { doubtAbout } from './doubt';
-import type { PooledRoom } from './pooled-room';
+import type { PooledRoom, PooledSums } from './pooled-room';
 import { SlotCounter } from './slot-counter';
 
 export const POOLS = ['dedicatedCpus', 'sharedVcpus', 'memoryMiB'] as const;
@@ -17,6 +17,10 @@ export type Pools = Record<(typeof POOLS)[number], number>;
 
 export function noPools(): Pools {
   return { dedicatedCpus: 0, sharedVcpus: 0, memoryMiB: 0 };
+}
+
+export function addPools(total: Pools, more: Pools): void {
+  for (const pool of POOLS) total[pool] += more[pool];
 }
 
 interface Limit {
@@ -68,13 +72,43 @@ export function unusableFlavor(flavor: Flavor, problem: string | null): FlavorCa
   };
 }
 
+/** What it takes to judge a flavor's room on any host. */
+export interface FlavorRules {
+  flavor: Flavor;
+  counter: SlotCounter;
+  isolation: HostCheck | null;
+  isInDoubt(host: HostState): boolean;
+}
+
+/** Throws for a flavor of which no VM can be created. */
+export function prepareRules(state: ClusterState, flavor: Flavor): FlavorRules {
+  const like = newVm('', flavor);
+  checkCreatable(state, like);
+  const counter = new SlotCounter(state, like, [tenantIsolation]);
+  const isIsolating = activeFilters(state.policy).includes(tenantIsolation);
+  return {
+    flavor,
+    counter,
+    isolation: isIsolating ? tenantIsolation.prepare(counter.request, state) : null,
+    isInDoubt: doubtAbout(state, counter.request),
+  };
+}
+
+/** What a tally has added up. Unlike the tally, it keeps no state of a cluster alive. */
+export interface FlavorSums {
+  slots: number;
+  setAsideSlots: number;
+  unknownHosts: number;
+  suited: PooledSums;
+  stranded: Pools;
+  limits: Map<Filter, number>;
+  bars: Map<Filter, number>;
+}
+
 /** Adds up one flavor's room as the hosts go by. */
 export class FlavorTally {
   readonly shape: Shape;
 
-  private readonly counter: SlotCounter;
-  private readonly isolation: HostCheck | null;
-  private readonly isInDoubt: (host: HostState) => boolean;
   private readonly suited: PooledRoom;
   private readonly limits = new Map<Filter, number>();
   private readonly bars = new Map<Filter, number>();
@@ -83,33 +117,22 @@ export class FlavorTally {
   private setAsideSlots = 0;
   private unknownHosts = 0;
 
-  constructor(
-    state: ClusterState,
-    private readonly flavor: Flavor,
-  ) {
-    const like = newVm('', flavor);
-    checkCreatable(state, like);
-    const filters = activeFilters(state.policy);
-    this.counter = new SlotCounter(state, like, [tenantIsolation]);
-    this.suited = this.counter.newPool();
-    const { request } = this.counter;
-    this.shape = request.shape;
-    this.isolation = filters.includes(tenantIsolation)
-      ? tenantIsolation.prepare(request, state)
-      : null;
-    this.isInDoubt = doubtAbout(state, request);
+  constructor(private readonly rules: FlavorRules) {
+    this.shape = rules.counter.request.shape;
+    this.suited = rules.counter.newPool();
   }
 
   /** Gives the host's slots, whichever project they are for. */
   add(host: HostState, free: Pools): number {
-    const { slots, limit } = this.counter.roomOn(host);
-    if (slots === 0 && (limit?.kind === 'eligibility' || !this.counter.suits(host))) {
-      const isUnknown = this.isInDoubt(host);
+    const { counter, isolation, isInDoubt } = this.rules;
+    const { slots, limit } = counter.roomOn(host);
+    if (slots === 0 && (limit?.kind === 'eligibility' || !counter.suits(host))) {
+      const isUnknown = isInDoubt(host);
       if (isUnknown) this.unknownHosts++;
       if (limit) addCount(this.bars, isUnknown ? knownHost : limit, 1);
       return 0;
     }
-    if (this.isolation?.(host) === 0) {
+    if (isolation?.(host) === 0) {
       this.setAsideSlots += slots;
       return slots;
     }
@@ -124,15 +147,31 @@ export class FlavorTally {
     return slots;
   }
 
+  get sums(): FlavorSums {
+    const { slots, setAsideSlots, unknownHosts, stranded, limits, bars } = this;
+    return { slots, setAsideSlots, unknownHosts, stranded, limits, bars, suited: this.suited.sums };
+  }
+
+  /** Adds the sums of the same flavor on other hosts. */
+  absorb(other: FlavorSums): void {
+    this.slots += other.slots;
+    this.setAsideSlots += other.setAsideSlots;
+    this.unknownHosts += other.unknownHosts;
+    this.suited.absorb(other.suited);
+    addPools(this.stranded, other.stranded);
+    for (const [filter, hosts] of other.limits) addCount(this.limits, filter, hosts);
+    for (const [filter, hosts] of other.bars) addCount(this.bars, filter, hosts);
+  }
+
   result(): FlavorCapacity {
-    const { clusterRoom } = this.counter;
+    const { clusterRoom } = this.rules.counter;
     const slots = Math.min(this.slots, clusterRoom.slots);
     const byRule = this.suited.hosts > 0 ? this.limits : this.bars;
     const limits = Array.from(byRule, ([filter, hosts]) => limitOf(filter, hosts));
     limits.sort((a, b) => (b.hosts ?? 0) - (a.hosts ?? 0));
     if (clusterRoom.limit && slots < this.slots) limits.unshift(limitOf(clusterRoom.limit, null));
     return {
-      ...unusableFlavor(this.flavor, null),
+      ...unusableFlavor(this.rules.flavor, null),
       slots,
       pooledSlots: Math.max(slots, this.suited.slots),
       setAsideSlots: Math.min(this.setAsideSlots, clusterRoom.slots - slots),

@@ -8,6 +8,12 @@ interface Pool<Source> {
   free: number;
 }
 
+/** What a `PooledRoom` has added up. */
+export interface PooledSums {
+  hosts: number;
+  free: number[];
+}
+
 /** The free room of some hosts, as if it lay in one piece. */
 export class PooledRoom {
   hosts = 0;
@@ -42,9 +48,22 @@ export class PooledRoom {
     }
   }
 
+  get sums(): PooledSums {
+    return { hosts: this.hosts, free: this.pools.map(({ free }) => free) };
+  }
+
+  /** Adds the sums of the same amounts on other hosts. */
+  absorb({ hosts, free }: PooledSums): void {
+    this.hosts += hosts;
+    for (const [index, pool] of this.pools.entries()) pool.free += itemAt(free, index);
+  }
+
   get slots(): number {
     if (this.hosts === 0) return 0;
-    const pools = [...this.onHosts, ...this.onCells];
-    return Math.min(this.most, ...pools.map(({ needed, free }) => timesInto(needed, free)));
+    return Math.min(this.most, ...this.pools.map(({ needed, free }) => timesInto(needed, free)));
+  }
+
+  private get pools(): Pool<unknown>[] {
+    return [...this.onHosts, ...this.onCells];
   }
 }

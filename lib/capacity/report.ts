@@ -1,6 +1,6 @@
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { type CpuRatios, ratiosByAggregate, ratiosOf } from './cpu-ratios';
-import { capacityByFlavor, type FlavorsCapacity } from './flavor-capacity';
+import { CapacityLedger, type FlavorsCapacity } from './flavor-capacity';
 import { openHosts, type ResourceUse, resourcesOf } from './resources';
 import { type Score, scoreOf } from './score';
 
@@ -20,9 +20,9 @@ export interface CapacityReport extends FlavorsCapacity {
   ratios: { cluster: CpuRatios; aggregates: CpuRatios[] };
 }
 
-export function capacityReport(state: ClusterState): CapacityReport {
+export function capacityReport(state: ClusterState, ledger = new CapacityLedger()): CapacityReport {
   const { name } = state.catalog.cluster;
-  const { flavors, stranded } = capacityByFlavor(state);
+  const { flavors, stranded } = ledger.total(state);
   const rooms = flavors.map((room) => ({ ...room, flavor: state.flavor(room.name) }));
   return {
     cluster: name,

@@ -41,12 +41,17 @@ export class ClusterState {
   /** Whether the layout and pins of every host are known. */
   readonly isFullyKnown: boolean;
   readonly consumed = noConsumption();
+  /** Replaced by each change that is no trial, so that what was worked out can be kept until then. */
+  stamp: object = {};
+  /** The same for a state and for all that are built on it. */
+  readonly lineage: object;
 
   private readonly hostsByName: ReadonlyMap<string, HostState>;
   private readonly vmsById = new Map<string, Vm>();
   private readonly consumedByProject = new Map<string, Consumption>();
   private readonly membersByGroup = new Map<string, Map<string, number>>();
   private journal: { id: string; before: Vm | undefined }[] | undefined;
+  private openTrials = 0;
 
   /**
    * With `earlier`, the state starts with a copy of its VMs, several times faster than it could
@@ -54,6 +59,7 @@ export class ClusterState {
    */
   constructor({ vms, usage, ...catalog }: Snapshot, earlier?: ClusterState) {
     this.catalog = catalog;
+    this.lineage = earlier?.lineage ?? {};
     this.settings = catalog.cluster.settings;
     this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
     const profileOf = profileLookup(catalog.aggregates);
@@ -140,18 +146,21 @@ export class ClusterState {
     const outer = this.journal;
     const journal: NonNullable<typeof outer> = [];
     this.journal = journal;
+    this.openTrials++;
     try {
       return work();
     } finally {
       this.journal = undefined;
       for (const { id, before } of journal.reverse()) this.replace(id, before);
       this.journal = outer;
+      this.openTrials--;
     }
   }
 
   setUsage(samples: UsageSample[]): void {
     const byHost = new Map(samples.map((sample) => [sample.host, sample]));
     for (const host of this.hosts) host.load = byHost.get(host.name) ?? null;
+    this.stamp = {};
   }
 
   toSnapshot(): Snapshot {
@@ -174,6 +183,7 @@ export class ClusterState {
   private replace(id: string, vm: Vm | undefined): void {
     const before = this.vmsById.get(id);
     this.journal?.push({ id, before });
+    if (this.openTrials === 0) this.stamp = {};
     if (before) this.account(before, -1);
     if (vm) {
       this.vmsById.set(id, vm);
@@ -205,6 +215,7 @@ export class ClusterState {
 
   private accountOnHost(vm: Vm, placement: Placement, milliUnits: number, sign: 1 | -1): void {
     const host = this.host(placement.host);
+    if (this.openTrials === 0) host.stamp = {};
     if (sign < 0) host.release(vm.id);
     else
       host.hold({ vm, placement, isClaim: placement === vm.claim, milliUnitsPerVcpu: milliUnits });

@@ -70,6 +70,8 @@ export class HostState {
   readonly holdings = new Map<string, Holding>();
   /** The latest usage sample, or null when there is none. */
   load: UsageSample | null = null;
+  /** Replaced whenever its VMs change, other than in a trial. A copy has the same. */
+  stamp: object = {};
 
   constructor(
     readonly spec: Host,
@@ -105,6 +107,7 @@ export class HostState {
   copy(profile: AggregateProfile): HostState {
     const copy = new HostState(this.spec, profile, this.layouts);
     const { resources, flavors } = this.used;
+    copy.stamp = this.stamp;
     Object.assign(copy.used, this.used, {
       resources: new Map(resources),
       flavors: new Map(flavors),

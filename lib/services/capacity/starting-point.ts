@@ -9,7 +9,7 @@ import { excerpt } from '@/lib/scheduler/state/excerpt';
 import { getItem } from '../inventory/catalog';
 import { viewCluster } from '../inventory/clusters';
 import { isConnected } from '../operations/driver-of';
-import { perRevision } from './per-revision';
+import { untilChanged } from './remember';
 
 /** A real host, as the calculators take it. */
 export interface HostStart {
@@ -51,5 +51,6 @@ export async function viewHostStart(
 }
 
 export async function viewAddressDemand(actor: Actor, cluster: string): Promise<AddressDemand> {
-  return perRevision('addresses', await viewCluster(actor, cluster), addressDemandOf);
+  const { state } = await viewCluster(actor, cluster);
+  return untilChanged('addresses', state, addressDemandOf);
 }
