@@ -41,6 +41,10 @@ test('migrate, see why, stop, start and delete', async ({ page }) => {
     'Needs 4 dedicated CPUs',
   );
   await expectAccessible(page);
+  await field(page, 'Find a destination').fill('small');
+  await expect(main(page)).toContainText('No host with room has that name.');
+  await field(page, 'Find a destination').fill('B');
+  await expect(button(page, 'Migrate here')).toBeVisible();
   await migrate(page, 'life');
   await expect(main(page)).toContainText('On b, pinned to 0-3.');
 

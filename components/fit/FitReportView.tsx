@@ -8,9 +8,10 @@ import { CoreMap } from '../core-map/CoreMap';
 import { clusterPaths } from '../paths';
 import { TextLink } from '../ui/Button';
 import { cn } from '../ui/cn';
-import { Badge, Section, TableFrame, TableHead } from '../ui/layout';
+import { Badge, Empty, Section, TableFrame, TableHead } from '../ui/layout';
 import { Bar, shareOf } from '../ui/Meter';
 import { Notice } from '../ui/Notice';
+import { SearchBox } from '../ui/SearchBox';
 import { RefusalList } from './RefusalList';
 
 interface Props {
@@ -18,14 +19,15 @@ interface Props {
   report: FitReport;
   /** A button for each host that passed. */
   hostAction?(host: string): ReactNode;
+  /** What the hosts with a button were searched for. */
+  hostSearch?: string;
 }
 
 /** One view for a question, for a migration's destinations and for a stored decision. */
-export function FitReportView({ cluster, report, hostAction }: Props) {
+export function FitReportView(props: Props) {
+  const { cluster, report, hostAction } = props;
   const { map, placement, refusals, clusterShortages } = report;
-  const scores = report.scores.length > 0 && (
-    <Scores cluster={cluster} report={report} hostAction={hostAction} />
-  );
+  const scores = report.passed > 0 && <Scores {...props} />;
   return (
     <>
       {clusterShortages.length > 0 && (
@@ -99,16 +101,18 @@ function Funnel({ report: { funnel, hostCount } }: { report: FitReport }) {
   );
 }
 
-function Scores({ cluster, report, hostAction }: Props) {
+function Scores({ cluster, report, hostAction, hostSearch }: Props) {
   const { scores, weighers, passed, placement } = report;
   const note =
-    scores.length < passed ? `The best ${scores.length} of ${count(passed, 'host')}.` : '';
+    scores.length < passed ? `Showing ${scores.length} of ${count(passed, 'host')}.` : '';
   return (
     <Section
       title={hostAction ? 'Destinations, best first' : 'Scores of the hosts that passed'}
       note={`Each column is the points from one weigher, and the highest total wins. ${note}`}
+      aside={hostAction && <SearchBox label="Find a destination" text={hostSearch} />}
     >
-      <div className="[&>div]:max-h-96">
+      {scores.length === 0 && <Empty title="No host with room has that name." />}
+      <div hidden={scores.length === 0} className="[&>div]:max-h-96">
         <TableFrame label="Scores" endsWithActions={Boolean(hostAction)}>
           <TableHead
             headers={[

@@ -8,8 +8,8 @@ import { formatNumber } from '@/lib/model/words';
 import { param, type SearchParams, withQuery } from '../paths';
 import { ButtonLink } from './Button';
 import { Empty, TableFrame } from './layout';
-import { QueryForm } from './QueryForm';
 import { CsvLabel, SaveCsvNow } from './SaveCsv';
+import { SearchBox } from './SearchBox';
 
 export interface Column<Row> {
   /** Names the column in the page's address. */
@@ -105,16 +105,7 @@ export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
   return (
     <div className="space-y-2.5">
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <QueryForm className="w-64">
-          <input
-            type="search"
-            name="q"
-            aria-label={`Search ${label}`}
-            placeholder={`Search ${label}`}
-            defaultValue={query.search}
-            className="control"
-          />
-        </QueryForm>
+        <SearchBox label={`Search ${label}`} text={query.search} />
         <div className="flex flex-wrap items-center gap-2">
           <Pager page={page} href={(number) => href({ page: number })} />
           {allRows && (

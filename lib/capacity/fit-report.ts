@@ -24,14 +24,16 @@ export interface FitReport extends Explanation {
 interface Options {
   /** The placement, when something else chose it: a person, a plan or a batch. */
   decided?: Placement;
-  /** How many of the best hosts keep their row in the score table. */
-  scoreRows?: number;
+  /** Only hosts with this in their name keep their row in the score table. */
+  hostSearch?: string;
 }
+
+const SCORE_ROWS = 50;
 
 export function fitReport(
   state: ClusterState,
   vm: Vm,
-  { decided, scoreRows = 50 }: Options = {},
+  { decided, hostSearch = '' }: Options = {},
 ): FitReport {
   const request = requestFor(state, vm);
   const explained = explain(state, request);
@@ -44,7 +46,9 @@ export function fitReport(
     vmName: vm.name,
     flavor: vm.flavor,
     passed: scores.length,
-    scores: scores.filter((score, rank) => rank < scoreRows || score.host === placement?.host),
+    scores: scores
+      .filter(({ host }) => host.toLowerCase().includes(hostSearch.trim().toLowerCase()))
+      .filter(({ host }, rank) => rank < SCORE_ROWS || host === placement?.host),
     slots: countSlots(state, vm),
     remedies: findRemedies(state, request, explanation),
     map: state.trial(() => {

@@ -2,6 +2,7 @@ import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { migrateVmAction } from '@/app/(console)/clusters/[cluster]/vms/actions';
 import { FitReportView } from '@/components/fit/FitReportView';
+import { param } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { ButtonLink } from '@/components/ui/Button';
 import { PageHeader } from '@/components/ui/layout';
@@ -14,11 +15,12 @@ import { coldWarning } from '@/lib/services/vms/move';
 export const metadata = { title: 'Migrate' };
 
 export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
-  const { cluster, row, state, paths, at } = await clusterPage<'vm'>(props);
+  const { cluster, row, state, paths, at, query } = await clusterPage<'vm'>(props);
   const vm = await load(() => state.vm(at.vm));
   const from = vm.placement?.host ?? null;
   const reason = whyNot('migrate', vm, vm.claim ? 'migrate' : null);
-  const report = reason === null ? fitReport(state, vm, { scoreRows: Infinity }) : null;
+  const hostSearch = param(query, 'q');
+  const report = reason === null ? fitReport(state, vm, { hostSearch }) : null;
   const cold = coldWarning(vm);
   const outlook = report?.placement
     ? `${count(report.passed, 'host')} can take it, and ${report.placement.host} ranks first.`
@@ -35,6 +37,7 @@ export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
         <FitReportView
           cluster={cluster}
           report={report}
+          hostSearch={hostSearch}
           hostAction={(host) => (
             <ActionButton
               size="small"
