@@ -4,6 +4,7 @@ import { createAuthEndpoint } from 'better-auth/api';
 import { setSessionCookie } from 'better-auth/cookies';
 import { z } from 'zod';
 import { notFound } from '@/lib/model/errors';
+import { ROLES } from '@/lib/model/user';
 import type { Database } from './database/client';
 import type { Settings } from './settings';
 
@@ -34,6 +35,7 @@ export function createAuth(db: Database, settings: Settings, secret: string) {
     logger: { disabled: true },
     database: prismaAdapter(db, { provider: 'postgresql' }),
     plugins: [{ id: 'begin-session', endpoints: { beginSession } }],
+    user: { additionalFields: { role: { type: [...ROLES] }, disabled: { type: 'boolean' } } },
     // Pages cannot renew a cookie, so a session has a fixed length.
     session: { disableSessionRefresh: true },
     advanced: {

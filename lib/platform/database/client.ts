@@ -38,6 +38,8 @@ export function createPool({ url, isEmbedded, name, size }: PoolOptions, log: Lo
 export function createDatabase(pool: pg.Pool): Database {
   return new PrismaClient({
     adapter: new PrismaPg(pool),
+    // Any other format captures a stack for each query.
+    errorFormat: 'minimal',
     // The embedded database runs one transaction at a time, so the others may wait for long.
     transactionOptions: { maxWait: 120_000, timeout: 300_000 },
   });

@@ -9,13 +9,10 @@ import { ownerOfPassword, passwordSchema, replacePassword } from './passwords';
 
 /** Reads the user afresh each time, so a changed role or a disabled user takes effect at once. */
 export async function actorFor(headers: Headers): Promise<Actor | null> {
-  const { auth, db } = runtime();
-  const session = await auth.api.getSession({ headers });
-  if (!session) return null;
-  return db.user.findFirst({
-    where: { id: session.user.id, disabled: false },
-    select: { id: true, name: true, email: true, role: true },
-  });
+  const session = await runtime().auth.api.getSession({ headers });
+  if (!session || session.user.disabled) return null;
+  const { id, name, email, role } = session.user;
+  return { id, name, email, role };
 }
 
 /** For a user who has proved who they are. Gives the `Set-Cookie` headers. */

@@ -15,7 +15,8 @@ export default async function ClusterLayout(props: {
 }) {
   const { cluster } = await segments(props.params);
   const loaded = await loadCluster(cluster);
-  const connection = await load((actor) => viewConnection(actor, cluster));
+  const isConnected = loaded.row.driver !== 'simulated';
+  const connection = isConnected && (await load((actor) => viewConnection(actor, cluster)));
   const reason = whyNoActions(loaded);
   return (
     <ActionsGate reason={reason}>
