@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { runtime } from '@/lib/platform/runtime';
 import { pinned, vm } from '@/test/builders';
 import { fragmented } from '@/test/fragmented';
 import { advance, end, planFor, runOut, solved } from '@/test/plans';
@@ -36,6 +37,27 @@ test("the policy's goal has a plan, which stays the same while it is as good as 
 
   await createVm(ADMIN, name, { name: 'idle', flavor: 'p4.8', project: 'default' });
   expect((await refresh(name)).plans.goal.id).toBe(plans.goal.id);
+});
+
+test('looking at a recommendation has it renewed only if it is behind, and after a rest', async () => {
+  const name = await store(fragmented(4));
+  const { checkedAt } = await refresh(name);
+  const enqueue = vi.spyOn(runtime().jobs, 'enqueue');
+  onTestFinished(() => enqueue.mockRestore());
+  async function isRenewed(msSinceCheck) {
+    const now = vi.spyOn(Date, 'now').mockReturnValue(checkedAt.getTime() + msSinceCheck);
+    enqueue.mockClear();
+    await viewStanding(ADMIN, name).finally(() => now.mockRestore());
+    return enqueue.mock.calls.length > 0;
+  }
+  expect(await isRenewed(60_000)).toBe(false);
+
+  await createVm(ADMIN, name, { name: 'idle', flavor: 'p4.8', project: 'default' });
+  expect(await isRenewed(1)).toBe(false);
+  expect(await isRenewed(60_000)).toBe(true);
+
+  await setAutomatic(name, { ...OPEN, enabled: false });
+  expect(await isRenewed(1)).toBe(true);
 });
 
 test('a frozen plan is kept, with its first impossible step, while the recommendation moves on', async () => {
