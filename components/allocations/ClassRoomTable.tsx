@@ -1,5 +1,6 @@
 import type { ClassRoom, FlavorOutlook } from '@/lib/capacity/allocation/class-room';
 import { formatNumber, listNames } from '@/lib/model/words';
+import { FoldedTable } from '../ui/Folded';
 import { Badge, TableFrame, TableHead } from '../ui/layout';
 
 export function isShort({ best }: ClassRoom): boolean {
@@ -11,11 +12,9 @@ export function ClassRoomTable({ rooms, isAsked }: { rooms: ClassRoom[]; isAsked
   const amounts = ['Room now', 'Promised', 'Left', ...(isAsked ? ['Asked'] : [])];
   const unlimited = rooms.filter((room) => room.unlimited > 0).map(({ name }) => name);
 
-  function cells({ slots, promised, left, asked }: FlavorOutlook, unit: number) {
+  function figures({ slots, promised, left, asked }: FlavorOutlook, unit: number) {
     const values = [slots, promised, left, ...(isAsked ? [asked] : [])];
-    return values.map((value, column) => (
-      <td key={column}>{value === null ? 'no limit' : formatNumber(value * unit)}</td>
-    ));
+    return values.map((value) => (value === null ? 'no limit' : formatNumber(value * unit)));
   }
 
   return (
@@ -30,7 +29,9 @@ export function ClassRoomTable({ rooms, isAsked }: { rooms: ClassRoom[]; isAsked
                 {room.best && <div className="text-xs text-muted">as {room.best.flavor}</div>}
               </td>
               {room.best ? (
-                cells(room.best, room.best.vcpus)
+                figures(room.best, room.best.vcpus).map((text, column) => (
+                  <td key={column}>{text}</td>
+                ))
               ) : (
                 <td colSpan={amounts.length}>It has no flavor to offer.</td>
               )}
@@ -46,23 +47,14 @@ export function ClassRoomTable({ rooms, isAsked }: { rooms: ClassRoom[]; isAsked
         {unlimited.length > 0 &&
           ` Other projects with no limit may take all that is left of ${listNames(unlimited)}.`}
       </p>
-      <details>
-        <summary className="cursor-pointer py-1 text-xs text-muted">In VMs of each flavor</summary>
-        <TableFrame label="VMs by flavor">
-          <TableHead headers={['Flavor', 'Class', ...amounts]} />
-          <tbody>
-            {rooms.flatMap(({ name, flavors }) =>
-              flavors.map((outlook) => (
-                <tr key={outlook.flavor}>
-                  <td>{outlook.flavor}</td>
-                  <td>{name}</td>
-                  {cells(outlook, 1)}
-                </tr>
-              )),
-            )}
-          </tbody>
-        </TableFrame>
-      </details>
+      <FoldedTable
+        summary="In VMs of each flavor"
+        label="VMs by flavor"
+        headers={['Flavor', 'Class', ...amounts]}
+        rows={rooms.flatMap(({ name, flavors }) =>
+          flavors.map((outlook) => [outlook.flavor, name, ...figures(outlook, 1)]),
+        )}
+      />
     </div>
   );
 }

@@ -1,8 +1,10 @@
 import type { ClassUse } from '@/lib/capacity/allocation/class-use';
 import { count, formatMiB } from '@/lib/model/words';
-import { Badge, TableFrame, TableHead } from '../ui/layout';
+import { FoldedTable } from '../ui/Folded';
+import { Badge } from '../ui/layout';
 
 const MOST_VMS = 50;
+const NO_DATA = 'no data';
 
 const VERDICTS = {
   poor: { label: 'Poor use', tone: 'warn' },
@@ -39,38 +41,26 @@ export function UseEvidence({ use: { project, class: name, vms } }: { use: Class
   const idlestFirst = vms.toSorted(
     (a, b) => (a.use?.cpuPercent ?? Infinity) - (b.use?.cpuPercent ?? Infinity),
   );
+  const which = vms.length > MOST_VMS ? `The ${MOST_VMS} idlest VMs` : 'Each VM';
   return (
-    <details>
-      <summary className="cursor-pointer py-1 text-xs text-muted">
-        {vms.length > MOST_VMS ? `The ${MOST_VMS} idlest VMs` : 'Each VM'}, and the standard flavor
-        that would do
-      </summary>
-      <TableFrame label={`Use of class ${name} by ${project}`}>
-        <TableHead
-          headers={['VM', 'Flavor', 'Mean CPU', 'Peak CPU', 'Peak memory', 'Days', 'Would do']}
-        />
-        <tbody>
-          {idlestFirst.slice(0, MOST_VMS).map(({ id, name: vmName, flavor, use, wouldDo }) => (
-            <tr key={id}>
-              <td>{vmName}</td>
-              <td>{flavor}</td>
-              {use ? (
-                <>
-                  <td>{percent(use.cpuPercent)}</td>
-                  <td>{percent(use.peakCpuPercent)}</td>
-                  <td>{use.peakMemoryMiB === null ? 'no data' : formatMiB(use.peakMemoryMiB)}</td>
-                  <td>{use.days}</td>
-                  <td>{wouldDo ?? 'none'}</td>
-                </>
-              ) : (
-                <td colSpan={5} className="text-muted">
-                  no data
-                </td>
-              )}
-            </tr>
-          ))}
-        </tbody>
-      </TableFrame>
-    </details>
+    <FoldedTable
+      summary={`${which}, and the standard flavor that would do`}
+      label={`Use of class ${name} by ${project}`}
+      headers={['VM', 'Flavor', 'Mean CPU', 'Peak CPU', 'Peak memory', 'Days', 'Would do']}
+      rows={idlestFirst.slice(0, MOST_VMS).map(evidenceRow)}
+    />
   );
+}
+
+function evidenceRow({ name, flavor, use, wouldDo }: ClassUse['vms'][number]): string[] {
+  if (!use) return [name, flavor, NO_DATA, NO_DATA, NO_DATA, '', ''];
+  return [
+    name,
+    flavor,
+    percent(use.cpuPercent),
+    percent(use.peakCpuPercent),
+    use.peakMemoryMiB === null ? NO_DATA : formatMiB(use.peakMemoryMiB),
+    String(use.days),
+    wouldDo ?? 'none',
+  ];
 }

@@ -5,6 +5,7 @@ import { useState } from 'react';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
 import { Button, TextLink } from '../ui/Button';
+import { Folded } from '../ui/Folded';
 import { Badge, Empty, TableFrame, TableHead } from '../ui/layout';
 
 export interface RefusalRow {
@@ -68,8 +69,6 @@ function Row({
   cluster: string;
   row: RefusalRow;
 }) {
-  // Thousands of hosts may share a reason, so their links wait until they are asked for.
-  const [isOpen, setIsOpen] = useState(false);
   const links = (names: string[]) => (
     <div className="flex flex-wrap gap-x-3 gap-y-1.5">
       {names.map((host) => (
@@ -84,12 +83,7 @@ function Row({
       <td className="w-72 min-w-36">
         {links(hosts.slice(0, NAMES))}
         {hosts.length > NAMES && (
-          <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
-            <summary className="cursor-pointer py-1 text-xs text-muted">
-              and {hosts.length - NAMES} more
-            </summary>
-            {isOpen && links(hosts.slice(NAMES))}
-          </details>
+          <Folded summary={`and ${hosts.length - NAMES} more`}>{links(hosts.slice(NAMES))}</Folded>
         )}
       </td>
       <td className="min-w-64">

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { TableFrame, TableHead } from './layout';
+import { FoldedTable } from './Folded';
 
 /** One entry of a legend. Dashes tell lines apart where colour does not. */
 export interface ChartKey {
@@ -78,21 +78,7 @@ export function ChartFrame(props: {
           </li>
         ))}
       </ul>
-      <details>
-        <summary className="cursor-pointer py-1 text-xs text-muted">The chart as a table</summary>
-        <TableFrame label={title}>
-          <TableHead headers={table.headers} />
-          <tbody>
-            {table.rows.map((row, index) => (
-              <tr key={index}>
-                {row.map((cell, column) => (
-                  <td key={column}>{cell}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </TableFrame>
-      </details>
+      <FoldedTable summary="The chart as a table" label={title} {...table} />
       {caption && <figcaption className="text-xs text-muted">{caption}</figcaption>}
     </figure>
   );

@@ -4,6 +4,7 @@ import { formatPairs } from '@/components/inventory/pairs';
 import { clusterPaths, type SearchParams, withQuery } from '@/components/paths';
 import { TextLink } from '@/components/ui/Button';
 import { type Column, DataTable } from '@/components/ui/DataTable';
+import { Folded } from '@/components/ui/Folded';
 import { Badge, Empty } from '@/components/ui/layout';
 import { coreShareOf } from '@/lib/capacity/allocation/cpu-promise';
 import { countSlots } from '@/lib/capacity/slots';
@@ -139,12 +140,9 @@ function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
       value: ({ extraSpecs }) => formatPairs(extraSpecs),
       cell: ({ extraSpecs }) =>
         Object.keys(extraSpecs).length > 0 && (
-          <details>
-            <summary className="cursor-pointer py-1 text-xs text-muted">
-              {Object.keys(extraSpecs).length}
-            </summary>
+          <Folded summary={Object.keys(extraSpecs).length}>
             <pre className="font-mono text-xs text-muted">{formatPairs(extraSpecs)}</pre>
-          </details>
+          </Folded>
         ),
     },
   ];
