@@ -3,10 +3,10 @@ import { planAndReview } from '@/lib/planner/review/reviewed-plan';
 import { recommend } from '@/lib/planner/review/standing';
 import { serveJob } from '../threads/serve-job';
 import type { PlannerJob } from './in-worker';
-
-const now = () => performance.now();
+import { searchClock } from './search-clock';
 
 await serveJob((job: PlannerJob, snapshots, { report, isCancelled }) => {
+  const now = searchClock();
   const snapshot = itemAt(snapshots, 0);
   if (job.kind === 'standing') return recommend(snapshot, job.brief, now);
   const { request, resumeFrom, demand } = job;
