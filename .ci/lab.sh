@@ -14,6 +14,11 @@ test_on_lab() {
     npm run test:openstack -- --output test-results/openstack "$@"
 }
 
+test_openstack() {
+  test_on_lab
+  test_with_short_tokens
+}
+
 # Only for one test: with tokens this short, Nova itself signs in before each call that it makes.
 test_with_short_tokens() {
   lab down

@@ -1,4 +1,4 @@
-# Lanes run side by side. Each runs its checks in turn, and goes on after one has failed.
+# Lanes run side by side. Each takes the next check that no other has, and goes on after one has failed.
 
 lane_pids=()
 
@@ -29,7 +29,9 @@ stop_lanes() {
 check() {
   local name=$1 began=$SECONDS verdict=passed log
   shift
-  log=$(mktemp -p "$scratch" check-XXXX.log)
+  # Only one lane can make the directory.
+  mkdir "$scratch/check: $name" 2>/dev/null || return 0
+  log="$scratch/check: $name/log"
   echo "== $name" >"$log"
   # As a job, because `set -e` has no effect on the left of `||`.
   ("$@") >>"$log" 2>&1 &
