@@ -31,8 +31,11 @@ async function expectChart(page) {
   const figure = page.getByRole('figure').first();
   await expect(figure.locator('path.recharts-line-curve').first()).toHaveAttribute('d', /L/);
   await expect(figure.getByRole('list', { name: 'Legend' })).toBeVisible();
-  await expect(figure.locator('tbody tr').nth(1)).toBeAttached();
+  const fold = figure.getByText('The chart as a table');
+  await fold.click();
+  await expect(figure.locator('tbody tr').nth(1)).toBeVisible();
   await expect(main(page)).not.toContainText(NONSENSE);
+  await fold.click();
 }
 
 async function openTab(page, name) {
