@@ -67,7 +67,13 @@ export async function fillIn(page, values) {
 export async function expectAccessible(page) {
   // Checked here rather than by axe, which may look in the instant when a navigation swaps the title.
   await expect(page).toHaveTitle(/Headroom/);
-  const { violations } = await new AxeBuilder({ page }).disableRules('document-title').analyze();
+  const { violations } = await new AxeBuilder({ page })
+    // Describing every element that passed takes longer than the checks.
+    .options({ resultTypes: ['violations'] })
+    // No page has a frame, so axe needs no second tab to join their results in.
+    .setLegacyMode()
+    .disableRules('document-title')
+    .analyze();
   expect(
     violations.map(
       ({ id, nodes }) => `${page.url()} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`,
