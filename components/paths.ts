@@ -29,6 +29,7 @@ export function clusterPaths(cluster: string) {
     vm: item('vms'),
     migrate: (id: string) => `${item('vms')(id)}/migrate`,
     fit: `${fleet}/fit`,
+    decisions: `${fleet}/decisions`,
     decision: item('decisions'),
     plans: `${fleet}/plans`,
     plan: item('plans'),

@@ -2,13 +2,10 @@ import { ChevronRight } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { cn } from '../ui/cn';
-import { everyLink, isWithin, type NavGroup, type NavLink } from './navigation';
+import { currentLink, type NavGroup, type NavLink } from './navigation';
 
 export function SideNav({ groups, onNavigate }: { groups: NavGroup[]; onNavigate(): void }) {
-  const pathname = usePathname();
-  const [current] = everyLink(groups)
-    .filter(({ href }) => isWithin(pathname, href))
-    .sort((a, b) => b.href.length - a.href.length);
+  const current = currentLink(groups, usePathname());
 
   const item = (link: NavLink, isClosed = false) => (
     <Link

@@ -4,6 +4,8 @@ import { clusterPaths } from '../paths';
 export interface NavLink {
   label: string;
   href: string;
+  /** Pages under this address count as its own too. */
+  alsoAt?: string;
   /** Pages about the same subject, shown while one of them is open. */
   more?: NavLink[];
 }
@@ -61,7 +63,12 @@ function clusterLinks(cluster: string): NavLink[] {
         { label: 'Aggregates', href: paths.aggregates },
       ],
     },
-    { label: 'VMs', href: paths.vms, more: [{ label: 'Server groups', href: paths.groups }] },
+    {
+      label: 'VMs',
+      href: paths.vms,
+      alsoAt: paths.decisions,
+      more: [{ label: 'Server groups', href: paths.groups }],
+    },
     { label: 'Will it fit?', href: paths.fit },
     { label: 'Plans', href: paths.plans },
     { label: 'What if', href: paths.whatIf, more: [CALCULATOR] },
@@ -80,6 +87,13 @@ function clusterLinks(cluster: string): NavLink[] {
 
 export function everyLink(groups: NavGroup[]): NavLink[] {
   return groups.flatMap(({ links }) => links.flatMap((link) => [link, ...(link.more ?? [])]));
+}
+
+/** The link whose address is the closest match. */
+export function currentLink(groups: NavGroup[], pathname: string): NavLink | undefined {
+  return everyLink(groups)
+    .filter(({ href, alsoAt = href }) => isWithin(pathname, href) || isWithin(pathname, alsoAt))
+    .sort((a, b) => b.href.length - a.href.length)[0];
 }
 
 export function isWithin(pathname: string, href: string): boolean {
