@@ -93,8 +93,8 @@ export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
       <tbody>
         {page.rows.map((row) => (
           <tr key={rowKey(row)}>
-            {columns.map(({ key, cell, value }) => (
-              <td key={key}>{cell ? cell(row) : value?.(row)}</td>
+            {columns.map((column) => (
+              <BodyCell key={column.key} column={column} row={row} />
             ))}
           </tr>
         ))}
@@ -164,6 +164,19 @@ function HeaderCell<Row>({
         {isSorted && <Arrow aria-hidden className="size-3" />}
       </Link>
     </th>
+  );
+}
+
+/** A table that scrolls sideways would squeeze a longer text to one word a line. */
+const SHORT_TEXT = 24;
+
+function BodyCell<Row>({ column, row }: { column: Column<Row>; row: Row }) {
+  const value = column.value?.(row);
+  const isLong = typeof value === 'string' && value.length > SHORT_TEXT;
+  return (
+    <td className={isLong ? 'max-sm:min-w-48' : undefined}>
+      {column.cell ? column.cell(row) : value}
+    </td>
   );
 }
 

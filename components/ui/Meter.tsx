@@ -80,7 +80,7 @@ export function MeterRow({ children }: { children: ReactNode }) {
 export function InlineMeter(use: UseProps) {
   if (use.capacity === Infinity) return describeUse(use);
   if (use.capacity === 0 && use.used === 0)
-    return <span className="text-muted">{describeUse(use)}</span>;
+    return <span className="whitespace-nowrap text-muted">{describeUse(use)}</span>;
   return (
     <span className="flex items-center gap-2 whitespace-nowrap">
       <Bar share={shareOf(use.used, use.capacity)} className="w-12 shrink-0" />
