@@ -12,15 +12,15 @@ interface Props {
 }
 
 export function Comparison({ used, current, requested, granted }: Props) {
-  const columns = [current, requested, ...(granted ? [granted] : [])];
+  const columns = [current, requested, granted].filter((allocation) => allocation !== null);
   const limited = QUOTA_LINES.filter(
     ({ key }) =>
-      key === 'vcpus' || used[key] > 0 || columns.some((each) => each && each.quota[key] !== null),
+      key === 'vcpus' || used[key] > 0 || columns.some(({ quota }) => quota[key] !== null),
   );
   const rows = [
     ...limited.map(({ key, label, format }) => ({
       label,
-      used: current ? format(used[key]) : '',
+      used: format(used[key]),
       textOf: ({ quota }: Allocation) => (quota[key] === null ? 'no limit' : format(quota[key])),
     })),
     {
@@ -36,15 +36,20 @@ export function Comparison({ used, current, requested, granted }: Props) {
   return (
     <TableFrame label="Used, current and requested">
       <TableHead
-        headers={['What', 'Used', 'Current', 'Requested', ...(granted ? ['Granted'] : [])]}
+        headers={[
+          'What',
+          ...(current ? ['Used', 'Current'] : []),
+          'Requested',
+          ...(granted ? ['Granted'] : []),
+        ]}
       />
       <tbody>
         {rows.map(({ label, used: use, textOf }) => {
-          const texts = columns.map((allocation) => (allocation ? textOf(allocation) : ''));
+          const texts = columns.map(textOf);
           return (
             <tr key={label}>
               <td className="text-muted">{label}</td>
-              <td>{use}</td>
+              {current && <td>{use}</td>}
               {texts.map((text, index) => (
                 <td
                   key={index}
