@@ -81,17 +81,14 @@ async function fileDemoRequests(cluster: string): Promise<void> {
   const { db } = runtime();
   const as = (role: Role) => db.user.findFirstOrThrow({ where: { role } });
   const endsOn = addDays(dateOf(new Date()), 365);
-  const old = await fileRequest(await as('tenant'), {
+  const firstProject = {
     cluster,
     project: 'imaging',
     isFirst: true,
     allocation: { quota: { vms: 4, vcpus: 16, memoryMiB: 98_304 }, classes: ['memory'], endsOn },
     justification: 'Stitching one microscope slide holds about 35 GiB in memory, on few cores.',
-  });
-  await db.allocationRequest.update({
-    where: { id: old },
-    data: { submittedAt: new Date(Date.now() - 15 * DAY_MS) },
-  });
+  };
+  await fileRequest(await as('tenant'), firstProject, new Date(Date.now() - 15 * DAY_MS));
   await fileRequest(await as('admin'), {
     cluster,
     project: 'genomics',

@@ -30,7 +30,7 @@ export const newRequestSchema = revisionSchema.extend({
 });
 
 /** A project's manager asks for an amendment, and anyone for a first project. Gives the request's id. */
-export async function fileRequest(actor: Actor, input: unknown): Promise<string> {
+export async function fileRequest(actor: Actor, input: unknown, at = new Date()): Promise<string> {
   const { db } = runtime();
   const { cluster, project, isFirst, allocation, justification } = parseInput(
     newRequestSchema,
@@ -53,6 +53,7 @@ export async function fileRequest(actor: Actor, input: unknown): Promise<string>
         requesterId: actor.id,
         requestedBy: actor.email,
         authorIds: [actor.id],
+        submittedAt: at,
       },
       skipDuplicates: true,
     });
@@ -65,6 +66,7 @@ export async function fileRequest(actor: Actor, input: unknown): Promise<string>
       projectKey: key,
       requestId: created.id,
       kind: 'submitted',
+      at,
       text: justification,
       allocation,
     });

@@ -29,6 +29,7 @@ interface NewEvent {
   projectKey: string;
   requestId?: string | null;
   kind: EventKind;
+  at?: Date;
   text?: string;
   flavorClass?: string;
   allocation?: Allocation;
