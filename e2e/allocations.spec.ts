@@ -41,7 +41,7 @@ test('request, partial approval, a start on the granted class, and revocation', 
     );
     await goTo(page, 'Flavors');
     await button(page, 'Install the proposed flavors').click();
-    await expect(main(page)).toContainText('19 flavors in 3 classes.');
+    await expect(main(page)).toContainText('19 flavors and 3 classes.');
     await page.goto('/clusters/site/projects?edit=lab');
     await fillIn(page, { Managers: 'tenant@demo.example' });
     await button(page, 'Save').click();

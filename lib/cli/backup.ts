@@ -61,7 +61,9 @@ export async function backupCommand(
   const rows = await writeWhole(file, dump);
   if (json) return printJson({ file, rows, bytes: statSync(file).size });
   console.log(`Wrote ${count(rows, 'row')} to ${file}.`);
-  console.log(`The key to stored credentials is not in it. Keep a copy of ${keySource(settings)}.`);
+  console.log(
+    `The key to stored credentials is not in it. If there are any, keep a copy of ${keySource(settings)}.`,
+  );
 }
 
 /** The file appears whole or not at all. It holds password hashes, so only its owner may read it. */

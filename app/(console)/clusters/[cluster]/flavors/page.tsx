@@ -38,7 +38,7 @@ export default async function FlavorsPage(props: PageProps<'cluster'>) {
     <>
       <PageHeader
         title="Flavors"
-        answer={`${count(state.flavors.size, 'flavor')} in ${count(classesOf(state).length, 'class', 'classes')}. Editing one does not resize the VMs that exist.`}
+        answer={`${count(state.flavors.size, 'flavor')} and ${count(classesOf(state).length, 'class', 'classes')}. Editing a flavor does not resize the VMs that exist.`}
       >
         <ActionButton
           action={installFlavorsAction.bind(null, cluster)}
