@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { FitReport } from '@/lib/capacity/fit-report';
+import { isInDoubt, isWantOfKnowledge } from '@/lib/capacity/unknown-refusals';
 import { count, formatNumber } from '@/lib/model/words';
 import type { Refusal } from '@/lib/scheduler/explain';
-import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
 import { CoreMap } from '../core-map/CoreMap';
 import { clusterPaths } from '../paths';
@@ -35,12 +35,8 @@ export function FitReportView(props: Props) {
           Whichever host is tried:
         </Notice>
       )}
-      {!placement && report.cloudAdmits && (
-        <Notice>
-          {report.passed > 0 || refusals.some((each) => each.cloudAdmits && !isInDoubt(each))
-            ? "The cloud itself would admit this VM. Only Headroom's own rules refuse it."
-            : 'The cloud might admit this VM, on a host that Headroom knows too little of to tell.'}
-        </Notice>
+      {isRefusedByPolicyAlone(report) && (
+        <Notice>The cloud itself would admit this VM. Only Headroom's own rules refuse it.</Notice>
       )}
       {hostAction && scores}
       <div className="grid gap-6 xl:grid-cols-[17rem_minmax(0,1fr)]">
@@ -59,10 +55,10 @@ export function FitReportView(props: Props) {
         >
           <RefusalList
             cluster={cluster}
-            rows={refusals.map(({ shortages, ...rest }) => ({
-              ...rest,
-              inDoubt: isInDoubt({ shortages }),
-              reasons: shortages.map(describeShortage),
+            rows={refusals.map((refusal) => ({
+              hosts: refusal.hosts,
+              reasons: refusal.shortages.map(describeShortage),
+              ...outlookOf(refusal),
             }))}
           />
         </Section>
@@ -71,8 +67,17 @@ export function FitReportView(props: Props) {
   );
 }
 
-function isInDoubt({ shortages }: Pick<Refusal, 'shortages'>): boolean {
-  return shortages.some(({ rule }) => rule === knownHost.id);
+function isRefusedByPolicyAlone({ placement, cloudAdmits, passed, refusals }: FitReport): boolean {
+  if (placement || !cloudAdmits) return false;
+  return passed > 0 || refusals.some((each) => outlookOf(each).isPolicyOnly);
+}
+
+function outlookOf(refusal: Refusal) {
+  return {
+    curable: refusal.curable,
+    inDoubt: isInDoubt(refusal),
+    isPolicyOnly: refusal.cloudAdmits && !refusal.shortages.some(isWantOfKnowledge),
+  };
 }
 
 function Funnel({ report: { funnel, hostCount } }: { report: FitReport }) {

@@ -12,7 +12,7 @@ export interface RefusalRow {
   hosts: string[];
   reasons: string[];
   curable: boolean;
-  cloudAdmits: boolean;
+  isPolicyOnly: boolean;
   /** Too little is known of these hosts to tell what the cloud would do. */
   inDoubt: boolean;
 }
@@ -64,7 +64,7 @@ export function RefusalList({ cluster, rows }: { cluster: string; rows: RefusalR
 
 function Row({
   cluster,
-  row: { hosts, reasons, curable, cloudAdmits, inDoubt },
+  row: { hosts, reasons, curable, isPolicyOnly, inDoubt },
 }: {
   cluster: string;
   row: RefusalRow;
@@ -92,10 +92,14 @@ function Row({
         ))}
       </td>
       <td className="w-36 space-y-1">
-        <Badge tone={curable ? 'accent' : 'plain'}>
-          {curable ? 'Curable by moves' : 'Moves cannot help'}
-        </Badge>{' '}
-        {cloudAdmits && <Badge tone="warn">{inDoubt ? 'Cannot tell' : 'Policy only'}</Badge>}
+        {inDoubt ? (
+          <Badge tone="warn">Cannot tell</Badge>
+        ) : (
+          <Badge tone={curable ? 'accent' : 'plain'}>
+            {curable ? 'Curable by moves' : 'Moves cannot help'}
+          </Badge>
+        )}{' '}
+        {isPolicyOnly && <Badge tone="warn">Policy only</Badge>}
       </td>
     </tr>
   );

@@ -46,7 +46,7 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
   );
   switch (remedy.kind) {
     case 'wake-host':
-      return <Submit intent="start">Power on and start</Submit>;
+      return <ActingSubmit intent="start">Power on and start</ActingSubmit>;
     case 'make-room':
       return <Submit intent="make-room">Make room</Submit>;
     case 'displace-spot':
@@ -74,6 +74,8 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
     }
     case 'add-dedicated-set':
       return <ButtonLink href={paths.import}>Import nova.conf</ButtonLink>;
+    case 'import-layouts':
+      return <ButtonLink href={paths.import}>Import host files</ButtonLink>;
     case 'two-nodes':
       return (
         <ButtonLink href={withQuery(paths.flavors, { new: '', split: flavor })}>

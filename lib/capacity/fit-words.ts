@@ -1,4 +1,6 @@
+import { shapeOf } from '@/lib/model/shape';
 import { count, formatNumber, listNames } from '@/lib/model/words';
+import { numa } from '@/lib/scheduler/filters/numa';
 import { describeShortage, ruleLabel } from '@/lib/scheduler/policy';
 import { RATIO_KEYS } from '@/lib/scheduler/ratios';
 import type { FitReport } from './fit-report';
@@ -11,11 +13,15 @@ export function describeFit({
   passed,
   hostCount,
   clusterShortages,
+  remedies,
 }: FitReport): string {
   if (placement) return `${flavor.name} fits on ${placement.host}.`;
   if (hostCount === 0) return `${flavor.name} does not fit: the cluster has no hosts.`;
   if (passed > 0 && clusterShortages.length > 0) {
     return `${flavor.name} cannot start, though ${count(passed, 'host has', 'hosts have')} room.`;
+  }
+  if (remedies.some((remedy) => remedy.kind === 'import-layouts' && remedy.mayFitNow)) {
+    return `${flavor.name} may fit, but Headroom knows too little to tell.`;
   }
   return `${flavor.name} fits on none of the ${count(hostCount, 'host')}.`;
 }
@@ -24,7 +30,14 @@ export function describeFit({
 export function describeOutlook({ flavor, slots, passed, hostCount, refusals }: FitReport): string {
   const [nearest] = refusals;
   if (passed === 0 && nearest) {
-    return `The nearest miss is ${nearest.hosts[0]}. ${nearest.shortages.map(describeShortage).join(' ')}`;
+    const sentences = nearest.shortages.map(describeShortage);
+    if (
+      nearest.shortages.some(({ rule }) => rule === numa.id) &&
+      shapeOf(flavor).cells.length === 1
+    ) {
+      sentences.push('The whole VM must fit on one node.');
+    }
+    return `The nearest miss is ${nearest.hosts[0]}. ${sentences.join(' ')}`;
   }
   const hosts = `${formatNumber(passed)} of ${count(hostCount, 'host')} ${passed === 1 ? 'passes' : 'pass'} the filters.`;
   return `${hosts} The cluster has ${count(slots, 'slot')} for ${flavor.name}.`;
@@ -53,6 +66,8 @@ export function describeRemedy(remedy: Remedy): string {
       return `"${ruleLabel(remedy.rule)}" stands in the way, whichever host is tried.`;
     case 'add-dedicated-set':
       return 'No host has a cpu_dedicated_set, which a pinned flavor needs.';
+    case 'import-layouts':
+      return `Import the layout and pins of ${listNames(remedy.hosts, 3)}. Until then nothing can be promised there.`;
     case 'two-nodes':
       return `Split over two NUMA nodes (hw:numa_nodes=2) it would fit now, on ${remedy.host}, though it would run slower.`;
   }

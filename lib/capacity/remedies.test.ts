@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { cluster, fill, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
 import { fitReport } from './fit-report';
-import { describeRemedy } from './fit-words';
+import { describeFit, describeOutlook, describeRemedy } from './fit-words';
 
 const remedies = (state, vmFlavor) => fitReport(state, vm('new', vmFlavor)).remedies;
 
@@ -15,6 +15,7 @@ test('a fragmented host offers moves, and the two-node variant', () => {
     { kind: 'make-room', curableHosts: 1 },
     { kind: 'two-nodes', host: 'a' },
   ]);
+  expect(describeOutlook(report)).toContain('must fit on one node');
   expect(report.funnel.slice(-2)).toEqual([
     { rule: 'memory', remaining: 1 },
     { rule: 'numa', remaining: 0 },
@@ -23,6 +24,20 @@ test('a fragmented host offers moves, and the two-node variant', () => {
 
 test('a guest that no node could ever hold is not curable by moves', () => {
   expect(remedies(cluster([pinnedHost('a', { nodes: 2 })]), pinned(9))).toEqual([]);
+});
+
+test('a host whose pins are unknown is in doubt, unless it could never take the VM', () => {
+  const hosts = [
+    pinnedHost('a', { known: 'layout' }),
+    pinnedHost('b', { known: 'layout', cpus: 2 }),
+  ];
+  const report = fitReport(cluster(hosts), vm('new', pinned(4)));
+  expect(describeFit(report)).toContain('may fit');
+  expect(report.remedies).toEqual([{ kind: 'import-layouts', hosts: ['a'], mayFitNow: true }]);
+
+  const tooLarge = fitReport(cluster(hosts), vm('new', pinned(64)));
+  expect(describeFit(tooLarge)).toContain('fits on none');
+  expect(tooLarge.remedies).toEqual([]);
 });
 
 test('the one setting in the way is named', () => {

@@ -11,6 +11,8 @@ import { schedule } from '@/lib/scheduler/schedule';
 import { findDisplacement } from '@/lib/scheduler/spot';
 import { placeOnStandby } from '@/lib/scheduler/standby';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { doubtAbout } from './doubt';
+import { isInDoubt } from './unknown-refusals';
 
 /** A way to make a refused VM fit. */
 export type Remedy =
@@ -22,6 +24,7 @@ export type Remedy =
   | { kind: 'raise-ratio'; host: string; ratio: RatioName; from: number; to: number }
   | { kind: 'raise-limit'; rule: string }
   | { kind: 'add-dedicated-set' }
+  | { kind: 'import-layouts'; hosts: string[]; mayFitNow: boolean }
   | { kind: 'two-nodes'; host: string };
 
 export function findRemedies(
@@ -39,6 +42,7 @@ export function findRemedies(
   }
   return [
     ...wakeHost(state, request),
+    ...importLayouts(state, request, refusals),
     ...makeRoom(refusals),
     ...spot,
     ...changeOneSetting(state, request, refusals),
@@ -50,6 +54,13 @@ export function findRemedies(
 function wakeHost(state: ClusterState, request: Request): Remedy[] {
   const placement = placeOnStandby(state, request);
   return placement ? [{ kind: 'wake-host', host: placement.host }] : [];
+}
+
+function importLayouts(state: ClusterState, request: Request, refusals: Refusal[]): Remedy[] {
+  const now = state.hosts.filter(doubtAbout(state, request)).map(({ name }) => name);
+  const afterMoves = refusals.filter(isInDoubt).flatMap((refusal) => refusal.hosts);
+  const hosts = [...new Set([...now, ...afterMoves])];
+  return hosts.length === 0 ? [] : [{ kind: 'import-layouts', hosts, mayFitNow: now.length > 0 }];
 }
 
 function makeRoom(refusals: Refusal[]): Remedy[] {

@@ -31,6 +31,7 @@ const remedy = z.object({
     'raise-limit',
     'add-dedicated-set',
     'two-nodes',
+    'import-layouts',
   ]),
   text: z.string(),
   host: z.string().optional(),

@@ -4,8 +4,9 @@ import { FitReportView } from '@/components/fit/FitReportView';
 import { Remedies } from '@/components/fit/Remedies';
 import { flavorChoices } from '@/components/inventory/flavor-choices';
 import { PlacementFields } from '@/components/inventory/VmFields';
+import { ActingSubmit } from '@/components/operations/ActingSubmit';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
-import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ActionForm } from '@/components/ui/ActionForm';
 import { ButtonLink } from '@/components/ui/Button';
 import { NumberField, SelectField, TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
@@ -13,6 +14,7 @@ import { Notice } from '@/components/ui/Notice';
 import { QueryForm } from '@/components/ui/QueryForm';
 import { fitReport } from '@/lib/capacity/fit-report';
 import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
+import type { Remedy } from '@/lib/capacity/remedies';
 import type { Project } from '@/lib/model/cluster';
 import { attempt } from '@/lib/model/errors';
 import { PRIORITIES, type Vm } from '@/lib/model/vm';
@@ -98,6 +100,9 @@ function Answer(props: { cluster: string; asked: Asked; state: ClusterState; vm:
   const report = fitReport(state, vm);
   const refusal = whyNotAdmittedToday(state, vm);
   const isNew = 'choices' in asked;
+  const offers = (...kinds: Remedy['kind'][]) =>
+    report.remedies.some(({ kind }) => kinds.includes(kind));
+  const canCreate = report.placement !== null || offers('wake-host', 'make-room', 'displace-spot');
   return (
     <>
       <div className="space-y-0.5">
@@ -113,11 +118,11 @@ function Answer(props: { cluster: string; asked: Asked; state: ClusterState; vm:
         className="space-y-3"
       >
         <div className="flex flex-wrap items-end gap-3 empty:hidden">
-          {isNew && (
+          {isNew && canCreate && (
             <TextField
               name="name"
               label="Name of the new VM"
-              hint={!report.placement && 'Make room creates it, stopped.'}
+              hint={offers('make-room') && 'Make room creates it, stopped.'}
               required
               defaultValue={DEFAULT_NAME}
             />
@@ -132,7 +137,7 @@ function Answer(props: { cluster: string; asked: Asked; state: ClusterState; vm:
               step={1}
             />
           )}
-          {report.placement && <Submit intent="start">Start</Submit>}
+          {report.placement && <ActingSubmit intent="start">Start</ActingSubmit>}
         </div>
         {!report.placement && <Remedies cluster={cluster} report={report} actionable />}
       </ActionForm>
