@@ -50,7 +50,12 @@ export function deferred() {
 }
 
 /** Connects a new cluster to a cloud with hosts a and b, and VM v on a, and syncs it. */
-export async function connected({ actions = false, layouts = false, parts = {} } = {}) {
+export async function connected({
+  actions = false,
+  layouts = false,
+  choices = { image: 'debian' },
+  parts = {},
+} = {}) {
   const { cluster: _cluster, ...lists } = snapshot([totals('a'), totals('b')], {
     projects: [{ name: 'default', cloudId: 'p1' }],
     flavors: [P2],
@@ -85,7 +90,11 @@ export async function connected({ actions = false, layouts = false, parts = {} }
   vi.mocked(openCloud).mockReturnValue(cloud);
 
   const name = `cloud-${randomUUID()}`;
-  await connectNewCluster(ADMIN, name, { platform: 'openstack', credentials: openrc() });
+  await connectNewCluster(ADMIN, name, {
+    platform: 'openstack',
+    credentials: openrc(),
+    ...choices,
+  });
   const { id } = await runtime().db.cluster.findUniqueOrThrow({ where: { name } });
 
   // Later test files run the schedule and the jobs, and must not find this cluster.

@@ -37,6 +37,7 @@ export function TaskDrawer({
 
   const running = tasks?.filter(isRunning).length ?? 0;
   const unknown = tasks?.filter((task) => task.outcomeUnknown).length ?? 0;
+  const failed = tasks?.filter((task) => task.state === 'failed').length ?? 0;
   const Icon = running > 0 ? LoaderCircle : ListChecks;
   return (
     <>
@@ -55,6 +56,7 @@ export function TaskDrawer({
           {!isError && running > unknown && (
             <Badge tone="accent">{running - unknown} running</Badge>
           )}
+          {!isError && running === 0 && failed > 0 && <Badge tone="bad">{failed} failed</Badge>}
         </span>
       </Button>
       {open && (

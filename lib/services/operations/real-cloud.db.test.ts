@@ -33,6 +33,13 @@ async function migrating() {
   return { ...cloud, operationId: await migrateVm(ADMIN, cloud.name, 'v', A_TO_B) };
 }
 
+test('without an image in the connection, a new VM is refused and not created', async () => {
+  const { name } = await connected({ actions: true, layouts: true, choices: {} });
+  const launch = launchVms(ADMIN, name, { name: 'new', flavor: P2.name, project: 'default' });
+  await expect(launch).rejects.toThrow('needs an image');
+  expect([...(await stateOf(name)).vms.keys()]).toEqual(['v']);
+});
+
 test('the pins that the cloud chose are stored, and not those that we claimed', async () => {
   const { name, cloud, operationId } = await migrating();
   expect(await step(operationId)).toMatchObject({
