@@ -46,7 +46,7 @@ export class Scoreboard {
   }
 
   /** Keeps the plan on the board if it is the best so far, and says whether it was. */
-  offer(): boolean {
+  offer({ winsTie = false } = {}): boolean {
     const { moves, bookings, places, problem } = this.board;
     if (bookings.length < problem.guests.length || moves.length > problem.task.moveLimit) {
       return false;
@@ -59,7 +59,8 @@ export class Scoreboard {
       trades: tradesOf(moves),
       burden: sum(moves, ({ resident }) => resident.burden),
     };
-    if (this.best && !this.isBetter(solution, this.best)) return false;
+    const order = this.best ? this.compare(solution, this.best) : -1;
+    if (order > 0 || (order === 0 && !winsTie)) return false;
     if (!this.board.canStart(bookings)) return false;
     this.best = solution;
     this.report();
@@ -154,15 +155,16 @@ export class Scoreboard {
     return prize.kind === 'slots' ? this.tally.slots() : freedPlaces(this.board).length;
   }
 
-  private isBetter(a: Solution, b: Solution): boolean {
+  /** Below zero if `a` is the better. */
+  private compare(a: Solution, b: Solution): number {
     const costOf = ({ moves, stranded }: Solution) => moves.length + MOVES_PER_STRANDED * stranded;
     // A finished drain beats any that is not.
-    const order =
+    return (
       Math.sign(a.stranded) - Math.sign(b.stranded) ||
       b.won - a.won ||
       costOf(a) - costOf(b) ||
       a.trades - b.trades ||
-      (b === this.incumbent ? 0 : a.burden - b.burden);
-    return order < 0;
+      (b === this.incumbent ? 0 : a.burden - b.burden)
+    );
   }
 }

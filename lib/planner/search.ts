@@ -5,6 +5,7 @@ import { searchExactly } from './exact/exact';
 import { bookByPolicy, type GreedyStyle, playGreedily } from './greedy/greedy';
 import { loadHighs } from './patterns/highs';
 import { PatternSearch, suitsPatterns } from './patterns/patterns';
+import { followPolicy } from './polish/destinations';
 import { polish } from './polish/polish';
 import { honourPreferences } from './polish/trades';
 import { bookReserve } from './prize/reserve';
@@ -28,6 +29,7 @@ const WORK_ON_SHORT_PROOF = 1_000_000;
 const WORK_ON_MEMORY = 300_000;
 const WORK_ON_PREFERENCES = 500_000;
 const WORK_ON_POLISH = 30_000;
+const WORK_ON_DESTINATIONS = 500_000;
 
 /** Runs the solvers, cheapest first, until nothing is left to find or the budget is spent. */
 export async function search(board: Board, scoreboard: Scoreboard, whole: Budget): Promise<void> {
@@ -39,6 +41,7 @@ export async function search(board: Board, scoreboard: Scoreboard, whole: Budget
   stages.retryGreedily();
   honourPreferences(board, scoreboard, whole.portion(0.5, WORK_ON_PREFERENCES));
   polish(board, scoreboard, whole.portion(0.5, WORK_ON_POLISH));
+  followPolicy(board, scoreboard, whole.portion(0.5, WORK_ON_DESTINATIONS));
 }
 
 /** On a large cluster, greedy moves are tried first only where a few of them could settle the task. */
