@@ -1,7 +1,7 @@
 import { sum } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
-import { newVm } from '@/lib/scheduler/request';
+import { checkCreatable, newVm } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { countPooledSlots, countSlots } from './slots';
 
@@ -12,11 +12,14 @@ export interface FlavorRoom {
   pooledSlots: number;
 }
 
-/** Leaves out the flavors that cannot boot. */
+/** Leaves out the flavors of which no VM can be created. */
 export function roomByFlavor(state: ClusterState, hosts = state.hosts): FlavorRoom[] {
   return state.catalog.flavors.flatMap((flavor) => {
     const like = newVm('', flavor);
-    const counted = attempt(() => countSlots(state, like, hosts));
+    const counted = attempt(() => {
+      checkCreatable(state, like);
+      return countSlots(state, like, hosts);
+    });
     if (counted.error) return [];
     const pooledSlots = Math.max(counted.value, countPooledSlots(state, like, hosts));
     return { flavor, slots: counted.value, pooledSlots };
