@@ -67,6 +67,7 @@ test('review a plan, stop it short, leave a VM alone, and run it', async ({ page
 
   await confirm(page, 'Run all');
   await expect(main(page)).toContainText('All 6 steps are done.', { timeout: 60_000 });
+  await expect(main(page)).toContainText(/Steps done\s*6 of 6\s*In \d+/);
 
   await page.goto('/activity?tab=migrations&q=review');
   await expect(page.getByRole('table').locator('tbody tr')).toHaveCount(6);
@@ -90,7 +91,7 @@ test('freeze the recommendation, and see the step that is no longer possible', a
   await other.goto(await second.getByRole('link').first().getAttribute('href'));
   await confirm(other, 'Delete');
   await expect(heading(other)).toHaveText('VMs');
-  await expect(other.getByRole('button', { name: /^Tasks$/ })).toBeVisible();
+  await expect(other.getByRole('button', { name: /^Tasks( \d+ failed)?$/ })).toBeVisible();
 
   await expect(async () => {
     await page.clock.fastForward(30_000);
@@ -165,7 +166,7 @@ test('drain a host with a stopped VM, and return it to service', async ({ page }
   await button(page, 'Allow cold migration').click();
   await expect(main(page)).toContainText('2 moves empty a.');
   await confirm(page, 'Run all');
-  await expect(main(page)).toContainText('All 2 steps are done. a is empty.');
+  await expect(main(page)).toContainText('Both steps are done. a is empty.');
   await button(page, 'Return a to service').click();
   await expect(button(page, 'Return a to service')).toHaveCount(0);
 });

@@ -1,6 +1,7 @@
 import type { Score } from '@/lib/capacity/score';
 import { formatNumber } from '@/lib/model/words';
 import type { Review } from '@/lib/planner/review/review';
+import { cn } from '../ui/cn';
 import { TableFrame, TableHead } from '../ui/layout';
 
 const PARTS: { part: keyof Score; label: string; note: string }[] = [
@@ -46,11 +47,11 @@ export function ScoreTable({ review: { before, after } }: { review: Review }) {
 export function SlotChanges({ review: { slots } }: { review: Review }) {
   if (slots.length === 0) return <p className="text-muted">No flavor gains or loses a slot.</p>;
   return (
-    <ul aria-label="Slots by flavor" className="flex flex-wrap gap-x-5 gap-y-1">
+    <ul aria-label="Slots by flavor" className="grid gap-x-6 gap-y-1 sm:grid-cols-2">
       {slots.map(({ flavor, before, after }) => (
-        <li key={flavor}>
-          {flavor}{' '}
-          <span className={after > before ? 'text-good' : 'text-warn'}>
+        <li key={flavor} className="flex justify-between gap-2">
+          <span className="wrap-anywhere">{flavor}</span>{' '}
+          <span className={cn('shrink-0', after > before ? 'text-good' : 'text-warn')}>
             {formatNumber(before)} → {formatNumber(after)}
           </span>
         </li>

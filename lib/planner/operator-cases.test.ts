@@ -21,7 +21,7 @@ describe('mistakes that other planners have made', () => {
       'Nothing is worth doing: no plan gains any empty host within 10 moves.',
     );
     expect(describeShortfall(plan)).toBe(
-      '24 vCPUs are allocated, and the other hosts can hold 16.',
+      '24 vCPUs are allocated in all, and the other hosts can hold 16.',
     );
   });
 

@@ -21,17 +21,17 @@ describe('the reason for an empty answer', () => {
     [
       { kind: 'drain', hosts: ['h0'] },
       [[5], [5]],
-      '10 dedicated CPUs are allocated, and the other hosts can hold 8.',
+      '10 dedicated CPUs are allocated in all, and the other hosts can hold 8.',
     ],
     [
       { kind: 'make-room', vmIds: ['new'] },
       [[5], [5]],
-      '80 GiB of memory is allocated, 60 GiB more is needed, and the hosts can hold 128 GiB.',
+      '80 GiB of memory is allocated in all, 60 GiB more is needed, and the hosts can hold 128 GiB.',
     ],
     [
       { ...CONSOLIDATE, reserve: { flavor: 'p4.1', count: 1 } },
       [[3], [3]],
-      '6 dedicated CPUs are allocated, 4 more are needed, and the other hosts can hold 8.',
+      '6 dedicated CPUs are allocated in all, 4 more are needed, and the other hosts can hold 8.',
     ],
     [
       { ...CONSOLIDATE, maxMigrations: 1 },

@@ -24,8 +24,20 @@ describe('words', () => {
       'No plan to empty all of these hosts was found in time, though one may exist.',
     ],
     [SLOTS, 'optimal', 9, 9, 'No plan gives more slots within 12 moves.'],
-    [SLOTS, 'feasible', 9, 10, 'At most 1 more slot is possible within 12 moves.'],
-    [SLOTS, 'feasible', 9, 11, 'At most 2 more slots are possible within 12 moves.'],
+    [
+      SLOTS,
+      'feasible',
+      9,
+      10,
+      'At most 1 more slot is possible with a better plan, within 12 moves.',
+    ],
+    [
+      SLOTS,
+      'feasible',
+      9,
+      11,
+      'At most 2 more slots are possible with a better plan, within 12 moves.',
+    ],
     [BALANCE, 'optimal', 0, 0, 'The spread between hosts goes from 8 to 0 points.'],
   ])('%o, %s with %d against %s', (goal, verdict, value, bound, sentence) => {
     const plan = { verdict, value, bound, valueBefore: 8, steps: [{}] } as Plan;

@@ -69,7 +69,7 @@ function describeRoom({ resource, allocated, wanted, capacity, without }: RoomSh
   }[resource];
   const more = wanted > 0 ? `, ${figure(wanted)} more ${verb(wanted)} needed` : '';
   const hosts = without.length > 0 ? 'the other hosts' : 'the hosts';
-  return `${subject} ${verb(allocated)} allocated${more}, and ${hosts} can hold ${figure(capacity)}.`;
+  return `${subject} ${verb(allocated)} allocated in all${more}, and ${hosts} can hold ${figure(capacity)}.`;
 }
 
 export function describeVerdict(goal: Goal, plan: Plan): string {
@@ -118,5 +118,5 @@ function describePrize(plan: Plan, prize: string, maxMigrations: number): string
   if (plan.bound === null) return `A plan that gives more ${prize}s may exist.`;
   const gap = plan.bound - plan.value;
   const more = gap === 1 ? `1 more ${prize} is` : `${formatNumber(gap)} more ${prize}s are`;
-  return `At most ${more} possible ${within}.`;
+  return `At most ${more} possible with a better plan, ${within}.`;
 }

@@ -18,8 +18,7 @@ export function outcomeOf(state: ClusterState, plan: Run): { run: RunState; note
   if (statuses.includes('under-way') || statuses.includes('ready')) return null;
   const done = indexesOf(statuses, 'done').length;
   if (done === statuses.length) {
-    const steps =
-      done === 0 ? [] : [`${done === 1 ? 'The step is' : `All ${done} steps are`} done.`];
+    const steps = done === 0 ? [] : [describeAllDone(done)];
     return { run: 'done', note: [...steps, ...describeHosts(state, plan)].join(' ') };
   }
   const stopped = indexesOf(statuses, 'stopped').length;
@@ -29,6 +28,11 @@ export function outcomeOf(state: ClusterState, plan: Run): { run: RunState; note
     run: 'failed',
     note: `${done} of ${count(statuses.length, 'step')} done. The cloud did not finish ${failed}${notSent}.`,
   };
+}
+
+function describeAllDone(steps: number): string {
+  if (steps === 1) return 'The step is done.';
+  return steps === 2 ? 'Both steps are done.' : `All ${steps} steps are done.`;
 }
 
 function describeHosts(state: ClusterState, { request: { goal }, result }: Run): string[] {

@@ -2,6 +2,7 @@ import { notFound } from '@/lib/model/errors';
 import type { OperationView } from '@/lib/model/operation';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Actor } from '@/lib/model/user';
+import type { Step } from '@/lib/planner/plan';
 import type { StandingKind } from '@/lib/planner/review/standing';
 import { estimateSeconds } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
@@ -24,6 +25,8 @@ export interface CheckedPlan extends SolvedPlan {
   hindrance: Hindrance | null;
   /** How long Run all would take from the start. */
   seconds: number;
+  /** The same for the steps that are not done. */
+  secondsLeft: number;
   pace: Pace;
 }
 
@@ -79,15 +82,18 @@ async function checkPlan(
     (await findOperations({ planId: plan.id })).map((each) => [each.planStep, each]),
   );
   const pace = await paceOf(db, cluster);
-  const seconds = estimateSeconds(steps, cluster.state.settings.planning, ({ kind, vmId }) => {
+  const secondsFor = ({ kind, vmId }: Step) => {
     const copiedMiB = kind === 'migrate' ? (plan.review.vms[vmId]?.memoryMiB ?? 0) : 0;
     return pace.fixedSeconds + copiedMiB / pace.mibPerSecond;
-  });
+  };
+  const limits = cluster.state.settings.planning;
+  const done = new Set(steps.filter((_, index) => plan.statuses[index] === 'done'));
   return {
     ...plan,
     operations: steps.map((_, index) => byStep.get(index) ?? null),
     hindrance,
-    seconds,
+    seconds: estimateSeconds(steps, limits, secondsFor),
+    secondsLeft: estimateSeconds(steps, limits, (step) => (done.has(step) ? 0 : secondsFor(step))),
     pace,
   };
 }

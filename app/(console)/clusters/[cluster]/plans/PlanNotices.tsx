@@ -118,10 +118,23 @@ function Blockers({ cluster, plan: { id, run, request, result, review } }: Props
       Allow cold migration
     </ActionButton>
   );
+  const homeless = blockers.find(({ why }) => why === 'no-destination');
+  const reasons = homeless && (
+    <TextLink href={clusterPaths(cluster).migrate(homeless.vmId)}>
+      Why no host takes {review.vms[homeless.vmId]?.name}
+    </TextLink>
+  );
   const isDrain = request.goal.kind === 'drain';
   return (
     <Notice tone={isDrain ? 'warn' : 'info'} details={details}>
-      <WithButton button={allowCold}>
+      <WithButton
+        button={
+          <>
+            {allowCold}
+            {reasons}
+          </>
+        }
+      >
         {isDrain
           ? `${count(blockers.length, 'VM')} cannot leave:`
           : 'These VMs are in the way and cannot move:'}

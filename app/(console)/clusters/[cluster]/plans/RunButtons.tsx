@@ -73,12 +73,14 @@ function describeRun(state: ClusterState, { request, result, statuses }: Checked
   const { perHost, perCluster } = state.settings.planning;
   const left = result.steps.filter((_, index) => statuses[index] !== 'done');
   const cold = left.filter((step) => step.cold).length;
+  const staying = request.goal.kind === 'drain' ? result.blockers.length : 0;
   const toClose = hostsToClose(state, request);
   const toPowerOff = request.goal.kind === 'consolidate' ? (result.emptyHosts ?? []) : [];
   const sentences = [
     toClose.length > 0 && `${listNames(toClose)} will take no more VMs.`,
     left.length > 0 &&
       `${count(left.length, 'step is', 'steps are')} sent, up to ${perCluster} at once and ${perHost} on a host.`,
+    staying > 0 && `${count(staying, 'VM')} cannot leave, and will stay.`,
     cold > 0 && `${count(cold, 'move is', 'moves are')} cold: a running VM is shut down for it.`,
     toPowerOff.length > 0 && `Once empty, ${listNames(toPowerOff)} will be powered off.`,
   ];
