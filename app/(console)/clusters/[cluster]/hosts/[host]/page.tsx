@@ -1,5 +1,6 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { calculatorPath } from '@/components/calculator/calculator-path';
 import { CoreMap } from '@/components/core-map/CoreMap';
 import { HostStatusBadge } from '@/components/inventory/badges';
 import { HostCapacity } from '@/components/inventory/HostCapacity';
@@ -53,6 +54,13 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
       <Section
         title={host.hasKnownLayout ? 'Core map' : 'VMs'}
         note={!host.hasKnownLayout && 'There is no core map while the layout is unknown.'}
+        aside={
+          host.hasKnownLayout && (
+            <ButtonLink size="small" href={calculatorPath('split', { cluster, host: host.name })}>
+              Change the split…
+            </ButtonLink>
+          )
+        }
       >
         <CoreMap key={host.name} map={hostMap(host)} listIn={cluster} />
       </Section>
