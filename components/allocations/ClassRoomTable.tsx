@@ -44,6 +44,8 @@ export function ClassRoomTable({ rooms, isAsked }: { rooms: ClassRoom[]; isAsked
       </TableFrame>
       <p className="text-xs text-muted">
         In vCPUs, of the flavor that leaves the most. Promised is other projects' unused quota.
+        {isAsked &&
+          ' Asked is all that the requested quota would leave unused, not only the increase.'}
         {unlimited.length > 0 &&
           ` Other projects with no limit may take all that is left of ${listNames(unlimited)}.`}
       </p>

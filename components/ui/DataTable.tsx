@@ -172,12 +172,11 @@ const SHORT_TEXT = 24;
 
 function BodyCell<Row>({ column, row }: { column: Column<Row>; row: Row }) {
   const value = column.value?.(row);
-  const isLong = typeof value === 'string' && value.length > SHORT_TEXT;
-  return (
-    <td className={isLong ? 'max-sm:min-w-48' : undefined}>
-      {column.cell ? column.cell(row) : value}
-    </td>
+  const content = column.cell ? column.cell(row) : value;
+  const isLong = [content, value].some(
+    (text) => typeof text === 'string' && text.length > SHORT_TEXT,
   );
+  return <td className={isLong ? 'max-sm:min-w-48' : undefined}>{content}</td>;
 }
 
 export function Pager({

@@ -65,10 +65,10 @@ export function Decision({
           <button type="submit" disabled hidden />
           <Submit intent="approve">Approve</Submit>
           {cannotAsk ? (
-            <Unavailable reason={cannotAsk}>Ask for more</Unavailable>
+            <Unavailable reason={cannotAsk}>Ask a question</Unavailable>
           ) : (
             <Submit intent="ask" tone="plain">
-              Ask for more
+              Ask a question
             </Submit>
           )}
           <Submit intent="decline" tone="danger">

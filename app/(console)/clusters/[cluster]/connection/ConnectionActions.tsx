@@ -14,6 +14,7 @@ export function ConnectionActions({ cluster, allowed }: { cluster: string; allow
           action={allowActionsAction.bind(null, cluster, true)}
           confirm={{
             title: `Allow actions on ${cluster}?`,
+            closeLabel: 'Not now',
             text: 'Starts, stops, migrations and deletions here will happen in the real cloud, as will changes to flavors, aggregate members and the status of hosts.',
           }}
         >

@@ -98,8 +98,12 @@ export default async function ProjectPage(props: PageProps<'cluster' | 'project'
 function summarise({ vms, flavors, classes, endsOn }: ProjectDetail): string {
   const running = vms.filter((vm) => vm.state === 'running').length;
   const startable = flavors.filter(({ answer }) => answer === 'can-start').length;
+  const use =
+    vms.length === 0
+      ? 'It has no VMs'
+      : `${running} of its ${count(vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running`;
   const sentences = [
-    `${running} of its ${count(vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running, and ${startable} of ${count(flavors.length, 'flavor')} can start now.`,
+    `${use}, and ${startable} of ${count(flavors.length, 'flavor')} can start now.`,
     classes.length > 0 &&
       `It has the ${listNames(classes)} ${classes.length === 1 ? 'class' : 'classes'}.`,
     endsOn && `Its end date is ${endsOn}.`,
