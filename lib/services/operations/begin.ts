@@ -4,9 +4,9 @@ import { describeOperation, type OperationKind, whyNot } from '@/lib/model/opera
 import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
 import { count } from '@/lib/model/words';
 import { runtime } from '@/lib/platform/runtime';
-import { storedFacts } from '../connections/stored-access';
 import type { ClusterChange } from '../store/cluster-change';
 import { requireAdmitted } from '../vms/admit';
+import { whyNoImage } from './boot-image';
 import { cloudChoosesCells, requireActions } from './driver-of';
 
 export interface NewOperation {
@@ -30,13 +30,9 @@ export async function requireAvailable(
   if (reason) throw conflict(reason);
 }
 
-/** The driver would refuse too, but only after the VM had been created here. */
-async function requireImage({ tx, row }: ClusterChange): Promise<void> {
-  if (row.driver !== 'openstack') return;
-  const connection = await tx.connection.findUnique({ where: { clusterId: row.id } });
-  if (connection && !storedFacts(connection).image) {
-    throw conflict(`A new VM needs an image. Choose one on the Connection page of ${row.name}.`);
-  }
+async function requireImage(change: ClusterChange, vm: Vm): Promise<void> {
+  const reason = await whyNoImage(change.tx, change, [vm]);
+  if (reason) throw conflict(reason);
 }
 
 export async function refuseWhileBusy({ tx, row }: ClusterChange): Promise<void> {
@@ -56,7 +52,7 @@ export async function beginOperation(
   const { kind, vm, target, waitsFor = [], plan } = operation;
   requireActions(change);
   if (kind === 'start') requireAdmitted(state, vm);
-  if (kind === 'start' && !vm.cloudId) await requireImage(change);
+  if (kind === 'start') await requireImage(change, vm);
   await requireAvailable(change, kind, vm);
 
   const id = randomUUID();

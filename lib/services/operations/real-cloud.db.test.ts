@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { conflict } from '@/lib/model/errors';
 import { runtime } from '@/lib/platform/runtime';
 import { findViolations } from '@/lib/scheduler/violations';
+import { solved } from '@/test/plans';
 import { at, connected, deferred, P2, server } from '@/test/scripted-cloud';
 import {
   ADMIN,
@@ -14,6 +15,8 @@ import {
 } from '@/test/services';
 import { allowActions } from '../connections/allow-actions';
 import { disconnect } from '../connections/disconnect';
+import { makeRoom } from '../plans/make-room';
+import { runAll } from '../plans/run';
 import { deleteVm } from '../vms/lifecycle';
 import { migrateVm } from '../vms/move';
 import { launchVms } from '../vms/start';
@@ -38,6 +41,14 @@ test('without an image in the connection, a new VM is refused and not created', 
   const launch = launchVms(ADMIN, name, { name: 'new', flavor: P2.name, project: 'default' });
   await expect(launch).rejects.toThrow('needs an image');
   expect([...(await stateOf(name)).vms.keys()]).toEqual(['v']);
+});
+
+test('without an image, a plan that would start a new VM does not begin', async () => {
+  const { name } = await connected({ actions: true, layouts: true, choices: {} });
+  const newVm = { name: 'new', flavor: P2.name, project: 'default' };
+  const id = await makeRoom(ADMIN, name, { newVm });
+  await solved(name, id);
+  await expect(runAll(ADMIN, name, id)).rejects.toThrow('needs an image');
 });
 
 test('the pins that the cloud chose are stored, and not those that we claimed', async () => {

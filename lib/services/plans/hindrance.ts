@@ -1,9 +1,11 @@
 import { dateOf } from '@/lib/model/dates';
+import type { Vm } from '@/lib/model/vm';
 import { listNames } from '@/lib/model/words';
 import { describeObstacle, findObstacle, type Obstacle } from '@/lib/planner/run/recheck';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { hostsOf } from '@/lib/planner/run/steps';
 import type { Transaction } from '@/lib/platform/database/client';
+import { whyNoImage } from '../operations/boot-image';
 import { whyNoActions } from '../operations/driver-of';
 import type { LoadedCluster } from '../store/read-cluster';
 import { findPlans, isSolved, type SolvedPlan } from './stored';
@@ -27,10 +29,15 @@ export async function findHindrance(
     today: dateOf(new Date()),
   });
   if (obstacle) return { why: describeObstacle(obstacle), obstacle };
-  const why = whyNoActions(cluster);
+  const why = whyNoActions(cluster) ?? (await whyNoImage(tx, cluster, vmsToStart(cluster, plan)));
   if (why) return { why };
   // A plan in progress was checked against the others when it began, as they were against it.
   return IN_PROGRESS.includes(plan.run) ? null : findRival(tx, plan);
+}
+
+function vmsToStart({ state }: LoadedCluster, { result }: SolvedPlan): Vm[] {
+  const starts = result.steps.filter(({ kind }) => kind === 'start');
+  return starts.flatMap(({ vmId }) => state.vms.get(vmId) ?? []);
 }
 
 /** Plans that share no host cannot want the same VM or the same room. */
