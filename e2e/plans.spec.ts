@@ -153,16 +153,27 @@ test('a running plan survives kill -9, and sends no migration twice', async ({ p
   );
 });
 
-test('drain a host with a stopped VM, and return it to service', async ({ page }) => {
-  const state = cluster([host('a'), host('b')], { name: 'drained' });
+async function planDrainWithStoppedVm(page, name) {
+  const state = cluster([host('a'), host('b')], { name });
   start(state, flavor(1, 2), { id: 'awake', on: 'a' });
   state.put({ ...start(state, flavor(1, 2), { id: 'asleep', on: 'a' }), state: 'stopped' });
   await importCluster(page, state);
-  await page.goto('/clusters/drained/hosts/a');
+  await page.goto(`/clusters/${name}/hosts/a`);
   await link(page, 'Drain…').click();
   await button(page, 'Make plan').click();
   await expect(main(page)).toContainText(/1 VM cannot leave:.*asleep on a: It is stopped/);
+}
 
+test('a drain that leaves a VM behind is done only in part', async ({ page }) => {
+  await planDrainWithStoppedVm(page, 'half-drained');
+  await confirm(page, 'Run all');
+  await expect(main(page)).toContainText('The step is done. a is not empty.');
+  await goTo(page, 'Plans');
+  await expect(page.getByRole('row', { name: /Drain/ })).toContainText('Done in part');
+});
+
+test('drain a host with a stopped VM, and return it to service', async ({ page }) => {
+  await planDrainWithStoppedVm(page, 'drained');
   await button(page, 'Allow cold migration').click();
   await expect(main(page)).toContainText('2 moves empty a.');
   await confirm(page, 'Run all');

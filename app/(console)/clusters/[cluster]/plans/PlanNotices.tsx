@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { clusterPaths } from '@/components/paths';
+import { lookOf } from '@/components/plans/RunBadge';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
@@ -40,7 +41,8 @@ function WithButton({ button, children }: { button: ReactNode; children: ReactNo
   );
 }
 
-function Outcome({ cluster, state, plan: { run, runNote, request, statuses, hindrance } }: Props) {
+function Outcome({ cluster, state, plan }: Props) {
+  const { run, runNote, request, statuses, hindrance } = plan;
   const { goal } = request;
   const paths = clusterPaths(cluster);
   const failed = indexesOf(statuses, 'failed');
@@ -72,7 +74,7 @@ function Outcome({ cluster, state, plan: { run, runNote, request, statuses, hind
     </ActionButton>
   );
   return (
-    <Notice tone={run === 'done' ? 'good' : 'info'}>
+    <Notice tone={lookOf(plan).tone === 'good' ? 'good' : 'info'}>
       <WithButton button={back}>
         {runNote}
         {started.slice(0, 3).map(

@@ -1,6 +1,6 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
-import { RUN_LOOKS, RunBadge } from '@/components/plans/RunBadge';
+import { lookOf, RunBadge } from '@/components/plans/RunBadge';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
@@ -50,7 +50,7 @@ export default async function PlansPage(props: PageProps<'cluster'>) {
       {standing.error && <Notice tone="bad">{standing.error}</Notice>}
       {inProgress.map((plan) => (
         <Notice key={plan.id}>
-          <TextLink href={paths.plan(plan.id)}>{plan.title}</TextLink> <RunBadge run={plan.run} />{' '}
+          <TextLink href={paths.plan(plan.id)}>{plan.title}</TextLink> <RunBadge plan={plan} />{' '}
           {progressOf(plan)}
         </Notice>
       ))}
@@ -90,8 +90,8 @@ export default async function PlansPage(props: PageProps<'cluster'>) {
             {
               key: 'status',
               header: 'Status',
-              value: ({ run }) => RUN_LOOKS[run].label,
-              cell: ({ run }) => <RunBadge run={run} />,
+              value: (plan) => lookOf(plan).label,
+              cell: (plan) => <RunBadge plan={plan} />,
             },
             { key: 'progress', header: 'Steps', value: progressOf },
             { key: 'by', header: 'By', value: (plan) => plan.runBy ?? plan.requestedBy },

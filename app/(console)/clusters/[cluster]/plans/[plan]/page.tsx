@@ -45,7 +45,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       <PageHeader
         title={plan.title}
         badges={
-          isFrozen ? <Badge tone="accent">Frozen</Badge> : run !== 'new' && <RunBadge run={run} />
+          isFrozen ? <Badge tone="accent">Frozen</Badge> : run !== 'new' && <RunBadge plan={plan} />
         }
         answer={describePlan(goal, result, review)}
       >
