@@ -109,6 +109,10 @@ test('ticked VMs start together, and a refused one leads to its reasons', async 
   await button(page, 'Start the ticked VMs together').click();
   await expect(main(page).getByRole('alert')).toContainText(/2 VMs are starting.*huge/);
   await expect(main(page)).toContainText('2 of 3 VMs are running.');
+  await page.goto('/clusters/batch/vms?q=fits');
+  await expect(link(page, 'fits')).toBeVisible();
+  await expect(button(page, 'Start the ticked VMs together')).toHaveCount(0);
+  await page.goto('/clusters/batch/vms');
   await link(page, 'huge').click();
   await button(page, 'Start').click();
   await expect(heading(page)).toHaveText('Will huge fit?');

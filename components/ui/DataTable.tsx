@@ -32,7 +32,7 @@ interface TableProps<Row> {
   /** A leading minus sorts in descending order. */
   defaultSort?: string;
   /** Wraps the table, as in a form. */
-  wrap?(table: ReactNode): ReactNode;
+  wrap?(table: ReactNode, shownRows: Row[]): ReactNode;
 }
 
 export function listQuery(params: SearchParams, defaultSort = ''): ListQuery {
@@ -118,7 +118,11 @@ export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
           )}
         </div>
       </div>
-      {page.total === 0 ? <Empty title={`No ${label} match “${query.search}”.`} /> : wrap(table)}
+      {page.total === 0 ? (
+        <Empty title={`No ${label} match “${query.search}”.`} />
+      ) : (
+        wrap(table, page.rows)
+      )}
     </div>
   );
 }

@@ -23,14 +23,13 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
   const busy = new Map(unfinished.map(({ vmId, kind }) => [vmId, kind]));
   const vms = [...state.vms.values()];
   const running = vms.filter((vm) => vm.state === 'running').length;
-  const startTogether = running < vms.length && (
-    <Submit tone="plain">Start the ticked VMs together</Submit>
-  );
+  const canTick = (vm: Vm) => vm.state === 'stopped' && !busy.has(vm.id);
+  const startTogether = <Submit tone="plain">Start the ticked VMs together</Submit>;
 
   const stateCell = (vm: Vm) => (
     <span className="flex items-center gap-2">
       <VmStateBadge state={vm.state} busyWith={busy.get(vm.id)} />
-      {vm.state === 'stopped' && !busy.has(vm.id) && (
+      {canTick(vm) && (
         <input
           type="checkbox"
           name="vm"
@@ -68,8 +67,11 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
         defaultSort="name"
         rowKey={({ id }) => id}
         empty={<Empty title="This cluster has no VMs yet." />}
-        wrap={(table) => (
-          <ActionForm action={startSelectedAction.bind(null, cluster)} footer={startTogether}>
+        wrap={(table, shown) => (
+          <ActionForm
+            action={startSelectedAction.bind(null, cluster)}
+            footer={shown.some(canTick) && startTogether}
+          >
             {table}
           </ActionForm>
         )}
