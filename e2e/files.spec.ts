@@ -72,6 +72,7 @@ test('exports make a cluster with its gaps, and a folder of host files fills the
   );
   await expectAccessible(page);
   await button(page, 'Import').click();
+  await expect(main(page)).toContainText('The files were imported.');
   await expect(main(page)).toContainText('2 hosts hold 3 VMs.');
   await expect(main(page)).toContainText('the capacity is unknown');
 

@@ -8,7 +8,7 @@ import { FilePicker } from '../import/FilePicker';
 import { PreviewView } from '../import/PreviewView';
 import { ProgressNotice } from '../import/ProgressNotice';
 import { sendImport } from '../import/send-import';
-import { clusterPaths } from '../paths';
+import { clusterPaths, withQuery } from '../paths';
 import { Button } from '../ui/Button';
 import { FieldRow, NumberField, TextField } from '../ui/fields';
 import { Section } from '../ui/layout';
@@ -47,7 +47,7 @@ export function ImportForm({ cluster }: { cluster?: string }) {
       setPreview('preview' in answer ? answer.preview : undefined);
       if ('failure' in answer) return answer.failure;
       if (!fingerprint) return;
-      router.push(clusterPaths(answer.preview.cluster).fleet);
+      router.push(withQuery(clusterPaths(answer.preview.cluster).fleet, { imported: '' }));
       router.refresh();
     });
   }

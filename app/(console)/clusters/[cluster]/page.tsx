@@ -26,10 +26,12 @@ const MEASURE_WORDS: Record<Measure, { label: string; note: string }> = {
 
 export default async function FleetPage(props: PageProps<'cluster'>) {
   const { cluster, state, paths, query } = await clusterPage(props);
+  const imported = 'imported' in query && <Notice tone="good">The files were imported.</Notice>;
   if (state.hosts.length === 0) {
     return (
       <>
         <PageHeader title="Fleet" />
+        {imported}
         <Empty
           title="This cluster has no hosts yet."
           text="Import the output of virsh capabilities and a nova.conf, or describe a host by hand."
@@ -62,6 +64,7 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           Place a VM
         </ButtonLink>
       </PageHeader>
+      {imported}
       {doubts.length > 0 && (
         <Notice details={doubts}>
           Some hosts are only partly known.{' '}
