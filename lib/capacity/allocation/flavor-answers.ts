@@ -18,7 +18,7 @@ export interface FlavorAnswer {
 
 const NO_CAPACITY: FlavorAnswer = {
   answer: 'no-capacity',
-  why: 'The cloud has no room for it at the moment.',
+  why: 'The cloud has no room for it at the moment. Choose another flavor, or ask an administrator.',
 };
 
 export function answerFor(
