@@ -101,6 +101,9 @@ test('request, partial approval, a start on the granted class, and revocation', 
       '64',
       'Only in part',
     ]);
+    await expect(main(page)).toContainText(
+      /Not in full\. There is too little room in [^.]*compute/,
+    );
     await expect(main(page)).toContainText(MARKUP);
     await expect(main(page).locator('img, b')).toHaveCount(0);
     await expectAccessible(page);

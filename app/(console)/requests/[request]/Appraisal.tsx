@@ -1,13 +1,15 @@
 import { AllocationFields } from '@/components/allocations/AllocationFields';
-import { ClassRoomTable } from '@/components/allocations/ClassRoomTable';
+import { ClassRoomTable, isShort } from '@/components/allocations/ClassRoomTable';
 import { describeUse, UseEvidence } from '@/components/allocations/UseEvidence';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { TextArea, TextField } from '@/components/ui/fields';
 import { Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Unavailable } from '@/components/ui/Unavailable';
+import type { ClassRoom } from '@/lib/capacity/allocation/class-room';
 import { whyNotOnRequest } from '@/lib/model/allocation';
 import type { Actor } from '@/lib/model/user';
+import { listNames } from '@/lib/model/words';
 import type { Appraisal, RequestDetail } from '@/lib/services/allocations/view';
 import { decideRequestAction } from '../actions';
 
@@ -18,9 +20,7 @@ export function Evidence({ appraisal: { room, use, useDays } }: { appraisal: App
         title="Can the cloud place it?"
         note="By the real scheduler. A quota may be spent in any class, so each is judged alone."
       >
-        {room.length === 0 && (
-          <Notice tone="warn">The cluster has no flavor that the project could use.</Notice>
-        )}
+        <RoomAnswer rooms={room} />
         {room.length > 0 && <ClassRoomTable rooms={room} isAsked />}
       </Section>
       <Section title="Measured use" note={`Of its running VMs, over the last ${useDays} days.`}>
@@ -33,6 +33,22 @@ export function Evidence({ appraisal: { room, use, useDays } }: { appraisal: App
         ))}
       </Section>
     </>
+  );
+}
+
+function RoomAnswer({ rooms }: { rooms: ClassRoom[] }) {
+  if (rooms.length === 0) {
+    return <Notice tone="warn">The cluster has no flavor that the project could use.</Notice>;
+  }
+  const short = rooms.filter(isShort).map(({ name }) => name);
+  if (short.length === 0) {
+    return <Notice tone="good">Yes. There is room in every class that it could use.</Notice>;
+  }
+  return (
+    <Notice tone="warn">
+      Not in full. There is too little room in {listNames(short)} for all that the quota would
+      allow.
+    </Notice>
   );
 }
 
