@@ -1,9 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { loadHighs } from '@/lib/planner/patterns/highs';
 import type { PlanOptions } from '@/lib/planner/plan';
 import { makePlan } from '@/lib/planner/planner';
+import { userPath } from './arguments';
 import { generatedInstances, largestInstances } from './planner-generated';
 import { greedyValue } from './planner-greedy';
 import { measureHandover } from './planner-handover';
@@ -28,7 +29,6 @@ const PEER_HEADINGS = ['peer', 'seconds'];
 const PEER_TICK = 0.01;
 
 /** npm runs scripts in the project, not where the user stands. */
-const userPath = (path: string) => resolve(process.env.INIT_CWD ?? '.', path);
 
 function positiveNumber(text: string): number {
   if (Number(text) > 0) return Number(text);

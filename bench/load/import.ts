@@ -29,14 +29,7 @@ export async function* timeImport(rig: Rig, file: string): AsyncGenerator<Figure
   let isOver = false;
   const waits: number[] = [];
   const [tookMs] = await Promise.all([
-    elapsedMs(async () => {
-      await tab.getByLabel('Drop files here').setInputFiles(file);
-      const button = tab.getByRole('button', { name: 'Import', exact: true });
-      await untilShown(tab, button);
-      await button.click();
-      await untilShown(tab, tab.getByRole('heading', { name: 'Every host' }));
-      await untilUsable(tab);
-    }).finally(() => {
+    elapsedMs(() => importFile(tab, file)).finally(() => {
       isOver = true;
     }),
     (async () => {
@@ -55,6 +48,16 @@ export async function* timeImport(rig: Rig, file: string): AsyncGenerator<Figure
     unit: 'ms',
     target: 2000,
   };
+}
+
+/** From the open Import page, through the preview, to the usable fleet map. */
+export async function importFile(tab: Page, file: string): Promise<void> {
+  await tab.getByLabel('Drop files here').setInputFiles(file);
+  const button = tab.getByRole('button', { name: 'Import', exact: true });
+  await untilShown(tab, button);
+  await button.click();
+  await untilShown(tab, tab.getByRole('heading', { name: 'Every host' }));
+  await untilUsable(tab);
 }
 
 async function untilShown(tab: Page, wanted: Locator): Promise<void> {
