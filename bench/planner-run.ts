@@ -28,8 +28,6 @@ const PEER_HEADINGS = ['peer', 'seconds'];
 /** The peer reports hundredths of a second. */
 const PEER_TICK = 0.01;
 
-/** npm runs scripts in the project, not where the user stands. */
-
 function positiveNumber(text: string): number {
   if (Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('It must be a number above 0.');
