@@ -129,12 +129,19 @@ test('a script that is slipped into a page does not run', async ({ context }) =>
       body: (await response.text()).replace('</main>', `${slipped}</main>`),
     });
   });
+  // React removes the foreign elements as it hydrates, so only the refusals show that they came.
+  await page.addInitScript(() => {
+    window.refused = [];
+    document.addEventListener('securitypolicyviolation', ({ effectiveDirective }) =>
+      window.refused.push(effectiveDirective),
+    );
+  });
   await page.goto('/sign-in');
-  await expect(page.locator('img[onerror]')).toBeAttached();
-  expect(await page.evaluate(() => [window.ran, typeof window.next])).toEqual([
-    undefined,
-    'object',
-  ]);
+  await expect
+    .poll(() => page.evaluate(() => window.refused))
+    .toEqual(expect.arrayContaining(['script-src-elem', 'script-src-attr']));
+  await expect.poll(() => page.evaluate(() => typeof window.next)).toBe('object');
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
 });
 
 test('liveness and readiness answer without a session', async ({ request }) => {
