@@ -180,6 +180,27 @@ test('lists search, sort and page, and Ctrl-K finds a host', async ({ page }) =>
   await expect(heading(page)).toHaveText('colo-14cpu');
 });
 
+test('a search does not cancel a click that comes right after typing', async ({ page }) => {
+  await page.clock.install();
+  await page.goto('/clusters/demo/hosts');
+  await expect(field(page, 'Search hosts')).toBeEnabled();
+  const held = [];
+  await page.route(/hosts\/colo-14cpu/, (route) => {
+    held.push(route);
+  });
+
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await field(page, 'Search hosts').fill('colo');
+  await link(page, 'colo-14cpu').click();
+  await expect.poll(() => held.length).toBe(1);
+  // The pause after typing ends while the host's page is still on its way.
+  await page.clock.runFor(1000);
+  await page.clock.resume();
+  await held[0].continue();
+
+  await expect(heading(page)).toHaveText('colo-14cpu');
+});
+
 test('the calculator works both ways, and keeps its inputs in the address', async ({ page }) => {
   await goTo(page, 'Calculators');
   await expect(main(page)).toContainText('give a global ratio of 2.');

@@ -24,29 +24,38 @@ export function QueryForm({ className, children }: { className?: string; childre
     if (!sent.current.delete(address)) setRefills((times) => times + 1);
   }, [address]);
 
-  function navigate(form: HTMLFormElement, delayMs: number): void {
+  function navigate(form: HTMLFormElement): void {
+    clearTimeout(timer.current);
+    timer.current = undefined;
     const query = new URLSearchParams(current);
     query.delete('page');
     for (const [name, value] of new FormData(form)) {
       if (value === '') query.delete(name);
       else query.set(name, String(value));
     }
+    sent.current.add(query.toString());
+    startTransition(() => router.replace(`${pathname}?${query}`, { scroll: false }));
+  }
+
+  function navigateAfterPause(form: HTMLFormElement): void {
     clearTimeout(timer.current);
-    timer.current = setTimeout(() => {
-      sent.current.add(query.toString());
-      startTransition(() => router.replace(`${pathname}?${query}`, { scroll: false }));
-    }, delayMs);
+    timer.current = setTimeout(() => navigate(form), TYPING_PAUSE_MS);
   }
 
   return (
     <form
       aria-busy={pending}
-      onChange={({ currentTarget, target }) =>
-        navigate(currentTarget, target instanceof HTMLSelectElement ? 0 : TYPING_PAUSE_MS)
-      }
+      onChange={({ currentTarget, target }) => {
+        if (target instanceof HTMLSelectElement) navigate(currentTarget);
+        else navigateAfterPause(currentTarget);
+      }}
+      // The latest navigation wins, so one left waiting would cancel a click on a link.
+      onBlur={({ currentTarget }) => {
+        if (timer.current) navigate(currentTarget);
+      }}
       onSubmit={(event) => {
         event.preventDefault();
-        navigate(event.currentTarget, 0);
+        navigate(event.currentTarget);
       }}
     >
       <fieldset key={refills} disabled={!hydrated} className={className}>
