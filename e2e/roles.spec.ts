@@ -37,7 +37,6 @@ const ADMIN_PAGES = [
     'plans/settings',
     'flavors',
     'flavors?tab=classes',
-    'flavors?edit=c2.4',
     'aggregates',
     'groups',
     'projects',
@@ -45,6 +44,15 @@ const ADMIN_PAGES = [
     'settings',
   ].map((page) => `${DEMO}/${page}`),
 ];
+
+async function expectSound(page, content) {
+  await expect(content).not.toContainText(/NaN|Infinity|undefined/);
+  expect(
+    await page.evaluate(() => document.documentElement.scrollWidth - innerWidth),
+    page.url(),
+  ).toBeLessThanOrEqual(0);
+  await expectAccessible(page);
+}
 
 for (const colorScheme of ['light', 'dark']) {
   test(`every page of the administrator is accessible in ${colorScheme}, and fits a phone`, async ({
@@ -56,13 +64,11 @@ for (const colorScheme of ['light', 'dark']) {
     for (const path of [...ADMIN_PAGES, '/calculator', '/account']) {
       await page.goto(path);
       await expect(heading(page)).not.toHaveText(/Not found|could not be shown/);
-      await expect(main(page)).not.toContainText(/NaN|Infinity|undefined/);
-      expect(
-        await page.evaluate(() => document.documentElement.scrollWidth - innerWidth),
-        path,
-      ).toBeLessThanOrEqual(0);
-      await expectAccessible(page);
+      await expectSound(page, main(page));
     }
+    // An open form hides the page behind it, heading and all.
+    await page.goto(`${DEMO}/flavors?edit=c2.4`);
+    await expectSound(page, page.getByRole('dialog', { name: 'Edit flavor c2.4' }));
   });
 }
 
