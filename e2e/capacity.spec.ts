@@ -10,12 +10,12 @@ import {
   heading,
   link,
   main,
+  NONSENSE,
   signIn,
   test,
 } from './fixtures';
 
 const TABS = ['Ratio', 'Core split', 'Contention', 'Swap and reserve', 'IPv4'];
-const NONSENSE = /NaN|Infinity|∞|undefined/;
 
 const tab = (page, name) => link(page.getByRole('navigation', { name: 'Calculator' }), name);
 const row = (page, table, name) =>

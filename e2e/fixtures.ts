@@ -36,6 +36,9 @@ export const field = (scope, label) =>
 export const heading = (page) => page.getByRole('heading', { level: 1 });
 export const main = (page) => page.getByRole('main');
 
+/** What a sum that went wrong leaves on a page. */
+export const NONSENSE = /NaN|Infinity|∞|undefined/;
+
 export async function signIn(page, role) {
   await page.goto('/sign-in');
   await button(page, role).click();

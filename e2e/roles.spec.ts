@@ -8,6 +8,7 @@ import {
   heading,
   link,
   main,
+  NONSENSE,
   signIn,
   test,
 } from './fixtures';
@@ -46,7 +47,7 @@ const ADMIN_PAGES = [
 ];
 
 async function expectSound(page, content) {
-  await expect(content).not.toContainText(/NaN|Infinity|undefined/);
+  await expect(content).not.toContainText(NONSENSE);
   expect(
     await page.evaluate(() => document.documentElement.scrollWidth - innerWidth),
     page.url(),

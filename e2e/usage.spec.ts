@@ -9,6 +9,7 @@ import {
   importCluster,
   link,
   main,
+  NONSENSE,
   signIn,
   test,
 } from './fixtures';
@@ -29,7 +30,7 @@ test("the demo's usage is charted, and labelled as simulated", async ({ page }) 
   await expect(page.getByText('Simulated history').first()).toBeVisible();
   await page.getByText('The chart as a table').first().click();
   await expect(page.getByRole('table', { name: 'CPU use of the cluster' })).toBeVisible();
-  await expect(main(page)).not.toContainText(/NaN|Infinity/);
+  await expect(main(page)).not.toContainText(NONSENSE);
   await expectAccessible(page);
 
   await link(main(page), 'VMs').click();

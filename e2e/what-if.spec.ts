@@ -8,6 +8,7 @@ import {
   importCluster,
   link,
   main,
+  NONSENSE,
   signIn,
   test,
 } from './fixtures';
@@ -88,5 +89,5 @@ test('an empty cluster compares without a NaN', async ({ page }) => {
   await importCluster(page, cluster([], { name: 'nothing' }));
   await copy(page, 'nothing');
   await expect(main(page)).toContainText('Both refuse 0 of 0 starts.');
-  await expect(main(page)).not.toContainText(/NaN|Infinity/);
+  await expect(main(page)).not.toContainText(NONSENSE);
 });
