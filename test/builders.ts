@@ -25,6 +25,12 @@ export function host(
   return hostSchema.parse({ name, cells, reservedMemoryMiB: 0, ...rest });
 }
 
+/** A host whose CPUs are all in its shared set. Without a set, Nova would pin on them too. */
+export function sharedHost(name, options = {}) {
+  const { nodes = 1, cpus = 8 } = options;
+  return host(name, { sharedSet: `0-${nodes * cpus - 1}`, ...options });
+}
+
 /** A host whose CPUs are all dedicated. */
 export function pinnedHost(name, options = {}) {
   const { nodes = 1, cpus = 8 } = options;

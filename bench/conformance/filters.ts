@@ -1,6 +1,5 @@
 import type { Metadata } from '@/lib/model/fields';
 import { hostSchema } from '@/lib/model/host';
-import { shapeOf } from '@/lib/model/shape';
 import { passes, prepareChecks } from '@/lib/scheduler/checks';
 import {
   aggregateSpecs,
@@ -11,7 +10,7 @@ import { instanceLimit, ioOpsLimit } from '@/lib/scheduler/filters/host-limits';
 import { matchRequirement } from '@/lib/scheduler/filters/operators';
 import { affinity, antiAffinity } from '@/lib/scheduler/filters/server-groups';
 import { DEFAULT_POLICY } from '@/lib/scheduler/presets';
-import { newVm, type Request } from '@/lib/scheduler/request';
+import { newVm, type Request, requestFor } from '@/lib/scheduler/request';
 import type { Filter } from '@/lib/scheduler/rule';
 import { addMember, GROUP, type NovaGroup, toGroups } from './members';
 import { buildState, toAggregates, toFlavor } from './nova-hosts';
@@ -99,13 +98,12 @@ function hostPasses(
 
   const plain = toFlavor({ vcpus: 1, memoryMb: 1, extraSpecs: {} }, request.flavorName);
   const wanted: Request = {
+    ...requestFor(state, newVm(instance, plain)),
     vm: newVm(
       instance,
       { ...plain, extraSpecs: request.extraSpecs ?? {} },
       { project: request.project ?? '' },
     ),
-    shape: shapeOf(plain),
-    priority: null,
     group: state.groups.get(GROUP) ?? null,
     sourceHost: filter === antiAffinity && instances.includes(instance) ? name : null,
   };

@@ -28,7 +28,7 @@ export function cellSlotCounter(
       : cellRoom(cell, demand, host.spec);
 
   return (host) => {
-    if (!host.hasKnownLayout) return Infinity;
+    if (!host.hasKnownLayout) return host.spec.lacksNuma ? 0 : Infinity;
     if (needsPairs && host.cells.some((cell) => cell.threadsPerCore > 2)) return null;
     if (demands.length > host.cells.length) return 0;
     const rooms = host.cells.map((cell) => roomOn(cell, host));

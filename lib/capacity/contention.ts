@@ -4,7 +4,7 @@ import { priorityOf } from '@/lib/model/priority';
 import { requirementsOf } from '@/lib/model/requirements';
 import { count } from '@/lib/model/words';
 import { MILLI } from '@/lib/scheduler/entitlement';
-import { DEFAULT_SHARES, sharesOn } from '@/lib/scheduler/shares';
+import { DEFAULT_SHARES, SAFE_CGROUP_VERSION, sharesOn } from '@/lib/scheduler/shares';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Holding, HostState } from '@/lib/scheduler/state/host-state';
 import { checkBounds } from '../model/numbers';
@@ -151,7 +151,9 @@ function contendersOf(state: ClusterState, host: HostState, holdings: Holding[])
   const common = {
     name: flavor.name,
     vms: holdings.length,
-    shares: sharesOn(state, host, flavor) ?? DEFAULT_SHARES[host.spec.cgroupVersion],
+    shares:
+      sharesOn(state, host, flavor) ??
+      DEFAULT_SHARES[host.spec.cgroupVersion ?? SAFE_CGROUP_VERSION],
   };
   const parts: Contender[] = [
     {

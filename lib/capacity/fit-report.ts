@@ -1,10 +1,10 @@
 import type { Flavor } from '@/lib/model/flavor';
-import { effectiveFlavor } from '@/lib/model/requirements';
+import { requirementsOf } from '@/lib/model/requirements';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { type Explanation, explain } from '@/lib/scheduler/explain';
 import { requestFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { unmodelledForVms } from '@/lib/scheduler/unmodelled';
+import { type Unchecked, uncheckedOf, unmodelledForVms } from '@/lib/scheduler/unmodelled';
 import { type HostMap, hostMap } from './host-map';
 import { findRemedies, type Remedy } from './remedies';
 import { countSlots } from './slot-counter';
@@ -20,6 +20,8 @@ export interface FitReport extends Explanation {
   slots: number;
   /** Nova's filters that could refuse a host which passed. */
   unmodelled: string[];
+  /** For a migration: what only the cloud can check of the chosen host. */
+  unchecked?: Unchecked[];
   remedies: Remedy[];
   /** The chosen host with the VM on it, or for a refusal the nearest miss. */
   map: HostMap | null;
@@ -44,17 +46,19 @@ export function fitReport(
   const explanation = { ...explained, placement: decided ?? explained.placement };
   const { placement, scores, refusals } = explanation;
   const shownHost = placement?.host ?? (scores.length === 0 ? refusals[0]?.hosts[0] : undefined);
+  const unchecked = placement ? uncheckedOf(state, request, state.host(placement.host)) : [];
   return {
     ...explanation,
     vmId: vm.id,
     vmName: vm.name,
-    flavor: effectiveFlavor(vm),
+    flavor: requirementsOf(vm).flavor,
     passed: scores.length,
     scores: scores
       .filter(({ host }) => host.toLowerCase().includes(hostSearch.trim().toLowerCase()))
       .filter(({ host }, rank) => rank < SCORE_ROWS || host === placement?.host),
     slots: countSlots(state, vm),
     unmodelled: unmodelledForVms(state, [vm]),
+    ...(unchecked.length > 0 && { unchecked }),
     remedies: findRemedies(state, request, explanation),
     map: state.trial(() => {
       if (placement) state.put({ ...vm, claim: placement });

@@ -6,7 +6,17 @@ import { hostSchema } from '@/lib/model/host';
 import { layoutFromSize, layoutFromTotals } from '@/lib/model/partly-known';
 import { seededRandom } from '@/lib/model/random';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { cluster, fill, flavor, host, pinned, pinnedHost, policy, start } from '@/test/builders';
+import {
+  cluster,
+  fill,
+  flavor,
+  host,
+  pinned,
+  pinnedHost,
+  policy,
+  sharedHost,
+  start,
+} from '@/test/builders';
 import { ratiosByHost } from './cpu-ratios';
 import { CapacityLedger } from './flavor-capacity';
 import { capacityReport } from './report';
@@ -168,7 +178,7 @@ test("the ratios of openEuler's example", () => {
 test.each([
   ['NUMA fit on 1 host', [pinnedHost('a', { nodes: 2, cpus: 6 })], {}],
   ['Memory on 1 host', [pinnedHost('a', { gib: 1 })], {}],
-  ['No host suits it: Dedicated CPUs on 1 host', [host('a')], {}],
+  ['No host suits it: Dedicated CPUs on 1 host', [sharedHost('a')], {}],
   [
     'Public IPv4 addresses, Dedicated CPUs on 1 host',
     [pinnedHost('a')],

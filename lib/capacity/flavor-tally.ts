@@ -103,7 +103,7 @@ export function prepareRules(state: ClusterState, flavor: Flavor): FlavorRules {
         (id) => state.catalog.projects.find(({ cloudId }) => cloudId === id)?.name ?? id,
       ),
     isInDoubt: doubtAbout(state, counter.request),
-    unmodelled: unmodelledForFlavor(state.settings, flavor),
+    unmodelled: unmodelledForFlavor(state, flavor),
   };
 }
 

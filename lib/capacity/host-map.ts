@@ -1,4 +1,4 @@
-import { compareNames, groupBy, sum } from '@/lib/model/collections';
+import { compareNames, groupBy, range, sum } from '@/lib/model/collections';
 import { MAX_CPU_ID, sortCpus } from '@/lib/model/cpu-set';
 import type { Host } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
@@ -7,6 +7,7 @@ import { heldCpus, type Priority } from '@/lib/model/vm';
 import { vmStatus } from '@/lib/model/vm-status';
 import { floatingRange } from '@/lib/scheduler/floating-range';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
+import type { HostDevices } from '@/lib/scheduler/state/host-devices';
 import type { Holding, HostState } from '@/lib/scheduler/state/host-state';
 
 export type CpuUse =
@@ -61,6 +62,17 @@ export interface MappedCell {
   hugePages: { sizeKiB: number; total: number; used: number }[];
 }
 
+export interface MappedPool {
+  name: string;
+  /** Null where it has no NUMA node, or nobody has said which. */
+  cell: number | null;
+  total: number;
+  /** The VM that holds each of its devices in use. */
+  vmIds: string[];
+  /** Nobody has said which VM holds what. */
+  isGuessed: boolean;
+}
+
 export interface Use {
   used: number;
   capacity: number;
@@ -78,6 +90,8 @@ export interface HostMap {
   /** Dedicated CPUs that VMs take, where nobody said which. */
   unlocatedCpus: number;
   vms: MappedVm[];
+  /** Absent for a host that has none. */
+  devices?: MappedPool[];
 }
 
 export function hostMap(host: HostState): HostMap {
@@ -96,7 +110,7 @@ export function hostMap(host: HostState): HostMap {
   const arePinsKnown = (known === 'all' || unlocatedCpus === 0) && host.used.unmeasuredVms === 0;
   const mapCpu = (cell: CellState, cpu: number): MappedCpu => {
     const onCpu = (holders.get(cpu) ?? []).map(({ vm }) => vm);
-    const use = cpuUse(cell, cpu, onCpu);
+    const use = host.pinsOnShared && onCpu.length === 0 ? 'shared' : cpuUse(cell, cpu, onCpu);
     return {
       cpu,
       use: use === 'free' && !arePinsKnown ? 'unknown' : use,
@@ -106,7 +120,7 @@ export function hostMap(host: HostState): HostMap {
   const cells = (host.hasKnownLayout ? host.cells : []).map((cell) => ({
     id: cell.id,
     cores: cell.spec.cores.map((core) => core.map((cpu) => mapCpu(cell, cpu))),
-    dedicatedCpus: cell.dedicatedCpus.size,
+    dedicatedCpus: host.pinsOnShared ? 0 : cell.dedicatedCpus.size,
     freeDedicated: arePinsKnown ? cell.freeDedicated : null,
     sharedCpus: cell.sharedCpus.length,
     memoryMiB: cell.memoryMiB,
@@ -121,12 +135,33 @@ export function hostMap(host: HostState): HostMap {
         used: usedKiB / sizeKiB,
       })),
   }));
-  return { name: host.name, known, cells, totals: totalsOn(host), unlocatedCpus, vms };
+  const devices = host.devices && { devices: mapDevices(host.devices) };
+  return { name: host.name, known, cells, totals: totalsOn(host), unlocatedCpus, vms, ...devices };
+}
+
+/** Link bandwidth is a resource too, and has millions of units. */
+const MOST_DEVICES_MAPPED = 1024;
+
+function mapDevices({ pciPools, pools, account }: HostDevices): MappedPool[] {
+  return [...pciPools, ...pools]
+    .filter(({ total }) => total <= MOST_DEVICES_MAPPED)
+    .map(({ name, cell, total }) => ({
+      name,
+      cell,
+      total,
+      vmIds: [...account.held].flatMap(([vmId, held]) => range(0, held[name] ?? 0).map(() => vmId)),
+      isGuessed: account.inDoubt.has(name),
+    }));
 }
 
 /** Such as an emulator thread's CPU, which Nova counts but does not name. */
-export function unlocatedCpusOf({ used, holdings }: HostState): number {
-  return used.dedicatedCpus - sum(holdings.values(), ({ placement }) => heldCpus(placement).length);
+export function unlocatedCpusOf({ used, holdings, pinsOnShared }: HostState): number {
+  const held = sum(holdings.values(), ({ placement }) => heldCpus(placement).length);
+  // Without a dedicated set, the host's own sum has them among the shared vCPUs.
+  const wanted = pinsOnShared
+    ? sum(holdings.values(), ({ vm }) => requirementsOf(vm).dedicatedCpus)
+    : used.dedicatedCpus;
+  return Math.max(0, wanted - held);
 }
 
 /** An unknown capacity is Infinity, which a meter shows as use alone. */
@@ -153,7 +188,7 @@ function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
   const priority = priorityOf(vm);
   const guestCells = requirementsOf(vm).cells;
   const floatsOn = placement.cells.filter((_, index) => guestCells[index]?.floatingVcpus.length);
-  const range =
+  const floatsOver =
     guestCells.length === 0
       ? floatingRange(host, priority)
       : sortCpus(floatsOn.flatMap(({ cell }) => floatingRange(host, priority, cell)));
@@ -170,7 +205,7 @@ function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
     pins: placement.cells.flatMap((cell) => cell.pins),
     emulatorCpu: placement.cells[0]?.emulatorCpu ?? null,
     // A stand-in's CPU numbers mean nothing.
-    range: host.hasKnownLayout && !vm.flavor.standIn ? range : [],
+    range: host.hasKnownLayout && !vm.flavor.standIn ? floatsOver : [],
   };
 }
 

@@ -4,7 +4,7 @@ import { attempt } from '@/lib/model/errors';
 import { cpusOf, type Host, memoryMiBOf } from '@/lib/model/host';
 import { sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
 import { checkPriority } from '@/lib/model/priority';
-import { effectiveFlavor } from '@/lib/model/requirements';
+import { requirementsOf } from '@/lib/model/requirements';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import { MILLI } from '@/lib/scheduler/entitlement';
 import { entitlementCapacity } from '@/lib/scheduler/filters/entitlement';
@@ -113,6 +113,7 @@ function summarise(host: HostState): string {
 }
 
 function describeLayout({ spec, total, hasKnownLayout }: HostState): string {
+  if (spec.lacksNuma) return 'none reported, so it takes no VM with NUMA nodes';
   if (!hasKnownLayout) {
     const size = sizeOf(spec);
     return size
@@ -137,7 +138,12 @@ function whatIsLacking({ spec, hasKnownLayout, holdings, used }: HostState): str
     unsized.length > 0 &&
       `The size of ${listNames(unsized, 3)}, so the host cannot be emptied${used.unmeasuredVms > 0 ? ' and takes no more VMs' : ''}: add the whole server list and flavor list.`,
     !hasKnownLayout &&
-      'Its layout, so no NUMA fit is promised: add virsh capabilities and nova.conf, or run the collecting script.',
+      !spec.lacksNuma &&
+      "Its layout, so no NUMA fit is promised: add Nova's database, or virsh capabilities and nova.conf, or run the collecting script.",
+    !!spec.assumed?.includes('cpu-sets') &&
+      'Whether it has CPU sets, so no pinned VM is promised room: add its nova.conf.',
+    !!spec.assumed?.includes('node-use') &&
+      'Why Nova counts more on its nodes than its VMs hold, so no NUMA fit is promised. Nova recounts every minute.',
     !!spec.assumed?.includes('siblings') &&
       'Which CPUs share a core, so no thread policy is promised: add lscpu -p.',
     !!spec.assumed?.includes('node-memory') &&
@@ -158,7 +164,7 @@ function whatIsLacking({ spec, hasKnownLayout, holdings, used }: HostState): str
 /** A line for each VM here that runs although Headroom would not have created it. */
 function priorityFindings(host: HostState): string[] {
   return [...host.holdings.values()].flatMap(({ vm }) => {
-    const { error } = attempt(() => checkPriority(effectiveFlavor(vm), vm.priority));
+    const { error } = attempt(() => checkPriority(requirementsOf(vm).flavor, vm.priority));
     return error ? `${vm.name}: ${error.message}` : [];
   });
 }

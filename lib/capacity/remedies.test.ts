@@ -1,6 +1,16 @@
 import { expect, test } from 'vitest';
 import { describeShortage } from '@/lib/scheduler/policy';
-import { cluster, fill, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
+import {
+  cluster,
+  fill,
+  flavor,
+  host,
+  pinned,
+  pinnedHost,
+  sharedHost,
+  start,
+  vm,
+} from '@/test/builders';
 import { fitReport } from './fit-report';
 import { describeFit, describeOutlook, describeRemedy } from './fit-words';
 
@@ -102,5 +112,5 @@ test('a quota below current use says by how much, and the cloud refuses it too',
 });
 
 test('a pinned flavor on hosts with no dedicated set says so', () => {
-  expect(remedies(cluster([host('a')]), pinned(2))).toEqual([{ kind: 'add-dedicated-set' }]);
+  expect(remedies(cluster([sharedHost('a')]), pinned(2))).toEqual([{ kind: 'add-dedicated-set' }]);
 });

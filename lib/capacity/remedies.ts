@@ -121,9 +121,9 @@ function raiseRatio(
   return [{ kind: 'raise-ratio', host: hostName, ratio, from: host.spec[ratio], to }];
 }
 
-/** Hosts that were imported without their nova.conf have only shared CPUs. */
 function addDedicatedSet({ hosts }: ClusterState, { shape }: Request): Remedy[] {
-  const noneHasSet = hosts.length > 0 && hosts.every((host) => host.total.dedicatedCpus === 0);
+  const noneHasSet =
+    hosts.length > 0 && hosts.every((host) => host.total.dedicatedCpus === 0 && !host.pinsOnShared);
   return shape.dedicatedCpus > 0 && noneHasSet ? [{ kind: 'add-dedicated-set' }] : [];
 }
 

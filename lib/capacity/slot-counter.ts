@@ -107,6 +107,7 @@ export class SlotCounter {
   }
 
   private nodesSuit(host: HostState): boolean {
+    if (host.spec.lacksNuma) return false;
     if (!host.hasKnownLayout) return true;
     const [only, another] = this.claims;
     if (only && !another) return host.cells.some((cell) => only.suits(cell, host));

@@ -8,7 +8,8 @@ import { reportOf } from './plan-text';
 const GOAL: Goal = { kind: 'make-room', vmIds: ['warehouse'] };
 
 it('prints a plan as an aligned table', async () => {
-  const state = cluster([pinnedHost('a'), pinnedHost('b')], {
+  const cpu = { vendor: 'AMD', model: 'EPYC-Milan' };
+  const state = cluster([pinnedHost('a', { cpu }), pinnedHost('b', { cpu })], {
     vms: [vm('warehouse', pinned(8, 16))],
   });
   start(state, pinned(2), { id: 'web', on: 'a' });

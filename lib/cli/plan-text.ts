@@ -2,6 +2,7 @@ import { sum } from '@/lib/model/collections';
 import type { Placement } from '@/lib/model/vm';
 import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
 import type { Goal, Plan, Step } from '@/lib/planner/plan';
+import { describeUncheckedSteps } from '@/lib/planner/review/answer';
 import { describeOverload, firstOverloaded } from '@/lib/planner/review/overload';
 import {
   describeBlocker,
@@ -15,6 +16,7 @@ import { describeUnmodelled, unmodelledForVms } from '@/lib/scheduler/unmodelled
 
 export const MEASURES: Record<Goal['kind'], string> = {
   'make-room': 'Migrations',
+  'hold-room': 'Migrations',
   drain: 'Migrations',
   defragment: 'Slots',
   consolidate: 'Empty hosts',
@@ -54,6 +56,7 @@ export function summaryOf(state: ClusterState, goal: Goal, plan: Plan): string {
     describeShortfall(plan),
     describeOverload(firstOverloaded(state, steps)),
     describeUnmodelled(unmodelledForVms(state, vms), 'a step'),
+    describeUncheckedSteps(plan),
   ];
   return sentences.filter(Boolean).join(' ');
 }
@@ -79,7 +82,7 @@ function rowOf(state: ClusterState, step: Step, index: number): string[] {
   return [
     String(index + 1),
     vm.name,
-    step.cold ? 'migrate cold' : step.kind,
+    `${step.cold ? 'migrate cold' : step.kind}${step.unchecked ? ' (unchecked)' : ''}`,
     step.from ? describePlace(step.from) : '',
     describePlace(step.to),
     formatMiB(vm.flavor.memoryMiB),

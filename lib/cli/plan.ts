@@ -13,7 +13,7 @@ import { MEASURES, reportOf } from './plan-text';
 import { statusLine } from './status-line';
 
 interface PlanCommandOptions {
-  goal: Goal['kind'];
+  goal: Exclude<Goal['kind'], 'hold-room'>;
   vm?: string[];
   flavor?: string;
   hosts?: string;

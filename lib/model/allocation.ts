@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Project, type Quota, quotaSchema } from './cluster';
+import { type Project, type Quota, type QuotaKey, quotaSchema } from './cluster';
 import { DAY_MS, dateSchema } from './dates';
 import { labelSchema } from './fields';
 import { may } from './permissions';
@@ -32,7 +32,7 @@ export function withChanges(
   after: Allocation,
 ): Allocation {
   const quota = { ...allocation.quota };
-  for (const key of Object.keys(quota) as (keyof Quota)[]) {
+  for (const key of Object.keys(quota) as QuotaKey[]) {
     if (after.quota[key] !== before.quota[key]) quota[key] = after.quota[key];
   }
   const lost = classesBeyond(before, after);

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { dateSchema, timeSchema } from './dates';
+import { pciAliasSchema } from './devices';
 import { amountSchema, labelSchema, metadataSchema, nameSchema, textSchema } from './fields';
 import { flavorClassesSchema, useReviewSchema } from './flavor-class';
+import { imageSchema } from './image';
 import { planningSchema } from './planning';
 import { PLATFORMS } from './platforms';
 
@@ -23,6 +25,20 @@ export const clusterSettingsSchema = z.strictObject({
   platform: z.enum(PLATFORMS).default('openstack'),
   /** Nova's major version: 26 is Zed. A few rules changed in 28 and 30. */
   novaRelease: z.int().min(21).max(99).default(30),
+  /** The oldest release that the cloud's API stood for at the last sync. */
+  detectedRelease: z.int().min(1).max(99).optional(),
+  /** `default_availability_zone`, where it is not `nova`. */
+  defaultZone: labelSchema.optional(),
+  /** `[pci] alias`, by name. */
+  pciAliases: z.record(labelSchema, pciAliasSchema).optional(),
+  /** `disable_fallback_pcpu_query` */
+  pinsOnlyOnDedicated: z.boolean().optional(),
+  /** `skip_hypervisor_version_check_on_lm` */
+  skipsVersionCheck: z.boolean().optional(),
+  /** The cloud's images whose properties bear on placement. */
+  images: z.array(imageSchema).optional(),
+  /** The properties of the image that Headroom's own VMs boot from. */
+  newVmImage: metadataSchema.optional(),
   /** `packing_host_numa_cells_allocation_strategy` */
   cellOrder: z.enum(['spread', 'pack']).default('spread'),
   /** Null switches entitlement off. */
@@ -80,11 +96,15 @@ const limitSchema = amountSchema.nullable().default(null);
 export const quotaSchema = z.strictObject({
   vms: limitSchema,
   vcpus: limitSchema,
+  /** Only under Nova's unified limits, where `vcpus` counts shared ones alone. */
+  dedicatedCpus: amountSchema.nullable().optional(),
   memoryMiB: limitSchema,
   entitlementUnits: z.number().min(0).nullable().default(null),
   publicIps: limitSchema,
 });
 export type Quota = z.output<typeof quotaSchema>;
+/** The limits that a person can set. */
+export type QuotaKey = Exclude<keyof Quota, 'dedicatedCpus'>;
 
 export const projectSchema = z.strictObject({
   name: nameSchema,

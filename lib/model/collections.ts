@@ -96,3 +96,9 @@ export function canonicalJson(value: unknown): string {
 export function pick<T, Key extends keyof T>(item: T, keys: readonly Key[]): Pick<T, Key> {
   return Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<T, Key>;
 }
+
+/** The fields that have a value, to spread over what was known before. */
+export function stated<Fields extends object>(fields: Fields): Partial<Fields> {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as Partial<Fields>;
+}

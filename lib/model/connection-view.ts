@@ -19,6 +19,8 @@ export interface AccessFacts {
   network?: string | null;
   /** The rest of a webhook's address often holds a token. */
   webhookOrigin?: string | null;
+  /** Nova's database, as its fields were entered. */
+  database?: { address: string; user: string; usesTls: boolean; api: string; cells: string };
   /** The engine's own cluster. */
   cluster?: string | null;
 }

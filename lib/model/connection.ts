@@ -45,6 +45,25 @@ const loginSchema = z.discriminatedUnion('method', [
   }),
 ]);
 
+export const databaseNameSchema = z
+  .string()
+  .regex(/^[\w$-]{1,64}$/, 'The name of a database has letters, digits and underscores.');
+
+const serverSchema = z.strictObject({ host: labelSchema, port: z.int().min(1).max(65_535) });
+const databaseSchema = serverSchema.extend({ name: databaseNameSchema });
+export type Database = z.output<typeof databaseSchema>;
+
+/** A read-only account on Nova's MariaDB or MySQL. */
+const databaseAccessSchema = z.strictObject({
+  api: databaseSchema,
+  cells: z.array(databaseSchema).min(1).max(100),
+  user: labelSchema,
+  password: secretSchema,
+  /** With it the server's certificate is verified, by the connection's own authority too. */
+  usesTls: z.boolean(),
+});
+export type DatabaseAccess = z.output<typeof databaseAccessSchema>;
+
 export const openstackAccessSchema = z.strictObject({
   platform: z.literal('openstack'),
   /** Keystone, with or without `/v3`. */
@@ -58,6 +77,7 @@ export const openstackAccessSchema = z.strictObject({
   network: labelSchema.nullable().default(null),
   /** Nova cannot switch a host off or on, so this address is told to. */
   powerWebhook: addressSchema.nullable().default(null),
+  database: databaseAccessSchema.optional(),
 });
 export type OpenstackAccess = z.output<typeof openstackAccessSchema>;
 
@@ -97,6 +117,14 @@ export const enteredSchema = z.strictObject({
   network: text,
   powerWebhook: text,
   removeWebhook: z.boolean().default(false),
+  /** Nova's database server, as `host` or `host:port`. Without it none is read. */
+  databaseAddress: text,
+  databaseUser: text,
+  databasePassword: text,
+  databaseWithoutTls: z.boolean().default(false),
+  apiDatabase: text,
+  /** Names with spaces or commas between. One on another server is `host:port/name`. */
+  cellDatabases: text,
   /** The engine's own cluster. */
   cluster: text,
   syncMinutes: z

@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { firstDuplicate, sum } from './collections';
+import { cpuModelSchema } from './cpu-model';
 import { cpuIdSchema, cpuSetSchema, formatCpuSet, parseCpuSet, sortCpus } from './cpu-set';
+import { pciPoolSchema, providerSchema } from './devices';
 import { amountSchema, labelSchema, nameSchema, ratioSchema } from './fields';
 import { SMT_TRAIT } from './placement-specs';
+import { refusedMoveSchema } from './refused-move';
+import { roomHoldSchema } from './room-hold';
 
 const pagePoolSchema = z.strictObject({
   sizeKiB: z.int().positive(),
@@ -19,6 +23,8 @@ const cellSchema = z.strictObject({
   memoryMiB: amountSchema,
   /** Every page size, the small one included. Empty means that all memory is in 4 KiB pages. */
   pages: z.array(pagePoolSchema).default([]),
+  /** For the PCI affinity policy `socket`. */
+  socket: amountSchema.optional(),
 });
 export type Cell = z.output<typeof cellSchema>;
 
@@ -65,14 +71,23 @@ const hostFields = z.strictObject({
    */
   known: z.enum(['all', 'layout', 'totals', 'name']).default('all'),
   cells: z.array(cellSchema).min(1, 'A host needs at least one NUMA node.').max(1024),
-  /** What no file said of `cells`: which CPUs share a core, or how the memory is spread over them. */
-  assumed: z.array(z.enum(['siblings', 'node-memory'])).optional(),
+  /**
+   * What nobody said: which CPUs share a core, how the memory is spread over the cells, that the
+   * host has no CPU sets, or whose some of the use is that the cloud counts on its cells.
+   */
+  assumed: z.array(z.enum(['siblings', 'node-memory', 'cpu-sets', 'node-use'])).optional(),
+  /** It reports no NUMA topology to its cloud, and so takes no guest that has one. */
+  lacksNuma: z.boolean().optional(),
   /** What its files or its cloud gave, which a typed table does not replace. */
   measured: z.array(z.enum(HOST_FACTS)).optional(),
   /** `cpu_dedicated_set` */
   dedicatedSet: cpuSetSchema.default(''),
   /** `cpu_shared_set`. With neither set, every CPU is shared. */
   sharedSet: cpuSetSchema.default(''),
+  /** `sharedSet` is a legacy `vcpu_pin_set`, on which Nova also pins. */
+  isPinSet: z.boolean().optional(),
+  /** The most vCPUs of one VM, where that is fewer than the shared CPUs. */
+  maxVcpus: amountSchema.optional(),
   /** `cpu_priority_mix_enable`: low-priority VMs may borrow idle dedicated CPUs. */
   priorityMix: z.boolean().default(false),
   cpuRatio: ratioSchema.default(4),
@@ -84,22 +99,41 @@ const hostFields = z.strictObject({
   reservedMemoryMiB: amountSchema.default(512),
   reservedDiskGiB: amountSchema.default(0),
   traits: z.array(labelSchema).default([]),
-  /** Counted resources by Placement class, such as `VGPU`. */
+  /** Counted resources by Placement class, such as `VGPU`. Those of `providers` are included. */
   resources: z.record(labelSchema, amountSchema).default({}),
+  providers: z.array(providerSchema).optional(),
+  /** Absent where nobody has said which devices it has. */
+  pciPools: z.array(pciPoolSchema).optional(),
+  cpu: cpuModelSchema.optional(),
+  /** The first of `cpu_models`, under `cpu_mode=custom`. */
+  guestCpuModel: labelSchema.optional(),
+  /** QEMU's, as Nova gives it: 8002000 is 8.2.0. */
+  hypervisorVersion: amountSchema.optional(),
+  /** The name of its cell in Nova, which is a database and no NUMA node. */
+  novaCell: labelSchema.optional(),
+  /** Builds that have failed there since the last good one. */
+  failedBuilds: amountSchema.optional(),
   /** The speed of one CPU against the reference CPU, for entitlement. */
   unitsPerCore: ratioSchema.default(1),
-  cgroupVersion: z.literal([1, 2]).default(2),
+  /** Null is unknown: no cloud reports it. */
+  cgroupVersion: z.literal([1, 2]).nullable().default(null),
   /** Null is unknown: no cloud reports it. */
   swapMiB: amountSchema.nullable().default(null),
   /** What the host draws when it is empty. Null takes the cluster's figure. */
   idleWatts: amountSchema.nullable().default(null),
+  refusedMoves: z.array(refusedMoveSchema).optional(),
+  holds: z.array(roomHoldSchema).optional(),
 });
 export type Host = z.output<typeof hostFields>;
 export type HostInput = z.input<typeof hostFields>;
 
 export const hostSchema = hostFields.superRefine(
   (host, context) => {
-    const problem = findLayoutProblem(host) ?? findSetProblem(host) ?? findReserveProblem(host);
+    const problem =
+      findLayoutProblem(host) ??
+      findSetProblem(host) ??
+      findReserveProblem(host) ??
+      findDeviceProblem(host);
     if (problem)
       context.addIssue({ code: 'custom', path: [problem.field], message: problem.message });
   },
@@ -182,6 +216,30 @@ function findReserveProblem(host: Host): Problem | undefined {
     field: excess.field,
     message: `The reserve of ${host[excess.field]} is more than the host's ${excess.total} ${excess.unit}.`,
   };
+}
+
+function findDeviceProblem({
+  providers = [],
+  pciPools = [],
+  resources,
+}: Host): Problem | undefined {
+  const repeated = firstDuplicate([...providers, ...pciPools].map(({ name }) => name));
+  if (repeated) return { field: 'providers', message: `Two device pools are named ${repeated}.` };
+  for (const name of new Set(providers.flatMap((provider) => Object.keys(provider.resources)))) {
+    const offered = sum(providers, (provider) => provider.resources[name] ?? 0);
+    if (Math.min(offered, 2 ** 31 - 1) <= (resources[name] ?? 0)) continue;
+    const message = `The host's providers have ${offered} ${name}, so its resources need at least as many.`;
+    return { field: 'resources', message };
+  }
+  return undefined;
+}
+
+/**
+ * Nova pins on the shared CPUs of a host that has `vcpu_pin_set` or no set at all
+ * (`libvirt/driver.py`, `_get_host_numa_topology`).
+ */
+export function hasLegacyCpuSets({ dedicatedSet, sharedSet, isPinSet }: Host): boolean {
+  return dedicatedSet === '' && (sharedSet === '' || isPinSet === true);
 }
 
 /** With the one that follows from its layout. */

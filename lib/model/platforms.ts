@@ -1,3 +1,5 @@
+import type { Flavor } from './flavor';
+
 export const PLATFORMS = ['openstack', 'ovirt'] as const;
 export type Platform = (typeof PLATFORMS)[number];
 
@@ -9,6 +11,10 @@ export interface PlatformFacts {
   /** It takes only a host for a VM, and picks the NUMA nodes and CPUs itself. */
   choosesCells: boolean;
   stoppedVmsKeepRoom: boolean;
+  /** It admits only hosts that can run the cluster's CPU type, so any live migration suits. */
+  hostsShareCpuModel: boolean;
+  /** What it counts on a host for a VM, besides the VM's memory. */
+  overheadMiB?(flavor: Pick<Flavor, 'vcpus' | 'memoryMiB'>): number;
   /** Maintenance would have it move a host's VMs away itself, to hosts of its own choice. */
   closesOnlyEmptyHosts: boolean;
   /** A VM may have asked for an availability zone. */
@@ -42,7 +48,19 @@ const ENFORCED_BY_ALL = [
   'memory',
   'resources',
   'numa',
+  'refused-before',
 ];
+
+/**
+ * `VmOverheadCalculatorImpl` on x86: 64 MiB, the page tables, and 8 MiB for each vCPU and IO thread.
+ * One IO thread and 32 MiB of video memory are assumed.
+ */
+export function ovirtOverheadMiB({
+  vcpus,
+  memoryMiB,
+}: Pick<Flavor, 'vcpus' | 'memoryMiB'>): number {
+  return 64 + Math.floor(memoryMiB / 512) + 8 * (vcpus + 1) + 32;
+}
 
 export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
   openstack: {
@@ -63,9 +81,20 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
       'disk',
       'instance-limit',
       'io-ops-limit',
+      'providers',
+      'pci-devices',
+      'capabilities',
+      'image-type',
+      'image-devices',
+      'cpu-shares',
+      'nova-cell',
+      'hypervisor-version',
+      'cpu-model',
+      'page-size',
     ],
     choosesCells: true,
     stoppedVmsKeepRoom: true,
+    hostsShareCpuModel: false,
     closesOnlyEmptyHosts: false,
     hasZones: true,
     hasCatalog: true,
@@ -82,6 +111,8 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
     enforces: [...ENFORCED_BY_ALL, 'cluster-maintenance', 'host-affinity', 'cpu-overload'],
     choosesCells: true,
     stoppedVmsKeepRoom: false,
+    hostsShareCpuModel: true,
+    overheadMiB: ovirtOverheadMiB,
     closesOnlyEmptyHosts: true,
     hasZones: false,
     hasCatalog: false,

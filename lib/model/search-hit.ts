@@ -1,4 +1,5 @@
-export type SearchKind = 'cluster' | 'host' | 'vm' | 'flavor' | 'project' | 'aggregate' | 'group';
+export type SearchKind =
+  'cluster' | 'host' | 'vm' | 'flavor' | 'project' | 'aggregate' | 'group' | 'failure';
 
 /** Where something is listed. */
 export interface SearchPlace {
@@ -18,4 +19,6 @@ export interface SearchResult {
   hits: SearchHit[];
   /** The lists that have more matches than `hits` holds, and how many more. */
   more: (SearchPlace & { count: number })[];
+  /** Why a cloud could not be asked about an id, a sentence for each. */
+  unanswered?: string[];
 }

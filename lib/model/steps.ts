@@ -1,4 +1,5 @@
 import type { HostStatus, RequestedStatus } from './host';
+import { canBeShelved, hasAccelerator } from './requirements';
 import type { Vm } from './vm';
 
 export const VM_STEP_KINDS = ['start', 'stop', 'migrate', 'evict', 'delete'] as const;
@@ -61,6 +62,7 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
     whyNot(vm) {
       if (!vm.placement) return `${vm.name} is on no host.`;
       if (vm.flavor.standIn) return `The size of ${vm.name} is unknown.`;
+      if (hasAccelerator(vm)) return `${vm.name} has an accelerator, with which Nova moves no VM.`;
       return vm.movable ? null : `${vm.name} is marked "do not move".`;
     },
     canAbort: true,
@@ -71,6 +73,7 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
   evict: {
     inProgress: 'being evicted',
     describe: ({ vmName, sourceHost }) => `Evict ${vmName} from ${sourceHost}`,
+    whyNot: (vm) => (canBeShelved(vm) ? null : `Nova cannot shelve ${vm.name}, for its devices.`),
     outcome: (vm) => ({ ...vm, state: 'stopped', placement: null }),
     tookEffect: (vm) => !vm?.placement,
   },

@@ -1,5 +1,4 @@
 import { type HostStatus, hasPower } from './host';
-import { requirementsOf } from './requirements';
 import { ORPHANED } from './stand-in';
 import type { Vm } from './vm';
 import { count, listNames } from './words';
@@ -32,11 +31,11 @@ export function describeDownHosts(hosts: string[], vms: number): string {
   return `${listNames(hosts, 4)} ${verb} down, with ${count(vms, 'VM')} on ${them}`;
 }
 
-const PASSTHROUGH_SPEC = 'pci_passthrough:alias';
+export const IN_ERROR = 'in error';
 
-/** Why a VM cannot move live, or null if it can. */
-export function whyCold(vm: Vm): 'stopped' | 'passthrough' | null {
-  if (vm.state === 'stopped') return 'stopped';
-  const hasDevice = vm.flavor.extraSpecs[PASSTHROUGH_SPEC] || requirementsOf(vm).resources.size > 0;
-  return hasDevice ? 'passthrough' : null;
+export function hasFailedToBuild({
+  cloudState,
+  placement,
+}: Pick<Vm, 'cloudState' | 'placement'>): boolean {
+  return cloudState === IN_ERROR && placement === null;
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { cpuIdSchema } from './cpu-set';
-import { amountSchema, labelSchema, nameSchema } from './fields';
+import { timeSchema } from './dates';
+import { heldDevicesSchema, pciRequestSchema } from './devices';
+import { amountSchema, labelSchema, metadataSchema, nameSchema } from './fields';
 import { type Flavor, vmFlavorSchema } from './flavor';
 
 export const PRIORITIES = ['high', 'low'] as const;
@@ -24,6 +26,8 @@ export const placementSchema = z.strictObject({
   host: nameSchema,
   /** One entry for each guest cell. Empty for a VM that floats over the whole host. */
   cells: z.array(cellPlacementSchema).default([]),
+  /** Absent for a VM that has none, and where nobody said which it has. */
+  devices: heldDevicesSchema.optional(),
 });
 export type Placement = z.output<typeof placementSchema>;
 
@@ -56,7 +60,9 @@ export const vmOptionsSchema = z.strictObject({
   /** An operator's consent that it leaves its presumed zone. */
   mayLeaveZone: z.boolean().optional(),
   /** Those of its image that bear on where it may run. They too come from a cloud or a file. */
-  imageProperties: z.strictObject({ hw_cpu_policy: z.literal('dedicated').optional() }).optional(),
+  imageProperties: metadataSchema.optional(),
+  /** Those of its SR-IOV ports, and of its flavor's aliases as they were when it was created. */
+  pciRequests: z.array(pciRequestSchema).optional(),
   hostAffinity: hostAffinitySchema.nullable().default(null),
   /** False is "do not move": no migration and no plan may touch the VM. */
   movable: z.boolean().default(true),
@@ -66,12 +72,44 @@ export const vmOptionsSchema = z.strictObject({
 export type VmOptions = z.output<typeof vmOptionsSchema>;
 
 /** What a form or a request may set. */
-export const vmInputSchema = vmOptionsSchema.omit({ presumedZone: true, imageProperties: true });
+export const vmInputSchema = vmOptionsSchema.omit({
+  presumedZone: true,
+  imageProperties: true,
+  pciRequests: true,
+});
+
+/** Why the cloud put a VM in error. */
+const faultSchema = z.strictObject({
+  message: z.string(),
+  at: timeSchema,
+  /** Of the request that failed. */
+  requestId: labelSchema.optional(),
+});
+export type Fault = z.output<typeof faultSchema>;
+
+/** What only a cloud or its exports tell of a VM. */
+export const reportedFactsSchema = z.strictObject({
+  /** A real cloud's own id. Absent until the VM exists there. */
+  cloudId: labelSchema.optional(),
+  /** A state of the cloud's in which the VM must be left alone, such as "paused" or "in error". */
+  cloudState: labelSchema.optional(),
+  fault: faultSchema.optional(),
+  /** An export said so, which holds for whatever flavor a later file gives the VM. */
+  bootsFromVolume: z.boolean().optional(),
+  /** The names of its scheduler hints. Absent where the cloud does not show them. */
+  hints: z.array(labelSchema).optional(),
+  /** The model that it sees under `cpu_mode=custom`. */
+  guestCpuModel: labelSchema.optional(),
+  /** One of its ports has a device of Cyborg's. */
+  hasAcceleratorPort: z.boolean().optional(),
+  /** `movable` is false by the cloud's word alone, and follows it. */
+  isFixedByCloud: z.boolean().optional(),
+});
 
 export const VM_STATES = ['running', 'stopped'] as const;
 export type VmState = (typeof VM_STATES)[number];
 
-export interface Vm extends VmOptions {
+export interface Vm extends VmOptions, z.output<typeof reportedFactsSchema> {
   /** Unique in its cluster. Names are not. */
   id: string;
   /** A copy taken at creation, so that editing a flavor resizes nothing. Its class and cap are the catalog's. */
@@ -81,12 +119,10 @@ export interface Vm extends VmOptions {
   placement: Placement | null;
   /** The room that we hold for a start or migration in flight. */
   claim: Claim | null;
-  /** A real cloud's own id. Absent until the VM exists there. */
-  cloudId?: string;
-  /** A state of the cloud's in which the VM must be left alone, such as "paused" or "in error". */
-  cloudState?: string;
-  /** An export said so, which holds for whatever flavor a later file gives the VM. */
-  bootsFromVolume?: boolean;
+  /** It is to be shut down for the move that is being asked about. Never stored. */
+  movesCold?: true;
+  /** It stands for a VM that someone else will create, and asks for room but no quota. Never stored. */
+  isExpected?: true;
 }
 
 /** Of a VM that exists only in a calculation. No real id holds a line break, so none can clash. */

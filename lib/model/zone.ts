@@ -5,23 +5,26 @@ import { listNames } from './words';
 
 export const ZONE_METADATA_KEY = 'availability_zone';
 
-/** Nova's `default_availability_zone`. */
+/** The default of Nova's `default_availability_zone`. */
 export const DEFAULT_ZONE = 'nova';
 
 /** The zone of a host that is in these aggregates. Nova allows it only one. */
-export function zoneAmong(aggregates: readonly Aggregate[]): string {
+export function zoneAmong(aggregates: readonly Aggregate[], defaultZone: string): string {
   const zoned = aggregates.find(({ metadata }) => metadata[ZONE_METADATA_KEY]);
-  return zoned?.metadata[ZONE_METADATA_KEY] ?? DEFAULT_ZONE;
+  return zoned?.metadata[ZONE_METADATA_KEY] ?? defaultZone;
 }
 
 /** Gives each host name its zone. */
-export function zoneLookup(aggregates: Aggregate[]): (host: string) => string {
+export function zoneLookup(
+  aggregates: Aggregate[],
+  defaultZone = DEFAULT_ZONE,
+): (host: string) => string {
   const zones = new Map<string, string>();
   for (const { metadata, hosts } of aggregates.toReversed()) {
     const zone = metadata[ZONE_METADATA_KEY];
     if (zone) for (const host of hosts) zones.set(host, zone);
   }
-  return (host) => zones.get(host) ?? DEFAULT_ZONE;
+  return (host) => zones.get(host) ?? defaultZone;
 }
 
 /** Refuses to put a host in a second zone, as Nova does. One that was in two `before` may stay so. */

@@ -6,8 +6,8 @@ const GOAL = { kind: 'make-room', vmIds: ['new'] } as const;
 
 /** Room for 6 pinned CPUs takes one move: `small` from a to b. */
 function oneMoveAway(small = {}, smallFlavor = pinned(3)) {
-  const resources = { VGPU: 1 };
-  const state = cluster([pinnedHost('a', { resources }), pinnedHost('b', { resources })]);
+  const traits = ['COMPUTE_SECURITY_TPM_2_0', 'COMPUTE_SECURITY_TPM_TIS'];
+  const state = cluster([pinnedHost('a', { traits }), pinnedHost('b', { traits })]);
   start(state, smallFlavor, { id: 'small', on: 'a' });
   start(state, pinned(2), { id: 'anchor-a', on: 'a', movable: false });
   start(state, pinned(5), { id: 'anchor-b', on: 'b', movable: false });
@@ -159,7 +159,7 @@ describe('making room', () => {
 
 describe('VMs that may not move', () => {
   const withDevice = pinned(3, 1, { 'pci_passthrough:alias': 'gpu:1' });
-  const withVgpu = pinned(3, 1, { 'resources:VGPU': '1' });
+  const withTpm = pinned(3, 1, { 'hw:tpm_version': '2.0' });
   const claim = { host: 'b', cells: [{ cell: 0, pins: [5, 6, 7] }] };
 
   it.each([
@@ -167,7 +167,7 @@ describe('VMs that may not move', () => {
     ['left-alone', oneMoveAway(), { leaveAlone: ['small'] }],
     ['stopped', oneMoveAway({ state: 'stopped' }), {}],
     ['passthrough', oneMoveAway({}, withDevice), {}],
-    ['passthrough', oneMoveAway({}, withVgpu), {}],
+    ['vtpm', oneMoveAway({}, withTpm), {}],
   ])('names a blocker that is %s', async (why, state, options) => {
     const plan = await checkedPlan(state, GOAL, options);
     expect(plan).toMatchObject({ verdict: 'impossible', steps: [] });

@@ -1,7 +1,9 @@
 import { type HostStatus, hasPower } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
+import { hasAccelerator } from '@/lib/model/requirements';
 import type { Vm } from '@/lib/model/vm';
-import { whyCold } from '@/lib/model/vm-status';
+import { whyCold } from '@/lib/scheduler/cold';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Blocker } from './plan';
 
 export interface Consent {
@@ -11,6 +13,7 @@ export interface Consent {
 
 /** Why a plan may not move a VM, or null if it may. */
 export function whyFixed(
+  state: ClusterState,
   vm: Vm,
   hostStatus: HostStatus,
   { leaveAlone, allowCold }: Consent,
@@ -22,7 +25,8 @@ export function whyFixed(
   if (vm.claim) return 'busy';
   if (vm.cloudState) return 'cloud-state';
   if (vm.flavor.standIn) return 'size-unknown';
-  return allowCold ? null : whyCold(vm);
+  if (hasAccelerator(vm)) return 'accelerator';
+  return allowCold ? null : whyCold(state, vm);
 }
 
 /** Too small to outweigh a MiB. */

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import type { Exemptions, ReserveLoss } from '@/lib/capacity/failure/reserve';
 import { labelSchema, nameSchema } from '@/lib/model/fields';
+import { DEFAULT_HOLD_MINUTES, expectedVmSchema, holdMinutesSchema } from '@/lib/model/room-hold';
 import type { Placement } from '@/lib/model/vm';
+import type { ColdCause } from '@/lib/scheduler/cold';
 import type { Shortage } from '@/lib/scheduler/rule';
+import type { Unchecked } from '@/lib/scheduler/unmodelled';
 
 const maxMigrations = z.int().min(0).max(10_000);
 
@@ -11,6 +14,12 @@ export const goalSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('make-room'),
     vmIds: z.array(labelSchema).min(1, 'Choose at least one VM.'),
+  }),
+  // The fewest moves so that someone else's VM would find a host. Its room is then held.
+  z.strictObject({
+    kind: z.literal('hold-room'),
+    expected: expectedVmSchema,
+    minutes: holdMinutesSchema.default(DEFAULT_HOLD_MINUTES),
   }),
   // The fewest moves that empty these hosts. They take no VM meanwhile.
   z.strictObject({
@@ -72,6 +81,10 @@ export interface Step {
   waitsFor: number[];
   /** Set on a migration of a VM that is stopped, or must stop to move. */
   cold?: true;
+  /** Set beside `cold` where the VM runs, and so is shut down and started again. */
+  restarts?: true;
+  /** What only the cloud can check of a migration. It does so before anything moves. */
+  unchecked?: Unchecked[];
   /** The ids of the weighers whose preference the VM's new host meets less well, if any. */
   trades?: string[];
 }
@@ -83,8 +96,8 @@ export interface Blocker {
   why:
     | 'do-not-move'
     | 'left-alone'
-    | 'stopped'
-    | 'passthrough'
+    | ColdCause
+    | 'accelerator'
     | 'busy'
     | 'cloud-state'
     | 'host-off'
@@ -205,7 +218,7 @@ export interface PlanOptions {
   refused?: { vmId: string; host: string }[];
   /** The steps of an earlier plan. What is still valid of them stands, unless a plan is better. */
   resumeFrom?: Step[];
-  /** Consent to move stopped VMs and VMs with passthrough devices. */
+  /** Consent to move VMs cold: those that are stopped, or have no way to move live. */
   allowCold?: boolean;
   /**
    * The cloud picks the NUMA node, in the cluster's cell order, and we pick only the host. Without

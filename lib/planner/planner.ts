@@ -1,5 +1,9 @@
+import { cached } from '@/lib/model/collections';
 import type { Snapshot } from '@/lib/model/snapshot';
+import type { Vm } from '@/lib/model/vm';
+import { alikeLookup } from '@/lib/scheduler/alike';
 import { passes, prepareChecks } from '@/lib/scheduler/checks';
+import { FILTERS } from '@/lib/scheduler/filters';
 import { otherHost } from '@/lib/scheduler/filters/host-status';
 import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { traits } from '@/lib/scheduler/filters/placement-aggregates';
@@ -9,7 +13,7 @@ import { findObstacles, vmsLeftOn } from './blockers';
 import { Budget } from './budget';
 import { objectiveFor } from './objectives';
 import { chart } from './objectives/curve';
-import type { Blocker, Goal, Plan, PlanOptions } from './plan';
+import { type Blocker, type Goal, type Plan, type PlanOptions, vmsLeftBy } from './plan';
 import type { Kind } from './problem/kind';
 import { type CompiledHost, compile, type Problem } from './problem/problem';
 import { Draft } from './search/draft';
@@ -35,6 +39,43 @@ export async function makePlan(
 
 /** As `makePlan`. The state is left as it was, but nothing else may use it meanwhile. */
 export async function planOn(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
+  const isRequired = !('maxMigrations' in goal);
+  const candidates =
+    options.allowCold && isRequired ? barredFromLiveMoves(state) : new Set<string>();
+  if (candidates.size === 0) return planAsItIs(state, goal, options);
+
+  // A VM that could move live is shut down only if the goal cannot be reached otherwise.
+  const halved = { ...options, timeLimitMs: options.timeLimitMs / 2 };
+  const live = await planAsItIs(state, goal, halved);
+  const stuck = vmsLeftBy(live).filter((id) => candidates.has(id));
+  if (isReached(live) || stuck.length === 0) return live;
+  const { vms, ...rest } = state.toSnapshot();
+  const marked = vms.map((vm): Vm => (stuck.includes(vm.id) ? { ...vm, movesCold: true } : vm));
+  const cold = await planAsItIs(new ClusterState({ ...rest, vms: marked }), goal, halved);
+  return isReached(cold) || vmsLeftBy(cold).length < vmsLeftBy(live).length ? cold : live;
+}
+
+function isReached({ verdict }: Plan): boolean {
+  return verdict === 'optimal' || verdict === 'feasible';
+}
+
+/** The ids of the VMs that some host would take cold, and not live. */
+function barredFromLiveMoves(state: ClusterState): Set<string> {
+  const rules = FILTERS.filter(({ onlyLive, reads }) => onlyLive || reads === 'source');
+  const keyOf = alikeLookup(state);
+  const verdicts = new Map<unknown, boolean>();
+  function isBarred(vm: Vm): boolean {
+    const live = prepareChecks(state, requestFor(state, vm), rules);
+    const cold = prepareChecks(state, requestFor(state, { ...vm, movesCold: true }), rules);
+    return live.length > 0 && state.hosts.some((host) => !passes(live, host) && passes(cold, host));
+  }
+  const vms = [...state.vms.values()].filter((vm) =>
+    cached(verdicts, keyOf(vm), () => isBarred(vm)),
+  );
+  return new Set(vms.map(({ id }) => id));
+}
+
+async function planAsItIs(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
   const budget = Budget.of(options);
   const draft = new Draft(compile(state, taskOf(state, goal, options), options));
   const incumbent = new Incumbent(draft, objectiveFor(draft, budget));

@@ -1,9 +1,10 @@
 import { cached, groupBy, itemAt } from '@/lib/model/collections';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Placement, Vm } from '@/lib/model/vm';
-import { whyCold } from '@/lib/model/vm-status';
+import { whyCold } from '@/lib/scheduler/cold';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
+import { uncheckedOf } from '@/lib/scheduler/unmodelled';
 import type { Objective } from './objectives/objective';
 import type { Step, StepReason } from './plan';
 import { amountOn, giveBack, take, type Vector } from './problem/dimensions';
@@ -37,13 +38,15 @@ export function stepsOf(draft: Draft, objective: Objective, solution: Solution):
       const placement = replay(vm, to, moved.seat);
       const action: Action = { kind: 'migrate', vmId: vm.id, from: vm.placement, to: placement };
       if (trades.length > 0) action.trades = trades;
-      if (whyCold(vm)) action.cold = true;
+      if (whyCold(state, vm)) action.cold = true;
+      if (action.cold && vm.state === 'running') action.restarts = true;
+      const unchecked = uncheckedOf(state, requestFor(state, vm), to.state);
+      if (unchecked.length > 0) action.unchecked = unchecked;
       actions.push(action);
       transfers.push({ vm, from: { host: from, seat: resident.seat }, to, seat: moved.seat });
       state.put({ ...vm, placement });
     }
-    // A task with an objective has pending VMs only to keep room in reserve.
-    for (const { pending, host, seat } of task.objective ? [] : solution.reservations) {
+    for (const { pending, host, seat } of task.startsPending ? solution.reservations : []) {
       const { vm, kind } = pending;
       const placement = replay(vm, host, seat);
       state.put(runningAt(vm, placement));
@@ -81,7 +84,8 @@ function reasonFor(
   const heir = heirs.find(({ to }) => sharesCell(from, to)) ?? heirs[0];
   if (heir) return { kind: 'makes-room', forVmId: heir.vmId };
   if (objective?.kind === 'spread') return { kind: 'evens-out' };
-  const like = objective?.kind === 'slots' ? objective.like : objective && task.pending[0];
+  const like =
+    objective?.kind === 'slots' ? objective.like : !task.startsPending && task.pending[0];
   if (like) return { kind: 'opens-slot', host, flavor: like.flavor.name };
   // What is left is a move that a group rule asks for before another step.
   return next && !objective
@@ -102,7 +106,8 @@ interface Transfer {
   seat: Seat;
 }
 
-interface Departure {
+/** A VM that comes to a host, or leaves it. */
+interface Passage {
   index: number;
   vm: Vm;
   seat: Seat;
@@ -129,7 +134,7 @@ function waitsOf(problem: Problem, transfers: Transfer[]): number[][] {
     const queue = rule === 'anywhere' ? `group ${vm.group}` : `vm ${vm.id}`;
     const waits = [
       lastInQueue.get(queue) ?? [],
-      trafficOn(to).arrive(index, seat, rule === 'on-host' ? vm.group : null),
+      trafficOn(to).arrive({ index, vm, seat }, rule === 'on-host' ? vm.group : null),
       from ? trafficOn(from.host).depart({ index, vm, seat: from.seat }) : [],
     ];
     lastInQueue.set(queue, index);
@@ -144,7 +149,7 @@ class Traffic {
   /** By axis: the arrivals so far that are refused if it is short. */
   private readonly needers = new Map<number, number[]>();
   private readonly awaited: number[] = [];
-  private readonly departures: Departure[] = [];
+  private readonly departures: Passage[] = [];
   /** Where the order of NUMA guests matters: the last to arrive, and those that have left since. */
   private lastNumaArrival: number[] = [];
   private numaDepartures: number[] = [];
@@ -157,7 +162,7 @@ class Traffic {
   }
 
   /** An arrival may overtake earlier ones, so it waits until there is room for them too. */
-  arrive(index: number, seat: Seat, group: string | null): number[] {
+  arrive({ index, vm, seat }: Passage, group: string | null): number[] {
     take(this.room, seat.takes);
     for (const { axis } of seat.needs) this.needers.set(axis, [...this.needersOf(axis), index]);
     for (const departure of this.departures) {
@@ -173,7 +178,7 @@ class Traffic {
       .flatMap(({ axis }) => ((this.room[axis] ?? 0) < 0 ? this.needersOf(axis) : []))
       .filter((earlier) => earlier !== index);
     const waits = [...this.awaited, ...members.map((member) => member.index), ...crowdedOut];
-    if (!this.keepsNumaOrder || seat.cells.length === 0) return waits;
+    if (!this.keepsNumaOrder || !touchesNodes(vm, seat)) return waits;
 
     waits.push(...this.lastNumaArrival, ...this.numaDepartures);
     this.lastNumaArrival = [index];
@@ -181,9 +186,9 @@ class Traffic {
     return waits;
   }
 
-  depart(departure: Departure): number[] {
+  depart(departure: Passage): number[] {
     this.departures.push(departure);
-    if (!this.keepsNumaOrder || departure.seat.cells.length === 0) return [];
+    if (!this.keepsNumaOrder || !touchesNodes(departure.vm, departure.seat)) return [];
     this.numaDepartures.push(departure.index);
     return this.lastNumaArrival;
   }
@@ -193,8 +198,14 @@ class Traffic {
   }
 }
 
-/** Whether the cells, threads or pages that a VM gets depend on the NUMA guests that it finds. */
+function touchesNodes(vm: Vm, seat: Seat): boolean {
+  const { groups, pciAliases, pciRequests } = requirementsOf(vm);
+  return seat.cells.length + groups.size + pciAliases.length + pciRequests.length > 0;
+}
+
+/** Whether the cells, threads, pages or devices that a VM gets depend on the NUMA guests that it finds. */
 function isSwayed({ cloudChoosesCells, slotKind }: Problem, { vm, to, seat }: Transfer): boolean {
+  if (to.state.devices && touchesNodes(vm, seat)) return true;
   if (seat.cells.length === 0) return false;
   if (cloudChoosesCells && to.state.cells.length > 1) return true;
   return [vm, slotKind?.sample].some((each) => {

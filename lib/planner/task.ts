@@ -2,7 +2,7 @@ import { range } from '@/lib/model/collections';
 import { invalid, notFound } from '@/lib/model/errors';
 import { hypotheticalId, type Vm } from '@/lib/model/vm';
 import { largestFirst } from '@/lib/scheduler/batch';
-import { newVm } from '@/lib/scheduler/request';
+import { newVm, standInFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import type { BalanceMeasure, Goal, PlanOptions } from './plan';
@@ -17,6 +17,8 @@ type ObjectiveSpec =
 export interface Task {
   /** VMs on no host that must have room after the last move, largest first. */
   pending: Vm[];
+  /** The plan ends with their starts. Otherwise they only stand for room that must be there. */
+  startsPending: boolean;
   /** The hosts that must end empty. */
   drained: ReadonlySet<HostState>;
   /** The hosts that take no VM, though they need not end empty. */
@@ -34,6 +36,7 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
   const avoided = new Set(options.avoidHosts?.flatMap((name) => state.findHost(name) ?? []));
   const task: Task = {
     pending: [],
+    startsPending: false,
     drained: new Set(),
     avoided,
     objective: null,
@@ -46,8 +49,10 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
       const homeless = vms.filter((vm) => !state.heldPlacement(vm) && !vm.claim);
       const unfit = homeless.find((vm) => vm.cloudState);
       if (unfit) throw invalid(`${unfit.name} cannot be started while it is ${unfit.cloudState}.`);
-      return { ...task, pending: largestFirst(homeless) };
+      return { ...task, pending: largestFirst(homeless), startsPending: true };
     }
+    case 'hold-room':
+      return { ...task, pending: [standInFor(hypotheticalId('room', 0), goal.expected)] };
     case 'drain': {
       const drained = new Set(goal.hosts.map((name) => state.host(name)));
       return { ...task, drained, scope: new Set([...scope, ...drained]) };

@@ -1,4 +1,6 @@
+import { describeExpected } from '@/lib/model/room-hold';
 import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
+import { COLD_CAUSES, type ColdCause } from '@/lib/scheduler/cold';
 import { antiAffinity } from '@/lib/scheduler/filters/server-groups';
 import { describeShortage, ruleLabel, weigherLabel } from '@/lib/scheduler/policy';
 import type {
@@ -35,11 +37,21 @@ export function describeTrades({ trades = [] }: Pick<Step, 'trades'>): string | 
   return `Goes against ${listNames(trades.map((id) => weigherLabel(id).toLowerCase()))}.`;
 }
 
+function needsConsent(cause: ColdCause): string {
+  return `It ${COLD_CAUSES[cause]}, and moves only with consent to cold migration.`;
+}
+
 const BLOCKER_WORDS: Record<Blocker['why'], string> = {
   'do-not-move': 'It is marked as not to be moved.',
   'left-alone': 'This plan was told to leave it alone.',
   stopped: 'It is stopped but holds its room, and moves only with consent to cold migration.',
-  passthrough: 'It has a passthrough device, and moves only with consent to cold migration.',
+  passthrough: needsConsent('passthrough'),
+  vtpm: needsConsent('vtpm'),
+  'encrypted-memory': needsConsent('encrypted-memory'),
+  'persistent-memory': needsConsent('persistent-memory'),
+  'refused-live': needsConsent('refused-live'),
+  'not-live': needsConsent('not-live'),
+  accelerator: 'It has an accelerator, with which Nova moves a VM neither live nor cold.',
   busy: 'It is being started or migrated.',
   'cloud-state': 'The cloud reports a state in which it must be left alone.',
   'host-off': 'Its host is down or has no power.',
@@ -144,6 +156,8 @@ function aimOf(goal: Exclude<Goal, BalanceGoal>): string {
   switch (goal.kind) {
     case 'make-room':
       return `make room for ${goal.vmIds.length === 1 ? 'this VM' : 'all of these VMs'}`;
+    case 'hold-room':
+      return `make room for ${describeExpected(goal.expected)}`;
     case 'drain':
       return `empty ${goal.hosts.length === 1 ? 'this host' : 'all of these hosts'}`;
     case 'defragment':

@@ -48,7 +48,9 @@ describe('the key', () => {
 
 /** What of a request, and of its VM, each part of the key stands for. */
 const FIELDS = {
-  requirements: ['shape', 'flavor'],
+  requirements: ['shape', 'pci', 'flavor'],
+  source: ['sourceHost', 'isLive', 'id', 'guestCpuModel'],
+  image: ['imageProperties', 'bootsFromVolume'],
   arrival: ['sourceHost', 'highlyAvailable'],
   priority: ['priority'],
   project: ['project'],
@@ -57,9 +59,11 @@ const FIELDS = {
   hostAffinity: ['hostAffinity'],
 };
 
-const compiled = FILTERS.filter(({ id, kind, clusterWide }) =>
-  kind === 'additive' ? !clusterWide : kind === 'eligibility' && id !== 'other-host',
-);
+/** No solver compiles these. Each step is checked against them. */
+const UNCOMPILED = ['other-host', 'held-room', 'page-size'];
+const compiled = FILTERS.filter(({ kind, clusterWide }) =>
+  kind === 'additive' ? !clusterWide : kind === 'eligibility',
+).filter(({ id }) => !UNCOMPILED.includes(id));
 
 // Solvers ask a rule about one VM and take the answer for others, so a bound would be false.
 it.each(compiled)('$id reads no more of a VM than it declares', (filter) => {
@@ -74,6 +78,7 @@ it.each(compiled)('$id reads no more of a VM than it declares', (filter) => {
   const hostAffinity = { rule: 'must', hosts: ['a'] };
   for (const fields of [
     { presumedZone: 'a' },
+    { state: 'running', placement: { host: 'b', cells: [] } },
     { flavor: pinned(2), priority: 'high', project: 'red', zone: 'a', hostAffinity },
   ]) {
     const request = requestFor(state, vmWith(fields));

@@ -1,13 +1,21 @@
-import { cached } from '@/lib/model/collections';
+import { cached, canonicalJson } from '@/lib/model/collections';
+import type { Host } from '@/lib/model/host';
 import { priorityIn } from '@/lib/model/priority';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Priority, Vm } from '@/lib/model/vm';
+import { whyCold } from './cold';
 import type { ClusterState } from './state/cluster-state';
 
 /** All that eligibility rules and the amounts of additive ones may know of a VM. Equal keys are one object. */
 export interface AlikeKey {
   requirements: string;
   arrival: 'move' | 'start' | 'highly-available-start';
+  /** What rules about a move read of it and its host. Null for a start. */
+  source: string | null;
+  /** Its image's properties, for the rules that read more of them than `requirements` holds. */
+  image: string | null;
+  /** While room is held: its requirements, and what tells whether a hold is for it. */
+  holder: string | null;
   priority: Priority | null;
   /** Null for any project that no aggregate names. */
   project: string | null;
@@ -27,11 +35,22 @@ const newNode = (): Node => ({ children: new Map() });
 /** VMs with the same key are alike: their groups aside, the same hosts would take them. */
 export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
   const named = projectsInAggregates(state);
+  const readsImages = state.policy.filters.some((id) => id.startsWith('image-'));
   const root = newNode();
   return (vm) => {
     const start = vm.highlyAvailable ? 'highly-available-start' : 'start';
+    const held = state.heldPlacement(vm);
+    const requirements = requirementsOf(vm).key;
     const key: AlikeKey = {
-      arrival: state.heldPlacement(vm) ? 'move' : start,
+      arrival: held ? 'move' : start,
+      source: held && sourceKeyOf(vm, state.host(held.host).spec, whyCold(state, vm) === null),
+      image:
+        vm.imageProperties && readsImages
+          ? canonicalJson([vm.imageProperties, vm.bootsFromVolume])
+          : null,
+      holder: state.has.holds
+        ? JSON.stringify([requirements, vm.group, held || vm.isExpected ? null : vm.project])
+        : null,
       priority: priorityIn(state.settings, vm),
       // A count of slots names no project, and may use the hosts of any.
       project: vm.project === '' || named.has(vm.project) ? vm.project : null,
@@ -39,13 +58,27 @@ export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
       presumedZone: vm.zone !== null || vm.mayLeaveZone ? undefined : vm.presumedZone,
       hostAffinity: vm.hostAffinity && JSON.stringify(vm.hostAffinity),
       // Last, since it has the most values, which keeps the trie small.
-      requirements: requirementsOf(vm).key,
+      requirements,
     };
     let node = root;
     for (const part of Object.values(key)) node = cached(node.children, part, newNode);
     node.key ??= key;
     return node.key;
   };
+}
+
+const sourceTexts = new WeakMap<Host, string>();
+
+/** All that the rules in `filters/moves.ts` read of a VM and its host. */
+function sourceKeyOf(vm: Vm, source: Host, isLive: boolean): string {
+  const ofHost = cached(sourceTexts, source, () => {
+    const { cpu, guestCpuModel, hypervisorVersion, novaCell, refusedMoves, name } = source;
+    return JSON.stringify([cpu, guestCpuModel, hypervisorVersion, novaCell, refusedMoves && name]);
+  });
+  const wasRefused = source.refusedMoves?.some(({ vmId }) => vmId === vm.id);
+  const pageSizeKiB = vm.placement?.cells[0]?.pageSizeKiB;
+  if (isLive && !wasRefused && !vm.guestCpuModel && !pageSizeKiB) return ofHost;
+  return ofHost + JSON.stringify([isLive, wasRefused && vm.id, vm.guestCpuModel, pageSizeKiB]);
 }
 
 /** Some rules split a value at its commas, and some take it whole. */

@@ -3,8 +3,7 @@ import type { Placement } from '@/lib/model/vm';
 import { byScope, type Check, prepareChecks, shortagesOn } from './checks';
 import { isCloudRefusal } from './policy';
 import type { Request } from './request';
-import type { Shortage } from './rule';
-import { shortfall } from './rule';
+import { type Filter, type Shortage, shortfall } from './rule';
 import { settleOn } from './schedule';
 import type { ClusterState } from './state/cluster-state';
 import type { HostState } from './state/host-state';
@@ -45,8 +44,12 @@ export interface Explanation {
   scores: Score[];
 }
 
-export function explain(state: ClusterState, request: Request): Explanation {
-  const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request));
+export function explain(
+  state: ClusterState,
+  request: Request,
+  filters?: readonly Filter[],
+): Explanation {
+  const { clusterChecks, hostChecks } = byScope(prepareChecks(state, request, filters));
   const [anyHost] = state.hosts;
   const clusterShortages = anyHost ? shortagesOn(clusterChecks, anyHost) : [];
 

@@ -2,6 +2,7 @@ import type { Policy } from '@/lib/model/cluster';
 import { invalid } from '@/lib/model/errors';
 import { PLATFORM_FACTS, type Platform } from '@/lib/model/platforms';
 import { FILTERS } from './filters';
+import { refusedBefore } from './filters/moves';
 import type { Filter, Property, Shortage } from './rule';
 import { WEIGHERS } from './weighers';
 
@@ -62,4 +63,9 @@ export function checkEnteredPolicy(policy: Policy): void {
     if (Number.isInteger(value) || !PROPERTIES.get(key)?.isWhole) continue;
     throw invalid(`properties.${key}: This must be a whole number.`, `properties.${key}`);
   }
+}
+
+/** Whether moving the VM cold may get round a shortage. */
+export function isOnlyAgainstLive({ rule }: Shortage): boolean {
+  return rule === refusedBefore.id || findFilter(rule)?.onlyLive === true;
 }

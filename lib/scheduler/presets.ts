@@ -13,7 +13,16 @@ const SOFT_GROUPS = { 'soft-affinity': 1, 'soft-anti-affinity': 1 };
 
 const NOVA: Policy = {
   filters: GROUP_FILTERS,
-  weighers: { ram: 1, cpu: 1, disk: 1, 'io-ops': -1, ...SOFT_GROUPS },
+  weighers: {
+    ram: 1,
+    cpu: 1,
+    disk: 1,
+    'io-ops': -1,
+    'hypervisor-version': 1,
+    pci: 1,
+    'build-failures': -1_000_000,
+    ...SOFT_GROUPS,
+  },
   selector: 'scaled',
   properties: {},
   goal: 'defragment',
@@ -26,6 +35,7 @@ export const DEFAULT_POLICY: Policy = {
     ...GROUP_FILTERS,
     'aggregate-specs',
     'tenant-isolation',
+    'isolated-aggregates',
     'type-affinity',
     'flavor-class',
     'aggregate-ratios',

@@ -2,29 +2,43 @@ import type { Group } from '@/lib/model/cluster';
 import { invalid } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { checkPriority, priorityIn } from '@/lib/model/priority';
-import { effectiveFlavor, type RequirementSources, requirementsOf } from '@/lib/model/requirements';
-import type { Shape } from '@/lib/model/shape';
+import {
+  checkImage,
+  type RequirementSources,
+  type Requirements,
+  requirementsOf,
+} from '@/lib/model/requirements';
+import type { ExpectedVm } from '@/lib/model/room-hold';
 import type { Priority, Vm, VmOptions } from '@/lib/model/vm';
+import { whyCold } from './cold';
+import { type PciDemand, pciDemandOf } from './devices/pci';
 import { checkEntitlementLevel } from './entitlement';
 import type { ClusterState } from './state/cluster-state';
 
 /** A VM that is looking for a host, to start on or to move to. */
 export interface Request {
   vm: Vm;
-  shape: Shape;
+  shape: Requirements;
+  pci: PciDemand;
   priority: Priority | null;
   group: Group | null;
   /** The host that the VM holds now. Null for a start. */
   sourceHost: string | null;
+  /** False for a start, and for a cold migration. */
+  isLive: boolean;
 }
 
 export function requestFor(state: ClusterState, vm: Vm): Request {
+  const shape = requirementsOf(vm);
+  const sourceHost = state.heldPlacement(vm)?.host ?? null;
   return {
     vm,
-    shape: requirementsOf(vm),
+    shape,
+    pci: pciDemandOf(shape, state.settings),
     priority: priorityIn(state.settings, vm),
     group: vm.group === null ? null : (state.groups.get(vm.group) ?? null),
-    sourceHost: state.heldPlacement(vm)?.host ?? null,
+    sourceHost,
+    isLive: sourceHost !== null && whyCold(state, vm) === null,
   };
 }
 
@@ -49,15 +63,23 @@ export function newVm(id: string, flavor: Flavor, options: Partial<VmOptions> = 
   };
 }
 
+/** The stand-in for a VM that room is made or held for. */
+export function standInFor(id: string, { flavor, project, failed, ...options }: ExpectedVm): Vm {
+  const name = failed?.name ?? flavor.name;
+  const vm = newVm(id, flavor, { ...options, name, project: project ?? '', publicIp: false });
+  return { ...vm, isExpected: true };
+}
+
 /** Throws for a VM that could not be created whatever the hosts hold. */
 export function checkCreatable(
   state: ClusterState,
   vm: RequirementSources & Pick<Vm, 'priority'>,
 ): void {
   requirementsOf(vm);
+  if (vm.imageProperties) checkImage(vm.flavor, vm.imageProperties);
   // A cloud that does not enforce priority ignores a flavor's, whatever its CPU policy.
   if (vm.priority || state.settings.priorityEnforced)
-    checkPriority(effectiveFlavor(vm), vm.priority);
+    checkPriority(requirementsOf(vm).flavor, vm.priority);
   checkEntitlementLevel(vm.flavor, state.settings);
 }
 

@@ -24,7 +24,7 @@ export function additiveFilter(declared: Declared & Required<Pick<Filter, 'amoun
   };
 }
 
-function checkAmounts(amounts: Amount[]): HostCheck {
+export function checkAmounts(amounts: Amount[]): HostCheck {
   return (host, refuse) => {
     let room = Infinity;
     for (const amount of amounts) {

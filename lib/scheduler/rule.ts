@@ -98,6 +98,8 @@ export interface Filter extends Rule {
   passing?: boolean;
   /** Judges a VM that arrives, but not one that is already there. */
   onArrivalOnly?: boolean;
+  /** It has nothing against a cold migration. */
+  onlyLive?: boolean;
 
   /** Null when the rule has nothing to say about this request. */
   prepare(request: Request, state: ClusterState): HostCheck | null;

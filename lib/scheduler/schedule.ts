@@ -2,7 +2,7 @@ import { itemAt } from '@/lib/model/collections';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { passes, passingHosts, prepareChecks } from './checks';
 import { hostStatus } from './filters/host-status';
-import { fitCells } from './numa/fit';
+import { fitOn } from './numa/fit';
 import { activeFilters } from './policy';
 import type { Request } from './request';
 import type { Filter } from './rule';
@@ -46,15 +46,14 @@ export function placeOn(
     : null;
 }
 
-/** Cells and pins on a host that has passed the filters. Always derived afresh, never carried over. */
+/** Cells, pins and devices on a host that has passed the filters. Always derived afresh, never carried over. */
 export function settleOn(
   state: ClusterState,
   request: Request,
   host: HostState,
   cellIds?: readonly number[],
 ): Placement | null {
-  const cells = fitCells(host, request.shape, state.settings, cellIds);
-  return cells && { host: host.name, cells };
+  return fitOn(host, request, state.settings, cellIds);
 }
 
 /** The VM as it is once a start at `placement` has finished. */

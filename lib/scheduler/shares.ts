@@ -15,6 +15,16 @@ export const DEFAULT_SHARES = { 1: 1024, 2: 100 } as const;
 
 export const SHARES_RANGES = { 1: { min: 2, max: 262_144 }, 2: { min: 2, max: 10_000 } } as const;
 
+/** Shares that suit v2 suit v1 too. */
+export const SAFE_CGROUP_VERSION = 2;
+
+/** A flavor's shares where cgroup v2 would refuse them as the cloud passes them on, or else null. */
+export function exceedsCgroupV2({ platform }: ClusterState, { extraSpecs }: Flavor): number | null {
+  const shares =
+    extraSpecs[SHARES_SPEC] && platform.runsNova ? readInteger(extraSpecs[SHARES_SPEC]) : 0;
+  return shares && shares > SHARES_RANGES[2].max ? shares : null;
+}
+
 /**
  * A VM's shares before scaling. With entitlement on they are proportional to the CPUs that its
  * guarantee needs on this host; since the filter keeps those within the shared set, every VM's
@@ -49,7 +59,7 @@ export function sharesLookup(
   const largest = Math.max(...all.map((each) => rawShares(each, state.settings, host) ?? 0));
   if (largest <= 0) return () => null;
 
-  const { min, max } = SHARES_RANGES[host.spec.cgroupVersion];
+  const { min, max } = SHARES_RANGES[host.spec.cgroupVersion ?? SAFE_CGROUP_VERSION];
   const isNovas = !state.settings.entitlementLevels && hasCloudFlavors(state);
   const divisor = isNovas ? 1 : 2 ** Math.max(0, Math.ceil(Math.log2(largest / max)));
   return (flavor) => {

@@ -1,5 +1,6 @@
 import { groupBy, itemAt, sum } from '@/lib/model/collections';
 import { SPOT_CLASS } from '@/lib/model/flavor';
+import { canBeShelved } from '@/lib/model/requirements';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { passes, prepareChecks } from './checks';
 import type { Request } from './request';
@@ -69,7 +70,8 @@ function isRunning(vm: Vm): boolean {
  * with an ephemeral disk: it would go with the room, since Nova shelves only the root disk.
  */
 function mayEvict(vm: Vm): boolean {
-  return isSpot(vm) && vm.movable && !vm.claim && !vm.cloudState && vm.flavor.ephemeralGiB === 0;
+  if (!isSpot(vm) || !vm.movable || vm.claim || vm.cloudState) return false;
+  return vm.flavor.ephemeralGiB === 0 && canBeShelved(vm);
 }
 
 function victimsOn(

@@ -11,7 +11,9 @@ const project = (name, quota) => ({ name, quota: quotaSchema.parse(quota), class
 const LARGE = { vms: 8, vcpus: 128, memoryMiB: 512 * GIB };
 
 function proposedOn(hosts, size = { cpus: 16, gib: 48 }) {
-  const list = Array.from({ length: hosts }, (_, index) => host(`h${index}`, size));
+  const list = Array.from({ length: hosts }, (_, index) =>
+    host(`h${index}`, { ...size, cgroupVersion: 1 }),
+  );
   return cluster(list, { flavors: PROPOSED_FLAVORS });
 }
 

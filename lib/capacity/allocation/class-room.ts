@@ -102,7 +102,7 @@ export function classRoom(
       vms: Math.min(outlook.left, unused?.vms ?? Infinity),
     }));
   const fits = partThatFits(usable, asked);
-  const unmodelledFor = ({ flavor }: Usable) => unmodelledForFlavor(state.settings, flavor);
+  const unmodelledFor = ({ flavor }: Usable) => unmodelledForFlavor(state, flavor);
   const surelyFits = partThatFits(
     usable.filter((each) => unmodelledFor(each).length === 0),
     asked,

@@ -3,7 +3,7 @@ import type { Flavor } from '@/lib/model/flavor';
 import { readInteger } from '@/lib/model/numbers';
 import { priorityOf } from '@/lib/model/priority';
 import { SHARES_PER_CPU, sharesPerCpuIn } from '@/lib/model/proposed-flavors';
-import { effectiveFlavor, type RequirementSources } from '@/lib/model/requirements';
+import { type RequirementSources, requirementsOf } from '@/lib/model/requirements';
 import { shapeOf } from '@/lib/model/shape';
 import type { Vm } from '@/lib/model/vm';
 import { count, formatNumber } from '@/lib/model/words';
@@ -32,7 +32,7 @@ export function describeGuarantee(
   { isRealCloud = false } = {},
 ): string {
   const { settings } = state;
-  const flavor = effectiveFlavor(vm);
+  const flavor = requirementsOf(vm).flavor;
   const pinned = pinnedVcpusOf(flavor);
   if (pinned > 0) return count(pinned, 'dedicated CPU');
   if (settings.priorityEnforced && priorityOf(vm) === 'low')

@@ -65,6 +65,6 @@ export function answerFor(
   const checks = prepareChecks(state, request);
   const fits = state.hosts.some((host) => passes(checks, host)) || placeOnStandby(state, request);
   if (!fits) return state.hosts.some(doubtAbout(state, request)) ? CANNOT_TELL : NO_CAPACITY;
-  const isSure = unmodelledForFlavor(state.settings, flavor).length === 0;
+  const isSure = unmodelledForFlavor(state, flavor).length === 0;
   return isSure ? { answer: 'can-start', why: '' } : CANNOT_TELL;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { PROPOSED_FLAVORS, proposedFlavorsAt } from '@/lib/model/proposed-flavors';
-import { cluster, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
+import { cluster, flavor, host, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
 import { coreShareOf, describeGuarantee } from './cpu-promise';
 import { hostKindsOf, packingsOf } from './packing';
 
@@ -14,7 +14,11 @@ test('a host of 4 GiB a core that is full of r2 strands a quarter of its cores',
 });
 
 test('alike hosts are one kind, taken empty, and a kind that takes none says why', () => {
-  const state = cluster([pinnedHost('a', { nodes: 2 }), pinnedHost('b', { nodes: 2 }), host('c')]);
+  const state = cluster([
+    pinnedHost('a', { nodes: 2 }),
+    pinnedHost('b', { nodes: 2 }),
+    sharedHost('c'),
+  ]);
   start(state, pinned(8), { on: 'a' });
   expect(packingsOf(hostKindsOf(state), pinned(6))).toMatchObject([
     { host: 'a', hosts: 2, fits: 2, stranded: { cpus: 4, pool: 'dedicated' }, refusal: null },

@@ -77,9 +77,10 @@ test('shares above 10000 matter only where a cgroup v2 host could take the flavo
   const flavors = [16_384, 10_000].map((shares, index) =>
     flavor(index + 1, 1, { 'quota:cpu_shares': String(shares) }),
   );
-  expect(found(cluster([host('a')], { flavors }), 'shares-cgroup-v2')).toEqual([
+  const exposed = cluster([host('a', { cgroupVersion: 2 }), host('b')], { flavors });
+  expect(found(exposed, 'shares-cgroup-v2')).toEqual([
     'serious',
-    's1.1: It has 16,384 shares, and may be sent to 1 host on cgroup v2.',
+    's1.1: It has 16,384 shares, and may be sent to 1 host on cgroup v2 and 1 host whose cgroup version is unknown.',
   ]);
   const spared = cluster([host('a', { cgroupVersion: 1 }), pinnedHost('b')], { flavors });
   expect(found(spared, 'shares-cgroup-v2')).toBeUndefined();

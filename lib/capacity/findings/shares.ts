@@ -3,6 +3,8 @@ import type { Flavor } from '@/lib/model/flavor';
 import { readInteger } from '@/lib/model/numbers';
 import { count, formatNumber } from '@/lib/model/words';
 import { tenantIsolation } from '@/lib/scheduler/filters/aggregate-metadata';
+import { cpuShares } from '@/lib/scheduler/filters/host-features';
+import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { newVm } from '@/lib/scheduler/request';
 import { SHARES_SPEC } from '@/lib/scheduler/shares';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -21,7 +23,7 @@ export const inspectShares: Inspection = (state) => {
       severity: 'serious',
       title: 'CPU shares are invalid on cgroup v2',
       why: `Nova hands ${SHARES_SPEC} to libvirt unscaled, and above ${formatNumber(MOST_ON_V2)} the VM fails to start.`,
-      fix: `Divide the shares of every flavor by ${divisor}, which keeps their proportions. A host counts as v2 unless its form says v1.`,
+      fix: `Divide the shares of every flavor by ${divisor}, which keeps their proportions. If a host is on v1, say so in its form.`,
       evidence: flavors
         .filter((flavor) => sharesOf(flavor) > MOST_ON_V2)
         .flatMap((flavor) => exposureOf(state, flavor)),
@@ -34,12 +36,17 @@ function sharesOf({ extraSpecs }: Flavor): number {
 }
 
 function exposureOf(state: ClusterState, flavor: Flavor): Evidence[] {
-  const counter = attempt(() => new SlotCounter(state, newVm('', flavor), [tenantIsolation]));
+  const waived = [tenantIsolation, cpuShares, knownHost];
+  const counter = attempt(() => new SlotCounter(state, newVm('', flavor), waived));
   if (counter.error) return [];
-  const hosts = state.hosts.filter(
-    (host) => host.spec.cgroupVersion === 2 && counter.value.suits(host),
-  );
+  const suited = state.hosts.filter((host) => counter.value.suits(host));
+  const countOn = (version: 2 | null) =>
+    suited.filter(({ spec }) => spec.cgroupVersion === version).length;
+  const hosts = [
+    countOn(2) > 0 ? `${count(countOn(2), 'host')} on cgroup v2` : [],
+    countOn(null) > 0 ? `${count(countOn(null), 'host')} whose cgroup version is unknown` : [],
+  ].flat();
   if (hosts.length === 0) return [];
-  const text = `It has ${formatNumber(sharesOf(flavor))} shares, and may be sent to ${count(hosts.length, 'host')} on cgroup v2.`;
+  const text = `It has ${formatNumber(sharesOf(flavor))} shares, and may be sent to ${hosts.join(' and ')}.`;
   return [{ about: 'flavor', name: flavor.name, text }];
 }

@@ -46,9 +46,11 @@ export const inspectUnknowns: Inspection = ({ hosts }) => [
     ],
     title: 'Some hosts are only partly known',
     why: 'What is unknown cannot be checked, and may hide a finding.',
-    fix: "Import each host's virsh capabilities and nova.conf, and the domain XML of its VMs.",
+    fix: "Let Headroom read Nova's database, or import each host's virsh capabilities and nova.conf, and the domain XML of its VMs.",
     evidence: hosts.flatMap(({ spec }) =>
-      spec.known === 'all' ? [] : onHost(spec, GAPS[spec.known]),
+      spec.known === 'all' || (spec.lacksNuma && spec.known === 'totals')
+        ? []
+        : onHost(spec, GAPS[spec.known]),
     ),
   },
   {

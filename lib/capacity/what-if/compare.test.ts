@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { range } from '@/lib/model/collections';
-import { cluster, fill, flavor, host, pinned, pinnedHost } from '@/test/builders';
+import { cluster, fill, flavor, pinned, pinnedHost, sharedHost } from '@/test/builders';
 import { churnSchema } from './churn';
 import { compare, describeComparison } from './compare';
 import { copyOf } from './copy';
@@ -28,7 +28,7 @@ test('more hosts refuse fewer of the same starts', () => {
 });
 
 test('about the share of VMs that is asked for leaves', () => {
-  const hosts = range(0, 40).map((index) => host(`h${index}`));
+  const hosts = range(0, 40).map((index) => sharedHost(`h${index}`));
   const state = cluster(hosts, { flavors: [flavor(1), pinned(1)] });
   const present = fill(state, flavor(1)).length;
   const churn = { starts: 100, leaving: 40, mix: [{ flavor: 'p1.1', amount: 1 }] };

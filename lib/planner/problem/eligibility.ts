@@ -45,7 +45,9 @@ export function eligibility(
     const seatAll = () => claimLists.every((claims) => canSeatAll(claims.map(cellsFor)));
     return cached(verdicts, twin, seatAll);
   }
+  const needsNuma = claimLists.some((claims) => claims.length > 0);
   return (host) =>
+    !(needsNuma && host.spec.lacksNuma) &&
     passes(checks, host) &&
     amounts.every(
       ({ needed, capacity, maxUnit }) =>

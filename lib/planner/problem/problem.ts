@@ -147,7 +147,7 @@ function compileAtRest(
       index,
       state: host,
       isDrained: task.drained.has(host),
-      canBeFreed: host.spec.status === 'enabled' && fixed.length === 0,
+      canBeFreed: host.spec.status === 'enabled' && fixed.length === 0 && !host.spec.holds?.length,
       capacity,
       free: generousFree(capacity, dimensions.free(host), [...movable, ...fixed]),
       movable,

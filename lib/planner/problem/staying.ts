@@ -34,7 +34,12 @@ export class Staying {
 
   /** Null if the VM may leave. */
   why(vm: Vm, { eligible }: Kind, hostIndex: number): Blocker['why'] | null {
-    const why = whyFixed(vm, itemAt(this.state.hosts, hostIndex).spec.status, this.consent);
+    const why = whyFixed(
+      this.state,
+      vm,
+      itemAt(this.state.hosts, hostIndex).spec.status,
+      this.consent,
+    );
     if (why) return why;
     const first = eligible.indexOf(1);
     const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
@@ -44,7 +49,8 @@ export class Staying {
   private groupLetsGo(vm: Vm, { eligible }: Kind): boolean {
     const { state, filters } = this;
     const room = state.roomOf(vm);
-    if (!room || whyFixed(vm, state.host(room.host).spec.status, this.consent)) return false;
+    if (!room || whyFixed(this.state, vm, state.host(room.host).spec.status, this.consent))
+      return false;
     const checks = prepareChecks(state, requestFor(state, vm), filters.filter(isAboutGroups));
     return state.hosts.some(
       (host, index) =>

@@ -1,5 +1,5 @@
-import { count, formatNumber, listNames } from '@/lib/model/words';
-import { describeUnmodelled } from '@/lib/scheduler/unmodelled';
+import { count, formatDuration, formatNumber, listNames } from '@/lib/model/words';
+import { describeUnmodelled, listUnchecked } from '@/lib/scheduler/unmodelled';
 import { type Goal, type Plan, vmsLeftBy } from '../plan';
 import { describeShortfall, describeVerdict } from '../words';
 import { describeOverload } from './overload';
@@ -20,6 +20,8 @@ export function gainOf(goal: Goal, plan: Plan): number {
       return Math.max(0, valueBefore - value) + countRepairs(plan);
     case 'make-room':
       return steps.length - countMoves(plan);
+    case 'hold-room':
+      return Number(steps.length > 0);
     default:
       return emptyHosts.length;
   }
@@ -35,13 +37,26 @@ export function describePlan(goal: Goal, plan: Plan, review: Review): string {
     describeAsModelled(goal, plan, review),
     describeOverload(review.overloadedStep),
     describeUnmodelled(review.unmodelled ?? [], 'a step'),
+    describeUncheckedSteps(plan),
   ];
   return sentences.filter(Boolean).join(' ');
 }
 
+/** A sentence, or nothing where the rules have checked every move in full. */
+export function describeUncheckedSteps({ steps }: Pick<Plan, 'steps'>): string {
+  const marked = steps.filter(({ unchecked }) => unchecked);
+  if (marked.length === 0) return '';
+  const what = listUnchecked(marked.flatMap(({ unchecked = [] }) => unchecked));
+  return `${count(marked.length, 'move is', 'moves are')} unchecked: the cloud will check ${what} before anything moves.`;
+}
+
 function describeAsModelled(goal: Goal, plan: Plan, review: Review): string {
   const verdict = describeProof(goal, plan, review);
-  if (goal.kind === 'make-room' && plan.steps.length > 0 && countMoves(plan) === 0) {
+  const hasRoom =
+    goal.kind === 'hold-room'
+      ? plan.verdict === 'optimal'
+      : goal.kind === 'make-room' && plan.steps.length > 0;
+  if (hasRoom && countMoves(plan) === 0) {
     return 'There is room as the cluster stands: nothing has to move.';
   }
   if (goal.kind === 'consolidate' && plan.steps.length === 0 && plan.emptyHosts?.length) {
@@ -76,6 +91,7 @@ function describeGain(goal: Goal, plan: Plan, { wattsSaved, staysPowered }: Revi
   const { emptyHosts = [] } = plan;
   switch (goal.kind) {
     case 'make-room':
+    case 'hold-room':
       return `${moves('makes', 'make')} room.`;
     case 'defragment':
       return `${moves('makes', 'make')} room for ${formatNumber(gainOf(goal, plan))} more ${goal.flavor}.`;
@@ -139,6 +155,8 @@ export function describeTerms(
   const reserve = goal.kind === 'consolidate' && goal.reserve;
   const sentences = [
     goal.kind === 'consolidate' && describeFailureReserve(goal, plan),
+    goal.kind === 'hold-room' &&
+      `It creates no VM, and then holds the room for ${formatDuration(60 * goal.minutes)}.`,
     reserve && `It keeps room for ${formatNumber(reserve.count)} of ${reserve.flavor}.`,
     alone.length > 0 && `It leaves ${listNames(alone, 5)} alone.`,
     allowCold && 'Cold migration is allowed.',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { labelSchema, nameSchema } from '@/lib/model/fields';
+import { describeExpected } from '@/lib/model/room-hold';
 import { count, listNames } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { type Goal, goalSchema } from '../plan';
@@ -45,6 +46,8 @@ function aimOf(state: ClusterState, goal: Goal): string {
         first && !second ? `${first.name} (${first.flavor.name})` : count(goal.vmIds.length, 'VM');
       return `Make room for ${whom}`;
     }
+    case 'hold-room':
+      return `Make room for ${describeExpected(goal.expected)}`;
     case 'drain':
       return `Drain ${listNames(goal.hosts, 3)}`;
     case 'defragment':

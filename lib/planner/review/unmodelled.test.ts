@@ -19,8 +19,9 @@ const cloud = (settings) => cluster([host('a'), host('b')], { flavors: [PLAIN, G
 const slotsIn = (state) => capacityReport(state).flavors.map(describeSlots);
 
 test.each([
-  [{ unmodelledFilters: DEFAULTS }, ['8', '8']],
-  [{ unmodelledFilters: ['SameHostFilter'] }, ['8', '8']],
+  // The host refuses a device that it lacks, whichever filters are on.
+  [{ unmodelledFilters: DEFAULTS }, ['8', 'at most 8']],
+  [{ unmodelledFilters: ['SameHostFilter'] }, ['8', 'at most 8']],
   [{ unmodelledFilters: ['PciPassthroughFilter'] }, ['8', 'at most 8']],
   [{ policyAssumed: true }, ['8', 'at most 8']],
   [{ unmodelledFilters: ['SiteFilter'] }, ['at most 8', 'at most 8']],
@@ -32,7 +33,7 @@ test('a fit names the filter that could refuse it, and a tenant gets no promise'
   const state = cloud({ unmodelledFilters: ['PciPassthroughFilter'] });
   const report = fitReport(state, vm('new', GPU));
   expect(describeFit(report)).toBe('s8.2 may fit on a.');
-  expect(describeOutlook(report)).toContain("no rule for Nova's PciPassthroughFilter");
+  expect(describeOutlook(report)).toContain('Not all PCI devices and aliases are known');
   expect(describeFit(fitReport(state, vm('new', PLAIN)))).toBe('s8.1 fits on a.');
   expect(answerFor(state, 'default', GPU, '2026-01-01').answer).toBe('cannot-tell');
 });
@@ -46,7 +47,7 @@ test.each([
   const request = planRequestSchema.parse({ goal: { kind: 'drain', hosts: ['a'] } });
   const plan = await planOn(state, request.goal, { now: () => 0 });
   const answer = describePlan(request.goal, plan, reviewOf(state, request, plan));
-  expect(answer.endsWith('DifferentHostFilter, which may refuse a step.')).toBe(isQualified);
+  expect(answer.includes('DifferentHostFilter, which may refuse a step.')).toBe(isQualified);
   const ruledOut = findingsReport(state).clear.map(({ id }) => id);
   expect(ruledOut.includes('host-failure')).toBe(!isQualified);
 });

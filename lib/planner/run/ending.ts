@@ -100,6 +100,7 @@ function outcomeOf(plan: Run, { value }: Measure): Outcome {
     balance: repairs.includes('done') || value < before,
     defragment: value > before,
     'make-room': value > before,
+    'hold-room': value > before,
   }[goal.kind];
   return hasGained ? 'in-part' : 'not-reached';
 }

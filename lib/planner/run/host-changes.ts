@@ -44,7 +44,8 @@ export function hostsToSpare(
   if (goal.kind !== 'consolidate') return [];
   let spared = emptyHosts
     .flatMap((name) => state.findHost(name) ?? [])
-    .filter((host) => host.spec.status === 'enabled' && host.holdings.size === 0);
+    .filter((host) => host.spec.status === 'enabled' && host.holdings.size === 0)
+    .filter((host) => !host.spec.holds?.length);
   if (goal.reserve && spared.length > 0) {
     spared = beyondReserve(state, goal.reserve, hostsInScope(state, scope), spared);
   }

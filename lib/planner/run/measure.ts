@@ -1,7 +1,10 @@
 import { SlotCounter } from '@/lib/capacity/slot-counter';
 import { sum } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
-import { newVm } from '@/lib/scheduler/request';
+import type { ExpectedVm } from '@/lib/model/room-hold';
+import { hypotheticalId, type Placement } from '@/lib/model/vm';
+import { newVm, requestFor, standInFor } from '@/lib/scheduler/request';
+import { schedule } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { type Gauge, gaugesFor, measureOf } from '../balance/gauges';
@@ -14,7 +17,7 @@ import { hostsToSpare } from './host-changes';
 /** How far a cluster is towards a plan's goal. */
 export interface Measure {
   /**
-   * The VMs that run of those to start, the VMs left on the hosts to drain, the slots, the hosts
+   * The VMs that run of those to start, 1 if there is room to hold, the VMs left on the hosts to drain, the slots, the hosts
    * freed, or the spread. Null if it cannot be told.
    */
   value: number | null;
@@ -42,6 +45,8 @@ function measure(state: ClusterState, request: PlanRequest, plan: Plan, depth: D
   switch (goal.kind) {
     case 'make-room':
       return measureStarts(state, plan);
+    case 'hold-room':
+      return { value: Number(roomFor(state, goal.expected) !== null), vmIds: [] };
     case 'drain':
       return measureDrain(state, goal.hosts);
     case 'defragment':
@@ -70,6 +75,12 @@ function measureStarts(state: ClusterState, plan: Plan): Measure {
   const wanted = vmsToStart(plan);
   const vmIds = wanted.filter((id) => !isRunning(id));
   return { value: wanted.length - vmIds.length, vmIds };
+}
+
+/** Where an expected VM would go, leaving alone the room that is held for others. */
+export function roomFor(state: ClusterState, expected: ExpectedVm): Placement | null {
+  return schedule(state, requestFor(state, standInFor(hypotheticalId('room', 0), expected)))
+    .placement;
 }
 
 function measureDrain(state: ClusterState, hosts: string[]): Measure {
@@ -114,6 +125,7 @@ function measureSpread(state: ClusterState, goal: BalanceGoal, hosts: HostState[
 
 const SENSES: Record<Goal['kind'], 'maximise' | 'minimise'> = {
   'make-room': 'maximise',
+  'hold-room': 'maximise',
   drain: 'minimise',
   defragment: 'maximise',
   consolidate: 'maximise',

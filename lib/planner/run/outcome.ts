@@ -1,3 +1,4 @@
+import { describeExpected } from '@/lib/model/room-hold';
 import { count, formatNumber, listNames } from '@/lib/model/words';
 import { vmsLeftBy } from '../plan';
 import { describePlan } from '../review/answer';
@@ -90,6 +91,10 @@ export function describeEnding(plan: Run, ending: Ending): string[] {
   switch (goal.kind) {
     case 'make-room':
       return describeStarts(plan, ending);
+    case 'hold-room':
+      return [
+        `There is ${value > 0 ? 'room' : 'still no room'} for ${describeExpected(goal.expected)}.`,
+      ];
     case 'drain':
     case 'consolidate':
       return describeHosts(plan, ending);
@@ -157,6 +162,8 @@ export function describeForecast(
   switch (goal.kind) {
     case 'make-room':
       return `${intro} the plan does not start ${listNames(vmIds.map(nameOf))}.`;
+    case 'hold-room':
+      return `${intro} the plan does not make the room.`;
     case 'defragment':
       return `${intro} the plan ends with ${count(value, 'slot')} for ${goal.flavor}, ${instead}.`;
     case 'consolidate': {

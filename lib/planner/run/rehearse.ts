@@ -1,7 +1,7 @@
 import type { Placement, Vm } from '@/lib/model/vm';
-import { whyCold } from '@/lib/model/vm-status';
 import { whyNotAdmitted } from '@/lib/scheduler/admission';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { COLD_CAUSES, whyCold } from '@/lib/scheduler/cold';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
@@ -18,6 +18,11 @@ export function cellsOf({ to }: Step, cloudChoosesCells: boolean): number[] | un
   return cloudChoosesCells ? undefined : to.cells.map(({ cell }) => cell);
 }
 
+/** A VM that was stopped when the plan was made, and runs now, is not shut down for it. */
+export function asMovedBy({ restarts }: Step, vm: Vm): Vm {
+  return restarts ? { ...vm, movesCold: true } : vm;
+}
+
 /** Where the step would end if it were taken now, or why it cannot be. */
 export function rehearse(state: ClusterState, step: Step, terms: Terms): Placement | string {
   const vm = state.vms.get(step.vmId);
@@ -29,7 +34,7 @@ export function rehearse(state: ClusterState, step: Step, terms: Terms): Placeme
   const host = state.findHost(step.to.host);
   if (!host) return `${step.to.host} has been removed.`;
 
-  const request = requestFor(state, vm);
+  const request = requestFor(state, asMovedBy(step, vm));
   const placement = placeOn(state, request, host, cellsOf(step, terms.cloudChoosesCells));
   if (placement) return placement;
   const reasons = shortagesOn(prepareChecks(state, request), host).map(describeShortage);
@@ -45,6 +50,7 @@ function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Step): s
   if (kind === 'start' || host === undefined) return null;
   if (state.host(host).spec.status === 'down') return `${vm.name} is on ${host}, which is down.`;
   if (!vm.movable) return `${vm.name} is now marked "do not move".`;
-  if (whyCold(vm) && !cold) return `${vm.name} has stopped, so it cannot move live.`;
-  return null;
+  const cause = cold ? null : whyCold(state, vm);
+  if (cause === 'stopped') return `${vm.name} has stopped, so it cannot move live.`;
+  return cause && `${vm.name} ${COLD_CAUSES[cause]}, so it cannot move live.`;
 }

@@ -34,7 +34,7 @@ export class StepChecks {
     const request = requestFor(state, vm);
     if (host.name === request.sourceHost || this.wasRefused(vm, host)) return null;
     if (!passes(this.checksFor(request), host)) return null;
-    if (request.shape.cells.length === 0) return { host: host.name, cells: [] };
+    if (request.shape.cells.length === 0 && !host.devices) return { host: host.name, cells: [] };
     if (cloudChoosesCells) return settleOn(state, request, host);
     const cellIds = seat.cells.map((cell) => itemAt(host.cells, cell).id);
     return settleOn(state, request, host, cellIds);
@@ -59,7 +59,8 @@ export class StepChecks {
 
     if (this.prepared.size === MOST_VMS_PREPARED) this.prepared.clear();
     const prepare = () => prepareChecks(state, request, this.constant);
-    const constant = cached(this.prepared, request.vm.id, prepare);
+    // A VM that moves twice leaves another host the second time.
+    const constant = cached(this.prepared, `${request.vm.id}\n${request.sourceHost}`, prepare);
     if (request.group === null && this.opaque.length === 0) return constant;
     return [...prepareChecks(state, request, [...this.aboutGroups, ...this.opaque]), ...constant];
   }

@@ -22,8 +22,14 @@ export const aggregateSpecs = aggregateFilter({
     "A flavor's extra specs must match its host's aggregates (AggregateInstanceExtraSpecsFilter).",
   optional: true,
 
-  mismatches({ vm }) {
-    const requirements = aggregateRequirements(vm.flavor);
+  mismatches({ vm }, state) {
+    // The filter is off by default, and Nova has keys of its own without a scope, such as group_policy.
+    const requirements = aggregateRequirements(vm.flavor).filter(
+      ({ key }) =>
+        !state.isPolicyAssumed ||
+        state.hasAggregateKey(key) ||
+        AGGREGATE_SCOPE + key in vm.flavor.extraSpecs,
+    );
     if (requirements.length === 0) return null;
     return (profile) =>
       requirements.flatMap(({ key, requirement }) => {

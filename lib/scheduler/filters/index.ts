@@ -3,11 +3,15 @@ import { aggregateSpecs, flavorClass, tenantIsolation, typeAffinity } from './ag
 import { aggregateRatios } from './aggregate-ratios';
 import { countedResources, dedicatedCpus, disk, memory, sharedVcpus } from './capacity';
 import { cpuOverload } from './cpu-overload';
+import { childProviders, pciDevices } from './devices';
 import { cpuSpeed, entitlement } from './entitlement';
+import { heldRoom } from './held-room';
 import { hostAffinity } from './host-affinity';
+import { capabilities, cpuShares, imageDevices, imageType } from './host-features';
 import { flavorCap, instanceLimit, ioOpsLimit } from './host-limits';
 import { clusterMaintenance, hostStatus, otherHost } from './host-status';
 import { knownHost } from './known-host';
+import { cpuModel, hypervisorVersion, novaCell, pageSize, refusedBefore } from './moves';
 import { numa } from './numa';
 import {
   isolatedAggregates,
@@ -21,7 +25,7 @@ import { affinity, antiAffinity } from './server-groups';
 import { presumedZone, zone } from './zone';
 
 /** In the order of the funnel: what the cluster allows, which hosts qualify, then what is free. */
-export const FILTERS: readonly Filter[] = [
+const RULES: readonly Filter[] = [
   clusterMaintenance,
   quota,
   entitlementQuota,
@@ -30,7 +34,12 @@ export const FILTERS: readonly Filter[] = [
   otherHost,
   zone,
   presumedZone,
+  novaCell,
   traits,
+  capabilities,
+  imageType,
+  imageDevices,
+  cpuShares,
   aggregateSpecs,
   tenantIsolation,
   tenantAggregates,
@@ -39,6 +48,9 @@ export const FILTERS: readonly Filter[] = [
   typeAffinity,
   flavorClass,
   hostAffinity,
+  hypervisorVersion,
+  cpuModel,
+  refusedBefore,
   priorityMemory,
   cpuSpeed,
   cpuOverload,
@@ -49,6 +61,7 @@ export const FILTERS: readonly Filter[] = [
   memory,
   disk,
   countedResources,
+  childProviders,
   aggregateRatios,
   entitlement,
   instanceLimit,
@@ -56,4 +69,8 @@ export const FILTERS: readonly Filter[] = [
   ioOpsLimit,
   knownHost,
   numa,
+  pciDevices,
+  pageSize,
 ];
+
+export const FILTERS: readonly Filter[] = [...RULES, heldRoom(RULES)];

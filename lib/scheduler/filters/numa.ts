@@ -17,6 +17,10 @@ export const numa: Filter = {
     if (shape.cells.length === 0) return null;
     const demands = cellDemands(shape, state.settings);
     return (host, refuse) => {
+      if (host.spec.lacksNuma) {
+        refuse?.({ resource: 'topology', needed: 'NUMA', available: 'none', curable: false });
+        return 0;
+      }
       // The filter "known-host" has the word there.
       if (!host.hasKnownLayout) return Infinity;
       const room = hostRoom(host, demands);
@@ -56,6 +60,8 @@ function describe({ resource, needed, available, cell }: Shortage): string {
   const neededMemory = formatMiB(Number(needed));
   const freeMemory = formatMiB(Number(available));
   switch (resource) {
+    case 'topology':
+      return 'The host reports no NUMA topology, so it takes no guest that has one.';
     case 'cells':
       return `Needs ${needed} NUMA nodes, and the host has ${available}.`;
     case 'dedicated-cpus':

@@ -1,8 +1,12 @@
 import type { Aggregate } from '@/lib/model/cluster';
+import { TRAIT_PREFIX } from '@/lib/model/image';
+import { isTpmModel } from '@/lib/model/placement-specs';
+import type { Shape } from '@/lib/model/shape';
 import { listNames } from '@/lib/model/words';
 import type { Filter } from '../rule';
 import { aggregateFilter } from '../rule-builders';
 import type { ClusterState } from '../state/cluster-state';
+import type { HostDevices } from '../state/host-devices';
 import { TENANT_KEY } from './aggregate-metadata';
 
 /* Nova's request filters, which narrow what it asks Placement for (`nova/scheduler/request_filter.py`). */
@@ -62,8 +66,6 @@ export const tenantAggregateRequired = aggregateFilter({
       : `No aggregate names project ${needed}, and each project needs one.`,
 });
 
-const TRAIT_PREFIX = 'trait:';
-
 /** `isolate_aggregates` */
 export const isolatedAggregates = aggregateFilter({
   id: 'isolated-aggregates',
@@ -85,19 +87,38 @@ export const isolatedAggregates = aggregateFilter({
   describe: ({ resource }) => `The host is set aside for flavors that require ${resource}.`,
 });
 
+/** Whether a child provider could lend the trait, which the filter "providers" then judges. */
+function isForProviders(
+  { groups, resources }: Shape,
+  { pools }: HostDevices,
+  trait: string,
+): boolean {
+  if (pools.length === 0) return false;
+  const isLent = pools.some(
+    (pool) => resources.has(pool.resourceClass) && pool.traits.includes(trait),
+  );
+  return [...groups].some(([suffix, { traits }]) => traits.has(trait) && (suffix !== '' || isLent));
+}
+
+/** An older Nova neither reports the models of TPM nor asks for one. */
+const TPM_MODELS_SINCE = 31;
+
 export const traits: Filter = {
   id: 'traits',
   label: 'Traits',
   summary: 'The host has every trait that the flavor requires, and none that it forbids.',
   kind: 'eligibility',
 
-  prepare({ shape }) {
+  prepare({ shape }, { settings }) {
     if (shape.traits.size === 0) return null;
-    const demands = [...shape.traits];
+    const demands = [...shape.traits].filter(
+      ([trait]) => settings.novaRelease >= TPM_MODELS_SINCE || !isTpmModel(trait),
+    );
     return (host, refuse) => {
       let room = Infinity;
       for (const [trait, needed] of demands) {
         const present = host.traits.has(trait);
+        if (host.devices && isForProviders(shape, host.devices, trait)) continue;
         if (present === (needed === 'required')) continue;
         refuse?.({
           resource: trait,

@@ -1,4 +1,5 @@
 import type { Quota } from '@/lib/model/cluster';
+import { requirementsOf } from '@/lib/model/requirements';
 import type { Vm } from '@/lib/model/vm';
 import { formatMiB, formatNumber } from '@/lib/model/words';
 import { MILLI, milliUnitsPerVcpu } from '../entitlement';
@@ -8,7 +9,11 @@ import type { ClusterState, Consumption } from '../state/cluster-state';
 interface QuotaLine {
   resource: keyof Consumption;
   what: string;
-  needed(vm: Vm, state: ClusterState): number;
+  needed(vm: Vm, state: ClusterState, quota: Quota): number;
+  /** Without it, what the project consumes of `resource`. */
+  used?(consumed: Consumption, quota: Quota): number;
+  /** The cloud's own quota has counted a server from its creation. */
+  isClouds?: boolean;
   limit(quota: Quota): number | null;
   format?(amount: number): string;
 }
@@ -25,11 +30,12 @@ function quotaFilter(
 
     prepare({ vm, sourceHost }, state) {
       const quota = state.projects.get(vm.project)?.quota;
-      if (!quota || sourceHost !== null) return null;
+      if (!quota || sourceHost !== null || vm.isExpected) return null;
       const asks = lines
+        .filter((line) => !(line.isClouds && state.keepsQuota(vm)))
         .map((line) => ({
-          resource: line.resource,
-          needed: line.needed(vm, state),
+          ...line,
+          needed: line.needed(vm, state, quota),
           limit: line.limit(quota) ?? Infinity,
         }))
         .filter(({ needed, limit }) => needed > 0 && limit < Infinity);
@@ -38,9 +44,9 @@ function quotaFilter(
       return (_host, refuse) => {
         const consumed = state.consumedBy(vm.project);
         let room = Infinity;
-        for (const { resource, needed, limit } of asks) {
+        for (const { resource, needed, limit, used } of asks) {
           // Negative when the quota has been lowered below what is in use.
-          const available = limit - consumed[resource];
+          const available = limit - (used?.(consumed, quota) ?? consumed[resource]);
           if (needed > available) refuse?.({ resource, needed, available, curable: false });
           room = Math.min(room, timesInto(needed, available));
         }
@@ -59,6 +65,10 @@ function quotaFilter(
   };
 }
 
+function isUnified({ dedicatedCpus }: Quota): boolean {
+  return dedicatedCpus !== undefined;
+}
+
 export const quota = quotaFilter(
   {
     id: 'quota',
@@ -66,12 +76,22 @@ export const quota = quotaFilter(
     summary: 'A start stays within the quota of its project.',
   },
   [
-    { resource: 'vms', what: 'VMs', needed: () => 1, limit: ({ vms }) => vms },
+    { resource: 'vms', what: 'VMs', needed: () => 1, limit: ({ vms }) => vms, isClouds: true },
     {
       resource: 'vcpus',
       what: 'vCPUs',
-      needed: (vm) => vm.flavor.vcpus,
+      needed: (vm, _state, quota) =>
+        vm.flavor.vcpus - (isUnified(quota) ? requirementsOf(vm).pinnedVcpus.length : 0),
+      used: ({ vcpus, pinnedVcpus }, quota) => vcpus - (isUnified(quota) ? pinnedVcpus : 0),
       limit: ({ vcpus }) => vcpus,
+      isClouds: true,
+    },
+    {
+      resource: 'dedicatedCpus',
+      what: 'dedicated CPUs',
+      needed: (vm) => requirementsOf(vm).dedicatedCpus,
+      limit: ({ dedicatedCpus }) => dedicatedCpus ?? null,
+      isClouds: true,
     },
     {
       resource: 'memoryMiB',
@@ -79,6 +99,7 @@ export const quota = quotaFilter(
       needed: (vm) => vm.flavor.memoryMiB,
       limit: ({ memoryMiB }) => memoryMiB,
       format: formatMiB,
+      isClouds: true,
     },
     {
       resource: 'publicIps',

@@ -61,9 +61,9 @@ export const affinity: Filter = {
 
   prepare({ group, sourceHost }, state) {
     if (group?.policy !== 'affinity') return null;
-    // The VM's own presence on its source ties it to nothing.
+    // Nova counts the VM's own host among the group's (`nova/scheduler/utils.py`, `_get_group_details`).
     const hosts = [...state.membersOf(group.name)]
-      .filter(([host, members]) => host !== sourceHost || members > 1)
+      .filter(([host, members]) => host !== sourceHost || members > 1 || state.platform.runsNova)
       .map(([host]) => host);
     if (hosts.length === 0) return null;
     return (host, refuse) => {
@@ -78,7 +78,7 @@ export const affinity: Filter = {
     };
   },
 
-  describe: ({ resource, needed }) => `The other members of ${resource} are on ${needed}.`,
+  describe: ({ resource, needed }) => `The affinity group ${resource} is on ${needed}.`,
 };
 
 /**

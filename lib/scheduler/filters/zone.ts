@@ -1,13 +1,11 @@
 import type { Vm } from '@/lib/model/vm';
-import { DEFAULT_ZONE, ZONE_METADATA_KEY } from '@/lib/model/zone';
+import { ZONE_METADATA_KEY } from '@/lib/model/zone';
 import { aggregateFilter, setAsideFor } from '../rule-builders';
 import type { AggregateProfile } from '../state/aggregate-profile';
 import type { ClusterState } from '../state/cluster-state';
 
-const DEFAULT_ZONES: ReadonlySet<string> = new Set([DEFAULT_ZONE]);
-
 export function zonesOf(profile: AggregateProfile): ReadonlySet<string> {
-  return profile.values.get(ZONE_METADATA_KEY) ?? DEFAULT_ZONES;
+  return profile.values.get(ZONE_METADATA_KEY) ?? new Set([profile.zone]);
 }
 
 export const zone = aggregateFilter({

@@ -1,7 +1,11 @@
 import type { ClusterSettings } from '@/lib/model/cluster';
 import { itemAt } from '@/lib/model/collections';
+import type { HeldDevices, PciRequest } from '@/lib/model/devices';
 import type { Shape } from '@/lib/model/shape';
-import type { CellPlacement } from '@/lib/model/vm';
+import type { CellPlacement, Placement } from '@/lib/model/vm';
+import { type FreeDevices, takePci } from '../devices/pci';
+import { takeFromProviders } from '../devices/providers';
+import type { Request } from '../request';
 import type { CellState } from '../state/cell-state';
 import type { HostState } from '../state/host-state';
 import {
@@ -13,39 +17,71 @@ import {
   choosePins,
   poolRoom,
 } from './cell-room';
-import { firstSeating } from './matching';
+import { firstSeating, firstSeatingThat } from './matching';
 
 /**
- * The cells, pins and pages that Nova would give a guest on a host, or null if it does not fit.
- * `cellIds` names the host cell of each guest cell, where the cloud lets us choose.
+ * The cells, pins, pages and devices that Nova would give a guest on a host, or null if it does not
+ * fit. `cellIds` names the host cell of each guest cell, where the cloud lets us choose.
  */
-export function fitCells(
+export function fitOn(
   host: HostState,
-  shape: Shape,
+  request: Pick<Request, 'shape' | 'pci'>,
   settings: ClusterSettings,
   cellIds?: readonly number[],
-): CellPlacement[] | null {
+): Placement | null {
+  const { shape, pci } = request;
+  const { devices } = host;
   const demands = cellDemands(shape, settings);
-  const ordered = orderCells(host, shape, settings);
+  const ordered = orderCells(host, shape, settings, pci.requests.length > 0);
   const options = demands.map((demand, index) =>
     ordered
       .filter((cell) => !cellIds || cell.id === cellIds[index])
       .filter((cell) => cellRoom(cell, demand, host.spec) > 0),
   );
-  const seating = firstSeating(options);
-  return seating?.map((cell, index) => settle(cell, itemAt(demands, index))) ?? null;
+  const needsPci = devices && host.spec.pciPools && pci.requests.length > 0;
+  const pciNear = (cells: CellState[]) =>
+    needsPci ? takePciNear(host, devices.account.free, pci.requests, cells) : {};
+  const seating = needsPci ? firstSeatingThat(options, pciNear) : firstSeating(options);
+  if (!seating) return null;
+
+  const cells = seating.map((cell, index) => settle(cell, itemAt(demands, index)));
+  if (!devices) return { host: host.name, cells };
+  const held = { ...pciNear(seating), ...takeFromProviders(devices, devices.account.free, shape) };
+  return { host: host.name, cells, ...(Object.keys(held).length > 0 && { devices: held }) };
 }
 
-/** The order in which Nova tries a host's cells. Ties keep the listed order. */
-export function orderCells(host: HostState, shape: Shape, settings: ClusterSettings): CellState[] {
-  if (host.cells.length <= shape.cells.length) return host.cells;
+/** The PCI devices of a guest that sits on these cells. */
+export function takePciNear(
+  { spec }: HostState,
+  free: FreeDevices,
+  requests: readonly PciRequest[],
+  cells: CellState[],
+): HeldDevices | null {
+  const seating = { cells: spec.cells, cellIds: cells.map(({ id }) => id) };
+  return takePci(spec.pciPools ?? [], free, requests, seating);
+}
+
+/**
+ * The order in which the compute host's claim tries its cells. Ties keep the listed order. Free PCI
+ * devices count first for a guest that wants some. Only Nova's scheduler steers other guests away
+ * from them, and the claim overrules its choice.
+ */
+export function orderCells(
+  { cells, devices }: HostState,
+  shape: Shape,
+  settings: ClusterSettings,
+  wantsPci = false,
+): CellState[] {
+  if (cells.length <= shape.cells.length) return cells;
   const freeCpus = (cell: CellState) =>
     shape.cpuPolicy === 'shared' ? -cell.sharedVcpusUsed : cell.freeDedicated;
   const freeMemory = (cell: CellState) => cell.memoryMiB - cell.memoryUsedMiB;
   const direction = settings.cellOrder === 'pack' ? 1 : -1;
-  return host.cells.toSorted(
+  const ordered = cells.toSorted(
     (a, b) => direction * (freeCpus(a) - freeCpus(b) || freeMemory(a) - freeMemory(b)),
   );
+  if (!devices || !wantsPci) return ordered;
+  return ordered.sort((a, b) => devices.freePciOn(b.id) - devices.freePciOn(a.id));
 }
 
 function settle(cell: CellState, { guest, shape, dedicatedCpus }: CellDemand): CellPlacement {

@@ -45,3 +45,32 @@ export function firstSeating<Cell>(options: Options<Cell>): Cell[] | null {
   }
   return chosen;
 }
+
+/**
+ * As `firstSeating`, among the seatings that `accepts`, which must not care who sits where. Each set
+ * of cells is therefore tried once, however many ways lead to it.
+ */
+export function firstSeatingThat<Cell extends { id: number }>(
+  options: Options<Cell>,
+  accepts: (seating: Cell[]) => unknown,
+): Cell[] | null {
+  const tried = new Set<string>();
+
+  function extend(chosen: Cell[]): Cell[] | null {
+    const key = chosen
+      .map(({ id }) => id)
+      .sort()
+      .join();
+    if (tried.has(key)) return null;
+    tried.add(key);
+    const cells = options[chosen.length];
+    if (!cells) return accepts(chosen) ? chosen : null;
+    for (const cell of cells) {
+      const seating = chosen.includes(cell) ? null : extend([...chosen, cell]);
+      if (seating) return seating;
+    }
+    return null;
+  }
+
+  return extend([]);
+}

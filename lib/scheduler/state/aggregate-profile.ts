@@ -1,6 +1,6 @@
 import type { Aggregate } from '@/lib/model/cluster';
 import { cached, ownValue } from '@/lib/model/collections';
-import { zoneAmong } from '@/lib/model/zone';
+import { DEFAULT_ZONE, zoneAmong } from '@/lib/model/zone';
 
 export interface AggregateNumber {
   value: number;
@@ -16,8 +16,11 @@ export class AggregateProfile {
   readonly values = new Map<string, Set<string>>();
   readonly zone: string;
 
-  constructor(readonly aggregates: readonly Aggregate[]) {
-    this.zone = zoneAmong(aggregates);
+  constructor(
+    readonly aggregates: readonly Aggregate[],
+    defaultZone: string,
+  ) {
+    this.zone = zoneAmong(aggregates, defaultZone);
     for (const { metadata } of aggregates) {
       for (const [key, text] of Object.entries(metadata)) {
         const values = this.values.get(key) ?? new Set();
@@ -42,7 +45,10 @@ export class AggregateProfile {
 }
 
 /** Gives each host name its profile. */
-export function profileLookup(aggregates: Aggregate[]): (host: string) => AggregateProfile {
+export function profileLookup(
+  aggregates: Aggregate[],
+  defaultZone = DEFAULT_ZONE,
+): (host: string) => AggregateProfile {
   const memberships = new Map<string, Aggregate[]>();
   for (const aggregate of aggregates) {
     for (const host of aggregate.hosts) {
@@ -53,7 +59,7 @@ export function profileLookup(aggregates: Aggregate[]): (host: string) => Aggreg
   return (host) => {
     const memberOf = memberships.get(host) ?? [];
     const key = memberOf.map((aggregate) => aggregate.name).join('\n');
-    return cached(profiles, key, () => new AggregateProfile(memberOf));
+    return cached(profiles, key, () => new AggregateProfile(memberOf, defaultZone));
   };
 }
 

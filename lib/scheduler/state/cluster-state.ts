@@ -3,10 +3,12 @@ import { addCount, byName } from '@/lib/model/collections';
 import { notFound } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { type PlatformFacts, platformOf } from '@/lib/model/platforms';
+import { requirementsOf } from '@/lib/model/requirements';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { vmStatus } from '@/lib/model/vm-status';
 import { withCatalogRules } from '../catalog-rules';
+import { pciDemandOf } from '../devices/pci';
 import { milliUnitsPerVcpu } from '../entitlement';
 import { DEFAULT_POLICY } from '../presets';
 import { profileLookup } from './aggregate-profile';
@@ -18,6 +20,10 @@ import { HostState } from './host-state';
 export interface Consumption {
   vms: number;
   vcpus: number;
+  /** Those of `vcpus` that are pinned. */
+  pinnedVcpus: number;
+  /** Those, and isolated emulator threads. */
+  dedicatedCpus: number;
   memoryMiB: number;
   milliUnits: number;
   publicIps: number;
@@ -26,7 +32,27 @@ export interface Consumption {
 const NO_HOSTS: ReadonlyMap<string, number> = new Map();
 
 function noConsumption(): Consumption {
-  return { vms: 0, vcpus: 0, memoryMiB: 0, milliUnits: 0, publicIps: 0 };
+  return {
+    vms: 0,
+    vcpus: 0,
+    pinnedVcpus: 0,
+    dedicatedCpus: 0,
+    memoryMiB: 0,
+    milliUnits: 0,
+    publicIps: 0,
+  };
+}
+
+function featuresOf(hosts: HostState[]) {
+  const firstVersion = hosts[0]?.spec.hypervisorVersion;
+  return {
+    dedicatedSet: hosts.some((host) => host.total.dedicatedCpus > 0),
+    pinsOnShared: hosts.some((host) => host.pinsOnShared),
+    devices: hosts.some((host) => host.devices),
+    holds: hosts.some(({ spec }) => spec.holds?.length),
+    failedBuilds: hosts.some(({ spec }) => spec.failedBuilds),
+    hypervisorVersions: hosts.some(({ spec }) => spec.hypervisorVersion !== firstVersion),
+  };
 }
 
 /**
@@ -37,6 +63,8 @@ export class ClusterState {
   readonly settings: ClusterSettings;
   readonly platform: PlatformFacts;
   readonly policy: Policy;
+  /** Nobody has stated the scheduler's settings, or chosen a policy. */
+  readonly isPolicyAssumed: boolean;
   /** In the snapshot's order, which breaks ties between hosts. */
   readonly hosts: HostState[];
   readonly flavors: ReadonlyMap<string, Flavor>;
@@ -45,6 +73,10 @@ export class ClusterState {
   readonly catalog: Omit<Snapshot, 'vms' | 'usage'>;
   /** Whether the layout and pins of every host are known. */
   readonly isFullyKnown: boolean;
+  /** Whether Nova falls back to hosts that have no dedicated set for a pinned guest. */
+  readonly mayPinOnShared: boolean;
+  /** Whether any host has these, which lets a rule stand down. */
+  readonly has: ReturnType<typeof featuresOf>;
   readonly consumed = noConsumption();
   /** Replaced by each change that is no trial, so that what was worked out can be kept until then. */
   stamp: object = {};
@@ -70,8 +102,10 @@ export class ClusterState {
     this.settings = catalog.cluster.settings;
     this.platform = platformOf(catalog.cluster);
     this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
-    const profileOf = profileLookup(catalog.aggregates);
-    const layoutsOf = layoutLookup();
+    this.isPolicyAssumed = this.settings.policyAssumed || catalog.cluster.policy === null;
+    const profileOf = profileLookup(catalog.aggregates, this.settings.defaultZone);
+    this.mayPinOnShared = this.platform.runsNova && !this.settings.pinsOnlyOnDedicated;
+    const layoutsOf = layoutLookup(this.mayPinOnShared);
     this.hosts = catalog.hosts.map((spec) => {
       const was = earlier?.findHost(spec.name);
       if (was?.spec === spec) return was.copy(profileOf(spec.name));
@@ -82,6 +116,7 @@ export class ClusterState {
     this.isFullyKnown = catalog.hosts.every(
       (host) => host.known === 'all' && !host.assumed?.length,
     );
+    this.has = featuresOf(this.hosts);
     this.hostsByName = byName(this.hosts);
     this.aggregateKeys = new Set(
       catalog.aggregates.flatMap(({ metadata }) => Object.keys(metadata)),
@@ -143,6 +178,11 @@ export class ClusterState {
   /** Where a VM is, or for one that is still starting, where it is going. Null if it takes no room. */
   roomOf(vm: Vm): Placement | null {
     return this.heldPlacement(vm) ?? vm.claim;
+  }
+
+  /** Nova charges a project for a server that is shelved, or that found no host, until it is deleted. */
+  keepsQuota({ cloudId }: Vm): boolean {
+    return cloudId !== undefined && this.platform.runsNova;
   }
 
   statusOf(vm: Vm): string {
@@ -244,7 +284,8 @@ export class ClusterState {
 
   private account(vm: Vm, sign: 1 | -1): void {
     const placement = this.heldPlacement(vm);
-    if (!placement && !vm.claim) return;
+    const holdsRoom = placement !== null || vm.claim !== null;
+    if (!holdsRoom && !this.keepsQuota(vm)) return;
     const milliUnits = milliUnitsPerVcpu(vm.flavor, this.settings);
     if (placement) this.accountOnHost(vm, placement, milliUnits, sign);
     if (vm.claim && vm.claim.host !== placement?.host) {
@@ -253,10 +294,14 @@ export class ClusterState {
 
     const byProject = this.consumedByProject.get(vm.project) ?? noConsumption();
     this.consumedByProject.set(vm.project, byProject);
-    for (const consumed of [this.consumed, byProject]) {
+    const shape = requirementsOf(vm);
+    for (const consumed of holdsRoom ? [this.consumed, byProject] : [byProject]) {
       consumed.vms += sign;
       consumed.vcpus += sign * vm.flavor.vcpus;
       consumed.memoryMiB += sign * vm.flavor.memoryMiB;
+      consumed.pinnedVcpus += sign * shape.pinnedVcpus.length;
+      consumed.dedicatedCpus += sign * shape.dedicatedCpus;
+      if (!holdsRoom) continue;
       consumed.milliUnits += sign * vm.flavor.vcpus * milliUnits;
       if (vm.publicIp) consumed.publicIps += sign;
     }
@@ -266,8 +311,16 @@ export class ClusterState {
     const host = this.host(placement.host);
     if (this.openTrials === 0) host.stamp = {};
     if (sign < 0) host.release(vm.id);
-    else
-      host.hold({ vm, placement, isClaim: placement === vm.claim, milliUnitsPerVcpu: milliUnits });
+    else {
+      host.hold({
+        vm,
+        placement,
+        isClaim: placement === vm.claim,
+        milliUnitsPerVcpu: milliUnits,
+        overheadMiB: this.platform.overheadMiB?.(vm.flavor) ?? 0,
+        pci: pciDemandOf(requirementsOf(vm), this.settings),
+      });
+    }
 
     if (vm.group === null) return;
     const members = this.membersByGroup.get(vm.group) ?? new Map<string, number>();

@@ -4,9 +4,11 @@ import { type Host, memoryMiBOf, traitsOf } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Claim, Vm } from '@/lib/model/vm';
+import type { PciDemand } from '../devices/pci';
 import type { AggregateProfile } from './aggregate-profile';
 import { CellState } from './cell-state';
 import type { CellLayout } from './cpu-layout';
+import { HostDevices } from './host-devices';
 
 /** Amounts as Placement counts them. Dedicated and shared CPUs are never added together. */
 export interface HostAmounts {
@@ -26,6 +28,8 @@ export interface HostUse extends HostAmounts {
   ioOps: number;
   /** vCPUs on their way here, which no usage sample shows yet. */
   incomingVcpus: number;
+  /** What the platform counts for the VMs besides their memory. */
+  overheadMiB: number;
   /** Entitlement of shared vCPUs, in thousandths of a unit so that sums are exact. */
   milliUnits: number;
   resources: Map<string, number>;
@@ -47,6 +51,8 @@ export interface Holding {
   placement: Claim;
   isClaim: boolean;
   milliUnitsPerVcpu: number;
+  overheadMiB: number;
+  pci: PciDemand;
 }
 
 export function allocatable(total: number, reserved: number, ratio: number): number {
@@ -59,6 +65,9 @@ export class HostState {
   /** Without it, use is counted for the host as a whole. */
   readonly hasKnownLayout: boolean;
   readonly traits: ReadonlySet<string>;
+  /** It has no dedicated set, and Nova pins guests on its shared CPUs. */
+  readonly pinsOnShared: boolean;
+  readonly devices: HostDevices | null;
   /** What the host really has. No single VM may exceed it, whatever the ratio. */
   readonly total: HostAmounts;
   /** (total − reserved) × ratio */
@@ -73,6 +82,7 @@ export class HostState {
     unmeasuredVms: 0,
     ioOps: 0,
     incomingVcpus: 0,
+    overheadMiB: 0,
     milliUnits: 0,
     resources: new Map(),
     flavors: new Map(),
@@ -91,7 +101,11 @@ export class HostState {
     readonly profile: AggregateProfile,
     private readonly layouts: CellLayout[],
   ) {
-    const dedicatedCpus = sum(layouts, (layout) => layout.dedicatedCpus.size);
+    this.pinsOnShared = layouts.some((layout) => layout.pinsOnShared);
+    this.devices = HostDevices.of(spec);
+    const dedicatedCpus = this.pinsOnShared
+      ? 0
+      : sum(layouts, (layout) => layout.dedicatedCpus.size);
     const sharedCpus = sum(layouts, (layout) => layout.sharedCpus.length);
     this.name = spec.name;
     this.hasKnownLayout = hasKnownLayout(spec);
@@ -126,6 +140,7 @@ export class HostState {
     });
     for (const [id, holding] of this.holdings) copy.holdings.set(id, holding);
     for (const [index, cell] of copy.cells.entries()) cell.copyUseOf(itemAt(this.cells, index));
+    if (this.devices) copy.devices?.copyUseOf(this.devices);
     return copy;
   }
 
@@ -141,12 +156,19 @@ export class HostState {
     this.account(holding, -1);
   }
 
-  private account({ vm, placement, isClaim, milliUnitsPerVcpu }: Holding, sign: 1 | -1): void {
+  private account(holding: Holding, sign: 1 | -1): void {
+    const { vm, placement, isClaim, milliUnitsPerVcpu, pci } = holding;
     const sized = placement.flavor ? { flavor: placement.flavor } : vm;
     const shape = requirementsOf(sized);
     const { used } = this;
-    used.dedicatedCpus += sign * shape.dedicatedCpus;
-    used.sharedVcpus += sign * shape.sharedVcpus;
+    // Placement counts a guest as VCPU that was pinned without a dedicated set.
+    if (shape.mayPinOnShared && this.total.dedicatedCpus === 0 && this.spec.known !== 'name') {
+      used.sharedVcpus += sign * shape.pinnedVcpus.length;
+    } else {
+      used.dedicatedCpus += sign * shape.dedicatedCpus;
+      used.sharedVcpus += sign * shape.sharedVcpus;
+    }
+    used.overheadMiB += sign * holding.overheadMiB;
     used.memoryMiB += sign * shape.memoryMiB;
     used.diskGiB += sign * shape.diskGiB;
     used.vcpus += sign * sized.flavor.vcpus;
@@ -157,6 +179,8 @@ export class HostState {
     if (isClaim && !vm.placement) used.ioOps += sign;
     addCount(used.flavors, vm.flavor.name, sign);
     for (const [name, amount] of shape.resources) addCount(used.resources, name, sign * amount);
+    if (sign > 0) this.devices?.hold(vm.id, { shape, pci, placement });
+    else this.devices?.release(vm.id);
 
     if (!this.hasKnownLayout) return;
     placement.cells.forEach((placed, index) => {

@@ -1,7 +1,17 @@
 import type { Weigher } from '../rule';
 import { preferredHosts, softAffinity, softAntiAffinity } from './affinity';
 import { evenLoad, powerSavingLoad } from './cpu-load';
-import { allocatableMemory, cpu, disk, ioOps, numInstances, ram } from './resources';
+import {
+  allocatableMemory,
+  buildFailures,
+  cpu,
+  disk,
+  fewestDevices,
+  ioOps,
+  newestHypervisor,
+  numInstances,
+  ram,
+} from './resources';
 
 export const WEIGHERS: readonly Weigher[] = [
   ram,
@@ -11,6 +21,9 @@ export const WEIGHERS: readonly Weigher[] = [
   softAffinity,
   softAntiAffinity,
   numInstances,
+  newestHypervisor,
+  fewestDevices,
+  buildFailures,
   preferredHosts,
   allocatableMemory,
   evenLoad,

@@ -1,3 +1,4 @@
+import { freeIn } from '../devices/pci';
 import type { Weigher } from '../rule';
 
 /* Nova's own weighers, with its quirks, so that the same host wins. */
@@ -52,4 +53,40 @@ export const allocatableMemory: Weigher = {
   summary: 'Positive prefers the most memory left under the ratio, and negative the least.',
   scaling: 'from-zero',
   prepare: () => (host) => host.capacity.memoryMiB - host.used.memoryMiB,
+};
+
+export const newestHypervisor: Weigher = {
+  id: 'hypervisor-version',
+  label: 'Hypervisor version',
+  summary: 'Positive prefers the hosts with the newest hypervisor.',
+  scaling: 'min-max',
+  prepare: (_request, { has }) =>
+    has.hypervisorVersions ? (host) => host.spec.hypervisorVersion ?? NaN : null,
+};
+
+/** `nova/scheduler/weights/pci.py` */
+const MOST_DEVICES = 8192;
+
+export const fewestDevices: Weigher = {
+  id: 'pci',
+  label: 'Free PCI devices',
+  summary:
+    'Positive prefers the hosts with the fewest free PCI devices, which keeps the others free.',
+  scaling: 'min-max',
+  prepare(_request, { has }) {
+    if (!has.devices) return null;
+    return ({ devices }) => {
+      const free = devices ? freeIn(devices.pciPools, devices.account.free) : 0;
+      return MOST_DEVICES - Math.min(free, MOST_DEVICES - 1);
+    };
+  },
+};
+
+export const buildFailures: Weigher = {
+  id: 'build-failures',
+  label: 'Failed builds',
+  summary:
+    "Negative avoids hosts on which builds have just failed. Only Nova's database tells of those.",
+  scaling: 'min-max',
+  prepare: (_request, { has }) => (has.failedBuilds ? (host) => host.spec.failedBuilds ?? 0 : null),
 };

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { formatDeadline, timeSchema } from './dates';
+import { labelSchema, nameSchema } from './fields';
+import { vmFlavorSchema } from './flavor';
+import { type Vm, vmOptionsSchema } from './vm';
+
+/** A VM that someone else is going to create, and that room is made for. */
+export const expectedVmSchema = vmOptionsSchema
+  .pick({ priority: true, group: true, zone: true, imageProperties: true, pciRequests: true })
+  .extend({
+    flavor: vmFlavorSchema,
+    /** Null for whoever comes first. */
+    project: nameSchema.nullable().default(null),
+    /** The server that found no host, and that this one is the retry of. */
+    failed: z.strictObject({ id: labelSchema, name: labelSchema }).optional(),
+  });
+export type ExpectedVm = z.output<typeof expectedVmSchema>;
+
+export const DEFAULT_HOLD_MINUTES = 60;
+export const LONGEST_HOLD_MINUTES = 7 * 24 * 60;
+export const holdMinutesSchema = z.int().min(1).max(LONGEST_HOLD_MINUTES);
+
+/** Room on a host that Headroom's own placements leave alone. The cloud knows nothing of it. */
+export const roomHoldSchema = z.strictObject({
+  id: labelSchema,
+  expected: expectedVmSchema,
+  requestedBy: labelSchema,
+  until: timeSchema,
+});
+export type RoomHold = z.output<typeof roomHoldSchema>;
+
+/** Whether a VM that is starting is the one that was expected. */
+export function isExpected(
+  { flavor, project }: ExpectedVm,
+  vm: Pick<Vm, 'flavor' | 'project'>,
+): boolean {
+  return vm.flavor.name === flavor.name && (project === null || vm.project === project);
+}
+
+export function describeExpected({ flavor, project, failed }: ExpectedVm): string {
+  if (failed) return `a retry of ${failed.name} (${flavor.name})`;
+  return project === null ? `one ${flavor.name}` : `one ${flavor.name} of ${project}`;
+}
+
+/** What to tell the user whose request it is. The cloud holds nothing, so it promises no more than is so. */
+export function messageToUser({ expected: { flavor, project, failed }, until }: RoomHold): string {
+  const where = project === null ? '' : ` in project ${project}`;
+  const step = failed
+    ? `delete the failed server ${failed.name} and create it again`
+    : 'create the server';
+  return `There is now room for one ${flavor.name}${where}. Please ${step} before ${formatDeadline(new Date(until))}, the sooner the better.`;
+}
