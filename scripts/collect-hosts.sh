@@ -37,6 +37,10 @@ OPTIONS='
   soft_affinity_weight_multiplier soft_anti_affinity_weight_multiplier
   max_instances_per_host max_io_ops_per_host host_subset_size limit_tenants_to_placement_aggregate
   placement_aggregate_required_for_tenants enable_isolated_aggregate_filtering
+  query_placement_for_image_type_support image_metadata_prefilter
+  query_placement_for_routed_network_aggregates disable_fallback_pcpu_query
+  hypervisor_version_weight_multiplier pci_weight_multiplier build_failure_weight_multiplier
+  skip_hypervisor_version_check_on_lm cpu_mode cpu_model cpu_models alias
 '
 
 # The three functions below print a script for the host to run.
@@ -56,6 +60,7 @@ echo '[compute]'
 awk -v options=' $(printf '%s' "$OPTIONS" | tr '\n' ' ') ' '
   { sub(/[#;\r].*/, "") }
   /^\[/ { print; kept = 0; next }
+  kept && key == "alias" && /^[ \t]/ { print; next }
   /^[ \t]+[A-Za-z0-9_.,^ -]+\$/ { if (kept) print; next }
   { key = \$0; sub(/[ \t]*[=:].*/, "", key) }
   /./ { kept = key ~ /^[a-z_]+\$/ && index(options, " " key " "); if (kept) print }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, expect, it } from 'vitest';
 import { capabilities, TWO_CELLS } from '@/test/host-files';
-import { OPTIONS, RESERVED_PAGES } from './nova-conf/options';
+import { OPTIONS, PCI_ALIAS, RESERVED_PAGES } from './nova-conf/options';
 import { readFiles } from './read-files';
 import { routeFiles } from './route-files';
 
@@ -86,8 +86,8 @@ it('collects files that find their hosts, with no secret, and names a host that 
 
 it('keeps exactly the options that are read', () => {
   const [, kept] = /^OPTIONS='([^']*)'/m.exec(readFileSync(SCRIPT, 'utf8'));
-  const read = [...Object.values(OPTIONS), RESERVED_PAGES].flatMap(({ names, oldName }) => [
-    ...new Set([...names, oldName ?? names[0]]),
-  ]);
+  const read = [...Object.values(OPTIONS), RESERVED_PAGES, PCI_ALIAS].flatMap(
+    ({ names, oldName }) => [...new Set([...names, oldName ?? names[0]])],
+  );
   expect(kept.trim().split(/\s+/).sort()).toEqual(read.sort());
 });

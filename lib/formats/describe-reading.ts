@@ -10,6 +10,8 @@ import {
   optionName,
   SCHEDULER_KEYS,
 } from './nova-conf/options';
+import { ROWS_FORMAT } from './nova-database/query';
+import type { NovaRows } from './nova-database/rows';
 import type { Reading } from './reading';
 import { SNAPSHOT_FORMAT } from './snapshot/schema';
 import type { Table, TableKind } from './table/kinds';
@@ -26,9 +28,20 @@ export function describeReading(reading: Reading): object {
       return describeNovaConf(reading.conf);
     case 'domain':
       return { format: 'virsh-dumpxml', ...reading.domain };
+    case 'nova-rows':
+      return { format: ROWS_FORMAT, ...countRows(reading.rows) };
     case 'tables':
       return { format: 'tables', tables: reading.tables.map(describeTable) };
   }
+}
+
+function countRows({ host, server, device, request }: NovaRows) {
+  return {
+    hostCount: host.length,
+    serverCount: server.length,
+    heldDeviceCount: device.length,
+    requestCount: request.length,
+  };
 }
 
 function describeSnapshot(snapshot: Snapshot) {
@@ -45,7 +58,7 @@ function describeSnapshot(snapshot: Snapshot) {
   };
 }
 
-function describeTopology({ format, cells, withoutCell, offlineCpus }: Topology) {
+function describeTopology({ format, cells, withoutCell, offlineCpus, sets }: Topology) {
   const groups = [...cells, withoutCell];
   const knowsCores = groups.every((group) => group.cores !== null);
   const coreSizes = groups.flatMap((group) => group.cores ?? []).map((core) => core.length);
@@ -57,6 +70,7 @@ function describeTopology({ format, cells, withoutCell, offlineCpus }: Topology)
     threadsPerCore: knowsCores ? Math.max(...new Set(coreSizes)) : null,
     ...(offlineCpus.length > 0 && { offlineCpus: formatCpuSet(offlineCpus) }),
     ...(withoutCell.cpus.length > 0 && { cpusWithoutCell: formatCpuSet(withoutCell.cpus) }),
+    ...(sets && { dedicated: sets.dedicatedSet || null, shared: sets.sharedSet || null }),
     cells: cells.map(({ id, cpus, memoryKiB, pages, cores }) => ({
       id,
       cpus: formatCpuSet(cpus),
@@ -107,7 +121,11 @@ export function summariseReading(reading: Reading): string[] {
     case 'snapshot':
       return summariseSnapshot(reading.snapshot);
     case 'topology':
-      return summariseTopology(reading.topology);
+      return [...summariseTopology(reading.topology), ...summariseSets(reading.topology)];
+    case 'nova-rows':
+      return [
+        `Rows of Nova's database: ${count(reading.rows.host.length, 'host')} and ${count(reading.rows.server.length, 'server')}.`,
+      ];
     case 'nova-conf':
       return summariseNovaConf(reading.conf);
     case 'domain':
@@ -212,5 +230,12 @@ function summariseTable(table: Table): string[] {
     total,
     `${count(add('vcpusUsed'), 'vCPU')} used, pinned or not, and ${count(add('cpus'), cpus)}`,
     `${formatMiB(add('memoryUsedMiB'))} of ${formatMiB(add('memoryMiB'))} used or reserved`,
+  ];
+}
+
+function summariseSets({ sets }: Topology): string[] {
+  if (!sets) return [];
+  return [
+    `Dedicated CPUs: ${sets.dedicatedSet || 'none'}. Shared CPUs: ${sets.sharedSet || 'none'}.`,
   ];
 }

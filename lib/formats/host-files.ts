@@ -27,6 +27,7 @@ import { withPoweredDownCpus } from './host/powered-down';
 import { checkMeasuredTotals, checkTotals, firstLayout } from './host/reported-totals';
 import { within } from './problems';
 import { ofKind, type Reading } from './reading';
+import type { Topology } from './topology/topology';
 
 export interface HostFilesInput {
   name: string;
@@ -51,7 +52,10 @@ export function applyHostFiles(input: HostFilesInput): { host: Host; notes: stri
   const notes: string[] = [];
   const confs = ofKind(readings, 'nova-conf');
   const conf = mergeConfs(confs, notes);
-  let settings = settingsOf(conf.options, notes);
+  const topologies = ofKind(readings, 'topology').map(({ topology }) => topology);
+  const recorded = topologies.find(({ sets }) => sets);
+  if (conf.reservedPages.length === 0) conf.reservedPages = recorded?.reservedPages ?? [];
+  let settings: Settings = { ...recorded?.sets, ...settingsOf(conf.options, notes) };
   if (existing && input.isReported) settings = withReportedSettings(settings, existing, notes);
 
   const layout = layoutOf(input, conf, settings, notes);
@@ -64,7 +68,14 @@ export function applyHostFiles(input: HostFilesInput): { host: Host; notes: stri
   // A host of unknown size has nothing yet to take a reserve from.
   const isSized = layout.known !== 'name' || memoryMiBOf(layout) > 0;
   const host = checkHost(
-    { ...existing, ...(isSized && settings), ...layout, name, cells },
+    {
+      ...existing,
+      ...(isSized && settings),
+      ...layout,
+      ...cpuOf(existing, topologies),
+      name,
+      cells,
+    },
     conf,
     readings,
   );
@@ -72,11 +83,20 @@ export function applyHostFiles(input: HostFilesInput): { host: Host; notes: stri
     const check = input.isReported ? checkTotals : checkMeasuredTotals;
     within(`${filesOf(readings)}, for ${name}`, () => check(host, existing));
   }
-  if (hasKnownLayout(host) && host.dedicatedSet === '' && host.sharedSet === '') {
-    notes.push('No CPU set is given, so every CPU is shared and none is dedicated.');
-  }
+  const hasNoSets = hasKnownLayout(host) && host.dedicatedSet === '' && host.sharedSet === '';
+  if (hasNoSets) notes.push('No CPU set is given, so every CPU is shared and none is dedicated.');
+  const wasStated = existing && hasKnownLayout(existing) && !existing.assumed?.includes('cpu-sets');
+  const assumed = (host.assumed ?? []).filter((fact) => fact !== 'cpu-sets');
+  if (hasNoSets && confs.length === 0 && !wasStated) host.assumed = [...assumed, 'cpu-sets'];
+  else if (host.assumed) host.assumed = assumed;
   const measured = factsGiven(host, readings, settings);
   return { host: withMeasured(host, existing, measured), notes: [...new Set(notes)] };
+}
+
+/** Nova's word lists every flag, so a file that names the same model adds nothing to it. */
+function cpuOf(existing: Host | null, topologies: Topology[]): Pick<Host, 'cpu'> {
+  const cpu = topologies.find((topology) => topology.cpu)?.cpu;
+  return cpu && cpu.model !== existing?.cpu?.model ? { cpu } : {};
 }
 
 function factsGiven(host: Host, readings: Reading[], settings: Settings): HostFact[] {
@@ -131,7 +151,7 @@ function layoutOf(
   const { existing, readings } = input;
   const stated = statedCells(input, conf, settings, notes);
   if (existing && !hasKnownLayout(existing)) {
-    const hasConf = ofKind(readings, 'nova-conf').length > 0;
+    const hasConf = ofKind(readings, 'nova-conf').length > 0 || 'sharedSet' in settings;
     const files = {
       cells: stated?.cells ?? null,
       sets: hasConf ? { dedicatedSet: '', sharedSet: '', ...settings } : null,

@@ -24,8 +24,9 @@ export function writeNovaConf(host: Host): string {
       ),
   );
   const options: NovaOptions = {
-    dedicatedSet: host.dedicatedSet,
-    sharedSet: host.sharedSet,
+    ...(host.isPinSet
+      ? { vcpuPinSet: host.sharedSet }
+      : { dedicatedSet: host.dedicatedSet, sharedSet: host.sharedSet }),
     priorityMix: host.priorityMix,
     cpuRatio: host.cpuRatio,
     ramRatio: host.ramRatio,
@@ -35,7 +36,7 @@ export function writeNovaConf(host: Host): string {
     reservedDiskMiB: host.reservedDiskGiB * 1024,
     unitsPerCore: host.unitsPerCore,
   };
-  const hasSets = host.dedicatedSet !== '' || host.sharedSet !== '';
+  const hasSets = !host.isPinSet && (host.dedicatedSet !== '' || host.sharedSet !== '');
   const warning = hasSets && host.reservedCpus > 0 ? RESERVE_BESIDE_SETS : '';
   return warning + writeSections(options, reservedPages);
 }

@@ -1,9 +1,12 @@
 import { propertyOf } from '@/lib/model/collections';
-import { invalid } from '@/lib/model/errors';
+import { invalid, parseInput } from '@/lib/model/errors';
 import { count, formatMiB } from '@/lib/model/words';
 import { readDomain, withoutPasswords } from './domain/read';
 import { MAX_FILE_BYTES, MAX_HOST_FILE_BYTES } from './limits';
 import { isNovaConf, readNovaConf } from './nova-conf/read';
+import { topologyFromNova } from './nova-database/layout';
+import { hostTopologySchema, isNovaObject } from './nova-database/objects';
+import { isNovaRows, readNovaRows } from './nova-database/rows';
 import { foreignFile, within } from './problems';
 import type { Reading } from './reading';
 import { SNAPSHOT_FORMAT } from './snapshot/schema';
@@ -29,7 +32,7 @@ export { describeReading, summariseReading } from './describe-reading';
 export { MAX_FILE_BYTES, type Reading };
 
 const KINDS =
-  'Headroom reads its own snapshots, lists from the openstack client, tables of hosts, flavors, VMs or usage, nova.conf, and the output of virsh capabilities, virsh dumpxml, lscpu and numactl -H.';
+  'Headroom reads its own snapshots, lists from the openstack client, tables of hosts, flavors, VMs or usage, nova.conf, rows of Nova’s database, and the output of virsh capabilities, virsh dumpxml, lscpu and numactl -H.';
 
 /** Tells the kind of a file from its content, never from its name, and reads it. */
 export function readFile(name: string, bytes: Uint8Array): Reading {
@@ -38,6 +41,8 @@ export function readFile(name: string, bytes: Uint8Array): Reading {
     const { text: decoded, notes } = decodeText(bytes);
     const text = blankShellLines(decoded);
     if (text.trim() === '') throw invalid('The file is empty.');
+    if (isNovaRows(text))
+      return { kind: 'nova-rows', file: name, rows: readNovaRows(text.split('\n')) };
     if (/^\s*(\{|\[\s*[{\]])/.test(text)) return withNotes(readJson(name, text), notes);
     if (isBoxTable(text)) return withNotes(readGrids(name, gridsOfBoxes(text)), notes);
     const grid = gridOfCsv(text);
@@ -104,6 +109,8 @@ function readTopology(text: string): Topology | undefined {
 }
 
 function readJsonTopology(json: unknown): Topology | undefined {
+  if (isNovaObject(json, 'NUMATopology'))
+    return topologyFromNova(parseInput(hostTopologySchema, json));
   const [summary, rows] = [propertyOf(json, 'lscpu'), propertyOf(json, 'cpus')];
   if (Array.isArray(summary)) return readLscpuJson(summary);
   return Array.isArray(rows) ? readTopology(tableOfLscpuJson(rows)) : undefined;

@@ -1,6 +1,7 @@
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { DomainReport } from './domain/read';
 import type { NovaConf } from './nova-conf/options';
+import type { NovaRows } from './nova-database/rows';
 import type { Table } from './table/kinds';
 import type { Topology } from './topology/topology';
 
@@ -10,6 +11,7 @@ export type Reading =
   | { kind: 'topology'; file: string; topology: Topology }
   | { kind: 'nova-conf'; file: string; conf: NovaConf }
   | { kind: 'domain'; file: string; domain: DomainReport; xml: string }
+  | { kind: 'nova-rows'; file: string; rows: NovaRows }
   | { kind: 'tables'; file: string; tables: Table[] };
 
 export type ReadingOf<Kind extends Reading['kind']> = Extract<Reading, { kind: Kind }>;

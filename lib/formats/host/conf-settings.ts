@@ -1,5 +1,6 @@
 import { type Host, hostSchema } from '@/lib/model/host';
 import { listNames } from '@/lib/model/words';
+import { inLoadingOrder, isOverride } from '../nova-conf/loading-order';
 import { HOST_KEYS, type NovaOptions, type OptionKey, optionName } from '../nova-conf/options';
 import type { PageReserve } from '../nova-conf/values';
 import type { ReadingOf } from '../reading';
@@ -27,20 +28,22 @@ const FIELD_OPTIONS = {
 } as const satisfies Partial<Record<keyof Host, readonly OptionKey[]>>;
 
 type ConfField = keyof typeof FIELD_OPTIONS;
-export type Settings = Partial<Pick<Host, ConfField>>;
+export type Settings = Partial<Pick<Host, ConfField | 'isPinSet' | 'guestCpuModel'>>;
 
 const CONF_FIELDS = Object.keys(FIELD_OPTIONS) as ConfField[];
 
-/** A host's settings may be spread over the files of a nova.conf.d. */
+/** A host's settings may be spread over the files of a nova.conf.d, where the last by name wins. */
 export function mergeConfs(readings: ReadingOf<'nova-conf'>[], notes: string[]): MergedConf {
   const merged: MergedConf = { options: {}, reservedPages: [], places: {} };
   const reserves = new Map<string, { file: string; reserve: PageReserve }>();
-  for (const { file, conf } of readings) {
+  for (const { file, conf } of inLoadingOrder(readings)) {
     notes.push(...conf.notes.map((note) => `${file}: ${note}`));
     for (const key of HOST_KEYS.filter((candidate) => candidate in conf.options)) {
       const earlier = merged.places[key];
       if (earlier && merged.options[key] !== conf.options[key]) {
-        throw disagreement(`${earlier},`, `${file}, line ${conf.lines[key]},`, optionName(key));
+        const later = `${file}, line ${conf.lines[key]},`;
+        if (!isOverride(file)) throw disagreement(`${earlier},`, later, optionName(key));
+        notes.push(`${later} overrides ${optionName(key)} of ${earlier}.`);
       }
       merged.places[key] = `${file}, line ${conf.lines[key]}`;
     }
@@ -71,8 +74,15 @@ export function settingsOf(options: NovaOptions, notes: string[]): Settings {
     reservedMemoryMiB: options.reservedMemoryMiB,
     reservedDiskGiB: reservedDiskMiB && Math.ceil(reservedDiskMiB / 1024),
     unitsPerCore: options.unitsPerCore,
+    guestCpuModel: options.cpuMode === 'custom' ? options.cpuModels?.split(',')[0] : undefined,
   };
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const stated = Object.entries(settings).filter(([, value]) => value !== undefined);
+  // Undefined values, to take away what an earlier file said.
+  const cleared = {
+    ...('sharedSet' in settings && { isPinSet: undefined }),
+    ...(options.cpuMode && { guestCpuModel: undefined }),
+  };
+  return { ...cleared, ...Object.fromEntries(stated) };
 }
 
 /** The two sets divide one host between them, so a file that states either decides both. */
@@ -81,13 +91,13 @@ function cpuSetsOf(
   notes: string[],
 ): Settings {
   if (vcpuPinSet && !dedicatedSet) {
-    notes.push('The legacy vcpu_pin_set is read as the shared set, as Nova reports it.');
+    notes.push('The legacy vcpu_pin_set is read as the shared set, on which Nova also pins.');
     if (sharedSet) {
       notes.push(
         'cpu_shared_set is left out: beside vcpu_pin_set it serves only emulator threads.',
       );
     }
-    return { dedicatedSet: '', sharedSet: vcpuPinSet };
+    return { dedicatedSet: '', sharedSet: vcpuPinSet, isPinSet: true };
   }
   if (vcpuPinSet) notes.push('The legacy vcpu_pin_set is left out, as cpu_dedicated_set is set.');
   if (dedicatedSet === undefined && sharedSet === undefined) return {};

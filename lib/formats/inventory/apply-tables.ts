@@ -127,7 +127,7 @@ function withPresumedZones(
   zoneless: Set<string>,
 ): Vm[] {
   if (!platformOf(before.cluster).hasZones) return vms;
-  const zoneOf = zoneLookup(aggregates);
+  const zoneOf = zoneLookup(aggregates, before.cluster.settings.defaultZone);
   const known = new Set(
     before.vms.flatMap((vm) => (vm.placement && vm.presumedZone === undefined ? vm.id : [])),
   );

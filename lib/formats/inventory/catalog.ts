@@ -6,7 +6,7 @@ import {
   type Project,
   projectSchema,
 } from '@/lib/model/cluster';
-import { byName, groupBy } from '@/lib/model/collections';
+import { byName, groupBy, stated } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { shapeOf } from '@/lib/model/shape';
@@ -17,7 +17,7 @@ import { parseRow, within } from '../problems';
 import type { Row } from '../table/kinds';
 import { COMMANDS } from './commands';
 import type { HostFacts } from './host-facts';
-import { mergeRows, type Sources, stated } from './sources';
+import { mergeRows, type Sources } from './sources';
 
 /* Each function gives the existing items, with those of the tables added or updated. */
 

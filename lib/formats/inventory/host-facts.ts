@@ -1,13 +1,21 @@
-import { groupBy, itemAt } from '@/lib/model/collections';
+import { groupBy, itemAt, stated } from '@/lib/model/collections';
+import type { Provider } from '@/lib/model/devices';
 import { invalid } from '@/lib/model/errors';
 import type { HostFact } from '@/lib/model/host';
 import type { Amounts } from '@/lib/model/stand-in';
 import { listNames } from '@/lib/model/words';
 import { HostIndex } from '../host-index';
-import { DISABLED_TRAIT, hostTraitsOf, readInventories } from '../nova/host';
+import {
+  DISABLED_TRAIT,
+  hostTraitsOf,
+  type ProviderStock,
+  providersOf,
+  readInventories,
+} from '../nova/host';
 import { pathNamesOf } from '../path-names';
 import type { Row } from '../table/kinds';
-import { mergeRows, type Sources, stated } from './sources';
+import { inventoriesOf, readChildProviders } from './providers';
+import { mergeRows, type Sources } from './sources';
 import { factsGivenBy, withoutExported } from './typed-facts';
 
 /** All that the tables state about one host. */
@@ -16,6 +24,7 @@ export interface HostFacts extends Row<'hosts'> {
   reservedCpus?: number;
   reservedDiskGiB?: number;
   resources?: Record<string, number>;
+  providers?: Provider[];
   /** The vCPUs of Nova's hypervisor list, which are the shared set alone. */
   listedCpus?: number;
   /** What Placement has given out. */
@@ -77,12 +86,22 @@ export function gatherHostFacts(sources: Sources, existing: string[]) {
     );
   }
   const isOfBareMetal = (file: string) => bareMetal.has(pathNamesOf(file).stem);
+  const children = readChildProviders(sources);
   for (const { file, rows: classes } of sources.tablesOf('inventory')) {
-    if (isOfBareMetal(file)) continue;
-    rows.push({ place: file, name: hostOf(file), ...factsOfInventory(classes) });
+    if (isOfBareMetal(file) || children.files.has(file)) continue;
+    const name = hostOf(file);
+    const own = children.stocks.filter(({ root }) => index.find(root) === name);
+    rows.push({ place: file, name, ...factsOfInventory(classes, own) });
   }
+  const stray = children.stocks.find(
+    ({ root }) => !rows.some((row) => row.isFromPlacement && row.name === index.find(root)),
+  );
+  if (stray)
+    throw invalid(
+      `${stray.name} is a child of ${stray.root}. Add the inventory of that provider too.`,
+    );
   for (const { file, rows: traits } of sources.tablesOf('traits')) {
-    if (isOfBareMetal(file)) continue;
+    if (isOfBareMetal(file) || children.files.has(file)) continue;
     const names = traits.flatMap(({ name }) => name ?? []);
     const isDisabled = names.includes(DISABLED_TRAIT) || undefined;
     rows.push({
@@ -137,16 +156,13 @@ function factsOfHypervisor({ cpus, memoryMiB, ...row }: Row<'hosts'>): HostFacts
   return memoryMiB === 0 ? row : { ...row, ...stated({ listedCpus: cpus, memoryMiB }) };
 }
 
-function factsOfInventory(rows: Row<'inventory'>[]): Partial<HostFacts> {
-  const classes = [...mergeRows(rows, ({ name = '' }) => name)];
-  const inventories = classes.map(([name, { total = 0, reserved = 0, ratio = 1 }]) => [
-    name,
-    { total, reserved, allocation_ratio: ratio },
-  ]);
-  const uses = classes.flatMap(([name, { used }]) => (used === undefined ? [] : [[name, used]]));
+function factsOfInventory(rows: Row<'inventory'>[], children: ProviderStock[]): Partial<HostFacts> {
+  const uses = rows.flatMap(({ name, used }) => (used === undefined ? [] : [[name, used]]));
+  const providers = providersOf(children);
   return stated({
     isFromPlacement: true,
-    ...readInventories([Object.fromEntries(inventories)]),
-    allocated: uses.length === classes.length ? Object.fromEntries(uses) : undefined,
+    ...readInventories([inventoriesOf(rows), ...children.map(({ inventories }) => inventories)]),
+    providers: providers.length > 0 ? providers : undefined,
+    allocated: uses.length === rows.length ? Object.fromEntries(uses) : undefined,
   });
 }

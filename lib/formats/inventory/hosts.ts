@@ -1,3 +1,4 @@
+import { stated } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
 import { attempt, invalid } from '@/lib/model/errors';
 import { type Host, type HostStatus, hostSchema, memoryMiBOf } from '@/lib/model/host';
@@ -15,7 +16,6 @@ import { agreesWithList, checkTotals } from '../host/reported-totals';
 import { DEFAULT_RESERVED_MEMORY_MIB } from '../nova-conf/options';
 import { parseRow } from '../problems';
 import type { HostFacts } from './host-facts';
-import { stated } from './sources';
 import { withoutMeasured } from './typed-facts';
 
 /** What the facts leave unsaid, an existing host keeps. */
@@ -38,7 +38,7 @@ export function buildHost(all: HostFacts, existing: Host | undefined, notes: str
 
 function statedHost(facts: HostFacts, existing: Host | undefined, notes: string[]): Host {
   const { name, diskGiB, cpuRatio, ramRatio, diskRatio, reservedCpus, reservedDiskGiB } = facts;
-  const { traits, resources } = facts;
+  const { traits, resources, providers } = facts;
   const layout = layoutOf(facts, existing, notes);
   const earlierReserve =
     existing && memoryMiBOf(existing) > 0 ? existing.reservedMemoryMiB : undefined;
@@ -46,7 +46,9 @@ function statedHost(facts: HostFacts, existing: Host | undefined, notes: string[
   return parseRow(hostSchema, {
     ...existing,
     ...stated({ name, diskGiB, cpuRatio, ramRatio, diskRatio, reservedCpus, reservedDiskGiB }),
-    ...stated({ traits, resources, status: statusOf(facts, existing) }),
+    // An inventory without its children's says nothing of them.
+    ...(resources && (providers || !existing?.providers) ? stated({ resources, providers }) : {}),
+    ...stated({ traits, status: statusOf(facts, existing) }),
     ...layout,
     reservedMemoryMiB:
       facts.reservedMemoryMiB ?? earlierReserve ?? Math.min(DEFAULT_RESERVED_MEMORY_MIB, memoryMiB),

@@ -64,9 +64,3 @@ function checkAgreement(key: string, earlier: { place: string }, row: { place: s
     );
   }
 }
-
-/** The fields that have a value, to spread over what was known before. */
-export function stated<Fields extends object>(fields: Fields): Partial<Fields> {
-  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(entries) as Partial<Fields>;
-}

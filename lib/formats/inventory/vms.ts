@@ -1,5 +1,5 @@
 import { projectSchema } from '@/lib/model/cluster';
-import { byName, cached, canonicalJson, groupBy } from '@/lib/model/collections';
+import { byName, cached, canonicalJson, groupBy, stated } from '@/lib/model/collections';
 import { invalid, parseInput } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -13,7 +13,7 @@ import { within } from '../problems';
 import type { Row } from '../table/kinds';
 import { STATUSES } from '../table/server-cells';
 import { COMMANDS } from './commands';
-import { mergeRows, type Sources, stated } from './sources';
+import { mergeRows, type Sources } from './sources';
 
 type VmRow = Row<'vms'>;
 type Catalog = Pick<Snapshot, 'vms' | 'flavors' | 'projects'>;

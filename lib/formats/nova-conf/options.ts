@@ -1,9 +1,11 @@
+import type { PciAlias } from '@/lib/model/devices';
 import {
   amountValue,
   classListValue,
   cpuSetValue,
   flagValue,
   multiplierValue,
+  namesValue,
   type PageReserve,
   powerStrategyValue,
   ratioValue,
@@ -47,6 +49,8 @@ const HOST_OPTIONS = {
   reservedDiskMiB: option('DEFAULT', 'reserved_host_disk_mb', amountValue),
   powerManagement: option('libvirt', 'cpu_power_management', flagValue),
   powerStrategy: option('libvirt', 'cpu_power_management_strategy', powerStrategyValue),
+  cpuMode: option('libvirt', 'cpu_mode', namesValue),
+  cpuModels: { names: ['cpu_models', 'cpu_model'], sections: ['libvirt'], parse: namesValue },
   // Proposed for Nova but never released, so neither its spelling nor its section is settled.
   unitsPerCore: {
     names: ['compute_unit_per_core', 'compute_units_per_core'],
@@ -65,12 +69,20 @@ const SCHEDULER_OPTIONS = {
   numInstancesWeight: schedulerOption('num_instances_weight_multiplier', multiplierValue),
   softAffinityWeight: schedulerOption('soft_affinity_weight_multiplier', multiplierValue),
   softAntiAffinityWeight: schedulerOption('soft_anti_affinity_weight_multiplier', multiplierValue),
+  versionWeight: schedulerOption('hypervisor_version_weight_multiplier', multiplierValue),
+  pciWeight: schedulerOption('pci_weight_multiplier', multiplierValue),
+  buildFailureWeight: schedulerOption('build_failure_weight_multiplier', multiplierValue),
   maxInstances: movedOption('max_instances_per_host', amountValue),
   maxIoOps: movedOption('max_io_ops_per_host', amountValue),
   hostSubsetSize: movedOption('host_subset_size', amountValue, 'scheduler_host_subset_size'),
   placementTenants: option('scheduler', 'limit_tenants_to_placement_aggregate', flagValue),
   tenantsNeedAggregate: option('scheduler', 'placement_aggregate_required_for_tenants', flagValue),
   isolatedAggregates: option('scheduler', 'enable_isolated_aggregate_filtering', flagValue),
+  imageTypes: option('scheduler', 'query_placement_for_image_type_support', flagValue),
+  imageDevices: option('scheduler', 'image_metadata_prefilter', flagValue),
+  routedNetworks: option('scheduler', 'query_placement_for_routed_network_aggregates', flagValue),
+  pinsOnlyOnDedicated: option('workarounds', 'disable_fallback_pcpu_query', flagValue),
+  skipsVersionCheck: option('workarounds', 'skip_hypervisor_version_check_on_lm', flagValue),
 };
 
 /** The options that hold one value. Where a file repeats one, the last wins. */
@@ -85,7 +97,10 @@ export const OPTION_KEYS = Object.keys(OPTIONS) as OptionKey[];
 export const HOST_KEYS = Object.keys(HOST_OPTIONS) as OptionKey[];
 export const SCHEDULER_KEYS = Object.keys(SCHEDULER_OPTIONS) as OptionKey[];
 
-/** The one option that a file repeats, once for each node and page size. */
+/** A file repeats this for each kind of device. */
+export const PCI_ALIAS = { names: ['alias'], sections: ['pci'] };
+
+/** A file repeats this for each node and page size. */
 export const RESERVED_PAGES = { names: ['reserved_huge_pages'], sections: ['DEFAULT'] };
 
 export const DEFAULT_RESERVED_MEMORY_MIB = 512;
@@ -96,6 +111,7 @@ export type NovaOptions = { [Key in OptionKey]?: ReturnType<(typeof OPTIONS)[Key
 export interface NovaConf {
   options: NovaOptions;
   reservedPages: PageReserve[];
+  pciAliases: Record<string, PciAlias>;
   /** It has a `[filter_scheduler]` section, or one of the scheduler's options. */
   isAboutScheduler: boolean;
   /** Where each option is set, for messages. */

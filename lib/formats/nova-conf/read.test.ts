@@ -114,3 +114,30 @@ it("reads the scheduler's old spellings, which the new ones outrank", () => {
   const both = readText(`[filter_scheduler]\nmax_instances_per_host=9\n${old}`);
   expect(both.conf.options.maxInstances).toBe(9);
 });
+
+it('puts in the value of another option, but never one that could be a secret', () => {
+  const read = (text) => readNovaConf(`[DEFAULT]\n${text}`).options;
+  expect(
+    read('cpu_allocation_ratio = 2\nram_allocation_ratio = $cpu_allocation_ratio').ramRatio,
+  ).toBe(2);
+  const secret = () => read('password = hush\nram_allocation_ratio = $password');
+  expect(secret).toThrow('It takes its value from $password');
+  expect(secret).not.toThrow('hush');
+});
+
+it('takes an empty list of filters for none', () => {
+  expect(readNovaConf('[filter_scheduler]\nenabled_filters =').options.enabledFilters).toBe('');
+});
+
+it('reads an alias that is given twice as either device', () => {
+  const alias = (id, more = '') =>
+    `alias = {"name": "gpu", "vendor_id": "10de", "product_id": "${id}"${more}}`;
+  expect(readNovaConf(`[pci]\n${alias('20f1')}\n${alias('2330')}`).pciAliases).toEqual({
+    gpu: {
+      numaPolicy: 'legacy',
+      specs: ['20f1', '2330'].map((product_id) => ({ vendor_id: '10de', product_id })),
+    },
+  });
+  const clash = `[pci]\n${alias('20f1')}\n${alias('2330', ', "numa_policy": "required"')}`;
+  expect(() => readNovaConf(clash)).toThrow('two NUMA policies');
+});

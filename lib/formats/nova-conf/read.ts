@@ -1,4 +1,5 @@
 import { formatCpuSet, parseCpuSet } from '@/lib/model/cpu-set';
+import type { PciAlias } from '@/lib/model/devices';
 import { invalid } from '@/lib/model/errors';
 import { lineError, within } from '../problems';
 import { lineNumberAt } from '../text/lines';
@@ -8,10 +9,11 @@ import {
   OPTIONS,
   type Option,
   optionName,
+  PCI_ALIAS,
   RESERVED_PAGES,
   SCHEDULER_KEYS,
 } from './options';
-import { classListValue, cpuSetValue, pageReserveValue } from './values';
+import { classListValue, cpuSetValue, namesValue, pageReserveValue, pciAliasValue } from './values';
 
 type Known = Pick<Option<unknown>, 'names' | 'sections' | 'oldName'>;
 
@@ -20,9 +22,12 @@ const KNOWN_NAMES = KNOWN.flatMap(({ names, oldName }) => [
   ...new Set([...names, oldName ?? []].flat()),
 ]);
 
+/** Ends a circle of options that name each other. */
+const MOST_SUBSTITUTIONS = 3;
+
 /** Other OpenStack services have a [DEFAULT] too, so that alone does not make a nova.conf. */
 const NOVA_SIGN = new RegExp(
-  String.raw`^[ \t]*(\[(compute|libvirt|api_database|filter_scheduler)\]|(compute_driver|${KNOWN_NAMES.join('|')})[ \t]*[=:])`,
+  String.raw`^[ \t]*(\[(compute|libvirt|api_database|filter_scheduler|pci)\]|(compute_driver|${KNOWN_NAMES.join('|')})[ \t]*[=:])`,
   'im',
 );
 
@@ -35,6 +40,7 @@ export function readNovaConf(text: string): NovaConf {
   const conf: NovaConf = {
     options: {},
     reservedPages: [],
+    pciAliases: readPciAliases(entries),
     isAboutScheduler: false,
     lines: {},
     notes: [],
@@ -43,9 +49,10 @@ export function readNovaConf(text: string): NovaConf {
     const option: Option<unknown> = OPTIONS[key];
     const current = entries.findLast((candidate) => sets(candidate, option));
     const entry = current ?? entries.findLast((candidate) => setsTheOldWay(candidate, option));
-    // An empty value unsets an option. For a CPU set, that is worth knowing.
-    if (!entry || (isEmpty(entry) && option.parse !== cpuSetValue)) continue;
-    Object.assign(conf.options, { [key]: parseEntry(entry, option.parse) });
+    // An empty value unsets an option. For a CPU set that is worth knowing, and a list is then empty.
+    const mayBeEmpty = option.parse === cpuSetValue || option.parse === classListValue;
+    if (!entry || (isEmpty(entry) && !mayBeEmpty)) continue;
+    Object.assign(conf.options, { [key]: parseEntry(substituted(entry, entries), option.parse) });
     conf.lines[key] = entry.line;
     if (!current) {
       conf.notes.push(
@@ -77,7 +84,7 @@ function isEmpty(entry: IniEntry): boolean {
 function parseEntry<Value>(entry: IniEntry, parse: (text: string) => Value): Value {
   return within(`line ${entry.line}: ${entry.key}`, () => {
     // Both checks keep text that is not this option's own out of the message.
-    const foreign = parse === classListValue ? /[^\w\s,.]/ : /[^\d\s,^-]/;
+    const foreign = parse === classListValue || parse === namesValue ? /[^\w\s,.-]/ : /[^\d\s,^-]/;
     if (entry.continuation.some((line) => foreign.test(line))) {
       throw invalid('The indented line below it becomes part of its value. Remove the indent.');
     }
@@ -86,6 +93,40 @@ function parseEntry<Value>(entry: IniEntry, parse: (text: string) => Value): Val
     }
     return parse([entry.value, ...entry.continuation].join(' ').trim());
   });
+}
+
+/**
+ * oslo.config puts another option's value in place of `$name` or `${group.name}` (`cfg.py`,
+ * `_substitute`). Only those that we read are put in, so that no message can quote a password.
+ */
+function substituted(entry: IniEntry, entries: IniEntry[], depth = 0): IniEntry {
+  const value = entry.value.replace(/\$\{?(?:(\w+)\.(?=\w+\}))?(\w+)\}?/g, (_all, group, name) => {
+    const sections = group ? [group] : [entry.section, 'DEFAULT'];
+    const [source] = sections.flatMap(
+      (section) => entries.findLast((each) => each.section === section && each.key === name) ?? [],
+    );
+    const isSafe = source && (KNOWN_NAMES.includes(name) || /^[\d\s,.^-]+$/.test(source.value));
+    if (isSafe && depth < MOST_SUBSTITUTIONS) return substituted(source, entries, depth + 1).value;
+    throw lineError(
+      entry.line,
+      `${entry.key}: It takes its value from $${name}, which this file does not give. Write the value here.`,
+    );
+  });
+  return { ...entry, value };
+}
+
+/** An alias that is given several times stands for any of those devices. */
+function readPciAliases(entries: IniEntry[]): NovaConf['pciAliases'] {
+  const aliases = new Map<string, PciAlias>();
+  for (const entry of entries.filter((each) => sets(each, PCI_ALIAS) && !isEmpty(each))) {
+    const text = [entry.value, ...entry.continuation].join(' ');
+    const { name, alias } = within(`line ${entry.line}: alias`, () => pciAliasValue(text));
+    const earlier = aliases.get(name);
+    if (earlier && earlier.numaPolicy !== alias.numaPolicy)
+      throw lineError(entry.line, `Nova refuses two NUMA policies for the alias ${name}.`);
+    aliases.set(name, { ...alias, specs: [...(earlier?.specs ?? []), ...alias.specs] });
+  }
+  return Object.fromEntries(aliases);
 }
 
 function readReservedPages(entries: IniEntry[]): NovaConf['reservedPages'] {

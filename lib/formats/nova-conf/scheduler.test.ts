@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { policy } from '@/test/builders';
 import { readNovaConf } from './read';
-import { applySchedulerConfs, unmodelledFiltersOf } from './scheduler';
+import { applySchedulerConfs, schedulerSettingsOf } from './scheduler';
 
 const files = (text) => [{ kind: 'nova-conf', file: 'nova.conf', conf: readNovaConf(text) }];
 const REQUEST_FILTERS = ['tenant-aggregates', 'tenant-aggregate-required', 'isolated-aggregates'];
@@ -22,5 +22,5 @@ test.each([
 
 test('the filters that have no rule here are kept by name', () => {
   const text = '[filter_scheduler]\nenabled_filters = ComputeFilter,SiteFilter,IoOpsFilter';
-  expect(unmodelledFiltersOf(files(text))).toEqual(['SiteFilter']);
+  expect(schedulerSettingsOf(files(text)).unmodelledFilters).toEqual(['SiteFilter']);
 });

@@ -1,8 +1,11 @@
 import type { ClusterSettings, Policy } from '@/lib/model/cluster';
-import { groupBy, ownValue } from '@/lib/model/collections';
+import { canonicalJson, groupBy, itemAt, ownValue } from '@/lib/model/collections';
+import type { PciAlias } from '@/lib/model/devices';
 import { invalid } from '@/lib/model/errors';
+import { PCI_FILTER, ROUTED_NETWORKS } from '@/lib/model/nova-filters';
 import { listNames } from '@/lib/model/words';
 import type { ReadingOf } from '../reading';
+import { inLoadingOrder, isOverride } from './loading-order';
 import { type NovaOptions, optionName, SCHEDULER_KEYS } from './options';
 
 type ConfFile = ReadingOf<'nova-conf'>;
@@ -26,6 +29,8 @@ const REQUEST_FILTERS: Record<string, (options: NovaOptions) => boolean | undefi
   'tenant-aggregate-required': (options) =>
     options.placementTenants && options.tenantsNeedAggregate,
   'isolated-aggregates': (options) => options.isolatedAggregates,
+  'image-type': (options) => options.imageTypes,
+  'image-devices': (options) => options.imageDevices,
 };
 
 const ALWAYS_ON = [
@@ -44,6 +49,14 @@ const WEIGHERS = [
   { id: 'disk', name: 'DiskWeigher', key: 'diskWeight', usual: 1 },
   { id: 'io-ops', name: 'IoOpsWeigher', key: 'ioOpsWeight', usual: -1 },
   { id: 'num-instances', name: 'NumInstancesWeigher', key: 'numInstancesWeight', usual: 0 },
+  { id: 'hypervisor-version', name: 'HypervisorVersionWeigher', key: 'versionWeight', usual: 1 },
+  { id: 'pci', name: 'PCIWeigher', key: 'pciWeight', usual: 1 },
+  {
+    id: 'build-failures',
+    name: 'BuildFailureWeigher',
+    key: 'buildFailureWeight',
+    usual: 1_000_000,
+  },
   {
     id: 'soft-affinity',
     name: 'ServerGroupSoftAffinityWeigher',
@@ -87,9 +100,39 @@ export function applySchedulerConfs(policy: Policy, files: ConfFile[], notes: st
   };
 }
 
-/** The filters that the scheduler's files switch on, and for which Headroom has no rule. */
-export function unmodelledFiltersOf(files: ConfFile[]): string[] {
-  return enabledFilters(mergeOptions(files)).filter(isUnmodelled);
+/** What the scheduler's files say of the cluster, besides its policy. */
+export function schedulerSettingsOf(files: ConfFile[]): Partial<ClusterSettings> {
+  const options = mergeOptions(files);
+  const { pinsOnlyOnDedicated, skipsVersionCheck } = options;
+  return {
+    policyAssumed: false,
+    unmodelledFilters: unmodelledAmong(options),
+    pinsOnlyOnDedicated,
+    skipsVersionCheck,
+  };
+}
+
+function unmodelledAmong(options: NovaOptions): string[] {
+  const filters = enabledFilters(options).filter(isUnmodelled);
+  return options.routedNetworks ? [...filters, ROUTED_NETWORKS] : filters;
+}
+
+/** The API's nodes need the same aliases as the hosts, so any file may give them. */
+export function pciAliasesOf(files: ConfFile[]): Record<string, PciAlias> {
+  const stated = files.flatMap(({ file, conf }) =>
+    Object.entries(conf.pciAliases).map(([name, alias]) => ({ file, name, alias })),
+  );
+  const aliases = Array.from(
+    groupBy(stated, ({ name }) => name),
+    ([name, all]): [string, PciAlias] => {
+      const first = itemAt(all, 0);
+      const other = all.find(({ alias }) => canonicalJson(alias) !== canonicalJson(first.alias));
+      if (other)
+        throw invalid(`${first.file} and ${other.file} disagree about the PCI alias ${name}.`);
+      return [name, first.alias];
+    },
+  );
+  return Object.fromEntries(aliases);
 }
 
 function enabledFilters(options: NovaOptions): string[] {
@@ -100,16 +143,23 @@ function isUnmodelled(name: string): boolean {
   return !ownValue(FILTERS, name) && !ALWAYS_ON.includes(name);
 }
 
-function mergeOptions(files: ConfFile[]): NovaOptions {
+function mergeOptions(given: ConfFile[]): NovaOptions {
+  const files = inLoadingOrder(given);
   for (const key of SCHEDULER_KEYS) {
     const [first, ...others] = files.filter(({ conf }) => key in conf.options);
     const other = others.find(({ conf }) => conf.options[key] !== first?.conf.options[key]);
-    if (!first || !other) continue;
+    if (!first || !other || overrides(other, first)) continue;
     throw invalid(
       `${first.file} and ${other.file} disagree about ${optionName(key)}. Put the one that the scheduler reads in a folder named scheduler.`,
     );
   }
   return files.reduce((merged, { conf }) => Object.assign(merged, conf.options), {});
+}
+
+/** The files of two machines override nothing of each other's. */
+function overrides(later: ConfFile, earlier: ConfFile): boolean {
+  const machineOf = ({ file }: ConfFile) => file.replace(/([^/]*\.d\/)?[^/]*$/, '');
+  return isOverride(later.file) && machineOf(later) === machineOf(earlier);
 }
 
 function weighersOf(policy: Policy, options: NovaOptions): Policy['weighers'] {
@@ -119,13 +169,14 @@ function weighersOf(policy: Policy, options: NovaOptions): Policy['weighers'] {
     const isLoaded = classes.includes('all_weighers') || classes.includes(name);
     const multiplier = isLoaded ? (options[key] ?? usual) : 0;
     if (multiplier === 0) delete weighers[id];
-    else weighers[id] = multiplier;
+    // Nova's own multiplier for failed builds is that of a penalty.
+    else weighers[id] = id === 'build-failures' ? -multiplier : multiplier;
   }
   return weighers;
 }
 
 function differenceNotes(enabled: string[], options: NovaOptions): string[] {
-  const foreign = enabled.filter(isUnmodelled);
+  const foreign = unmodelledAmong(options).filter((name) => name !== PCI_FILTER);
   return [
     foreign.length > 0 &&
       `Headroom has no rule for ${listNames(foreign)}. Each answer that this could change will say so.`,

@@ -1,8 +1,12 @@
+import { z } from 'zod';
 import { formatCpuSet, parseCpuSet } from '@/lib/model/cpu-set';
-import { invalid } from '@/lib/model/errors';
+import { PCI_NUMA_POLICIES, type PciAlias } from '@/lib/model/devices';
+import { invalid, parseInput } from '@/lib/model/errors';
+import { labelSchema } from '@/lib/model/fields';
 import { readDecimal, readInteger } from '@/lib/model/numbers';
 import { parsePageSizeKiB } from '@/lib/model/page-size';
 import { quote } from '../problems';
+import { parseJson } from '../text/json';
 
 export interface PageReserve {
   cell: number;
@@ -77,4 +81,36 @@ export function pageReserveValue(text: string): PageReserve {
     throw invalid(`${quote(text)} is not of the form node:0,size:2048,count:64.`);
   }
   return { cell: amountValue(node), sizeKiB, count: amountValue(count) };
+}
+
+/** Joined by commas. */
+export function namesValue(text: string): string {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.every((name) => /^[\w.-]+$/.test(name))) return names.join(',');
+  throw invalid('This is not a name, or a list of names with commas between them.');
+}
+
+const aliasSchema = z
+  .object({
+    name: labelSchema,
+    numa_policy: z.enum(PCI_NUMA_POLICIES).default('legacy'),
+    device_type: z.string().optional(),
+    live_migratable: z.string().optional(),
+  })
+  .catchall(z.string());
+
+/** Such as `{"name": "a100", "vendor_id": "10de"}` (`nova/pci/request.py`, `_get_alias_from_config`). */
+export function pciAliasValue(text: string): { name: string; alias: PciAlias } {
+  const { name, numa_policy, device_type, live_migratable, ...tags } = parseInput(
+    aliasSchema,
+    parseJson(text),
+  );
+  const spec = {
+    ...tags,
+    ...(device_type && { dev_type: device_type }),
+    ...(live_migratable && {
+      live_migratable: String(/^(1|t|true|on|y|yes)$/i.test(live_migratable)),
+    }),
+  };
+  return { name, alias: { specs: [spec], numaPolicy: numa_policy } };
 }

@@ -1,4 +1,8 @@
-import { addCount } from '@/lib/model/collections';
+import { z } from 'zod';
+import { addCount, compareNames } from '@/lib/model/collections';
+import type { CpuModel } from '@/lib/model/cpu-model';
+import type { Provider } from '@/lib/model/devices';
+import { labelSchema } from '@/lib/model/fields';
 
 const STANDARD_CLASSES = ['VCPU', 'PCPU', 'MEMORY_MB', 'DISK_GB'];
 
@@ -9,6 +13,34 @@ export interface Inventory {
   total: number;
   reserved: number;
   allocation_ratio: number;
+}
+
+/** Undefined where a driver other than libvirt's writes something else. */
+export const cpuInfoSchema = z
+  .object({ vendor: labelSchema, model: labelSchema, features: z.array(z.string()) })
+  .transform(({ features, ...names }): CpuModel | undefined => ({
+    ...names,
+    flags: features.toSorted().join(' '),
+  }))
+  .catch(undefined);
+
+export interface ProviderStock {
+  name: string;
+  /** By resource class. */
+  inventories: Record<string, Inventory>;
+  traits: string[];
+}
+
+/** The children of a host's provider that give something, each a pool of its own. */
+export function providersOf(children: ProviderStock[]): Provider[] {
+  return children
+    .map(({ name, inventories, traits }) => ({
+      name,
+      resources: otherResources([inventories]),
+      traits: traits.toSorted(),
+    }))
+    .filter(({ resources }) => Object.keys(resources).length > 0)
+    .sort((a, b) => compareNames(a.name, b.name));
 }
 
 /** Such a node is given out whole, and holds no VMs. */

@@ -1,4 +1,5 @@
 import { PRIORITIES, type Priority } from '@/lib/model/vm';
+import { IN_ERROR } from '@/lib/model/vm-status';
 
 /** Keys of server metadata. Nova shows neither a hint nor, before 2.96, the zone asked for. */
 export const PRIORITY_KEY = 'headroom:priority';
@@ -18,7 +19,7 @@ export const POWER_STATES = {
 const PLAIN_STATES = ['active', 'stopped', 'shelved_offloaded'];
 
 const STATE_WORDS = new Map([
-  ['error', 'in error'],
+  ['error', IN_ERROR],
   ['resized', 'awaiting confirmation of a move or resize'],
   ['rescued', 'in rescue'],
   ['soft-delete', 'deleted, but not yet reclaimed'],

@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import { clusterSchema } from '@/lib/model/cluster';
-import { labelSchema, nameSchema } from '@/lib/model/fields';
-import { claimSchema, placementSchema, VM_STATES, vmOptionsSchema } from '@/lib/model/vm';
+import { nameSchema } from '@/lib/model/fields';
+import {
+  claimSchema,
+  placementSchema,
+  reportedFactsSchema,
+  VM_STATES,
+  vmOptionsSchema,
+} from '@/lib/model/vm';
 
 export const SNAPSHOT_FORMAT = 'headroom-snapshot';
 export const SNAPSHOT_VERSION = 1;
@@ -28,8 +34,6 @@ export const vmEntrySchema = vmOptionsSchema.extend({
   state: z.enum(VM_STATES).default('running'),
   placement: placementSchema.nullable().default(null),
   claim: claimSchema.nullable().default(null),
-  cloudId: labelSchema.optional(),
-  cloudState: labelSchema.optional(),
-  bootsFromVolume: z.boolean().optional(),
+  ...reportedFactsSchema.shape,
 });
 export type VmEntry = z.output<typeof vmEntrySchema>;

@@ -1,4 +1,5 @@
 import { firstDuplicate, groupBy, ownValue } from '@/lib/model/collections';
+import { type CpuModel, cpuModelSchema } from '@/lib/model/cpu-model';
 import { formatCpuSet, MAX_CPU_ID, parseCpuSet, sortCpus } from '@/lib/model/cpu-set';
 import { invalid } from '@/lib/model/errors';
 import { quote, within } from '../problems';
@@ -48,7 +49,16 @@ export function readCapabilities(document: XmlElement): Topology {
     return { ...cell, cpus: idsOf(online), cores, ...(offlineCpus.length > 0 && { offlineCpus }) };
   });
   const offlineCpus = idsOf(cpus.filter((cpu) => !isOnline(cpu)));
-  return buildTopology({ format: 'virsh-capabilities', cells, offlineCpus });
+  const cpu = readCpuModel(document);
+  return buildTopology({ format: 'virsh-capabilities', cells, offlineCpus, ...(cpu && { cpu }) });
+}
+
+/** Its features are only those beyond the model's, and so cannot be compared. */
+function readCpuModel(document: XmlElement): CpuModel | undefined {
+  const [vendor, model] = ['vendor', 'model'].map(
+    (name) => elementsAt(document, 'capabilities', 'host', 'cpu', name).map(textOf)[0],
+  );
+  return cpuModelSchema.safeParse({ vendor, model }).data;
 }
 
 function idsOf(cpus: Cpu[]): number[] {

@@ -1,5 +1,8 @@
 import { firstDuplicate } from '@/lib/model/collections';
+import type { CpuModel } from '@/lib/model/cpu-model';
 import { invalid } from '@/lib/model/errors';
+import type { Host } from '@/lib/model/host';
+import type { PageReserve } from '../nova-conf/values';
 
 /** The command that prints each format. */
 export const TOPOLOGY_COMMANDS = {
@@ -8,6 +11,7 @@ export const TOPOLOGY_COMMANDS = {
   'lscpu-p': 'lscpu -p',
   'lscpu-e': 'lscpu -e',
   'numactl-H': 'numactl -H',
+  'nova-numa-topology': 'SELECT numa_topology FROM compute_nodes',
 } as const;
 type TopologyFormat = keyof typeof TOPOLOGY_COMMANDS;
 
@@ -34,6 +38,10 @@ export interface Topology {
   cells: TopologyCell[];
   withoutCell: CpuGroup;
   offlineCpus: number[];
+  cpu?: CpuModel;
+  /** Only Nova's own record has these two. */
+  sets?: Pick<Host, 'dedicatedSet' | 'sharedSet' | 'isPinSet'>;
+  reservedPages?: PageReserve[];
   /** Doubts about the file, as sentences for the user. */
   notes: string[];
 }
