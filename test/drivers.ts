@@ -9,7 +9,7 @@ export const IMPATIENT = { timeoutMs: 30_000, concurrency: 4, backoffMs: [1, 1] 
 export function commandFor(kind, vm, to?, rest = {}) {
   const claim = to ? { host: to, cells: [] } : null;
   const command = { operationId: randomUUID(), kind, sentAt: new Date(), receipt: null };
-  return { ...command, vm: { ...vm, claim }, ...rest };
+  return { ...command, cold: vm.state === 'stopped', vm: { ...vm, claim }, ...rest };
 }
 
 /** Observes a command to its end. `seen` holds the progress shown on the way. */

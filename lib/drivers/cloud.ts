@@ -1,6 +1,8 @@
-import type { Aggregate, Policy, Project } from '@/lib/model/cluster';
+import type { CloudHistory } from '@/lib/model/cloud-history';
+import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
+import type { Vm } from '@/lib/model/vm';
 import type { Driver } from './driver';
 
 /** What a cloud reported in one read. A VM's `id` is its `cloudId`. */
@@ -9,6 +11,10 @@ export interface CloudPicture extends Omit<Snapshot, 'cluster'> {
   hasAllVms: boolean;
   /** For a read of changes: the VMs that are gone. */
   deletedVmIds: string[];
+  /** VMs that found no host, and were deleted before a read saw them. */
+  deletedFailures?: Vm[];
+  /** Those that the cloud has told of this time. */
+  settings?: Pick<ClusterSettings, 'defaultZone' | 'images' | 'newVmImage'>;
   /** Hosts in maintenance that do not answer. That is expected of one unless VMs still run on it. */
   silentHosts?: string[];
   /** The operation that created each VM that Headroom made, by the VM's id. */
@@ -67,11 +73,21 @@ export interface CatalogWriter {
   changeMembers(aggregate: Aggregate, change: { add: string[]; remove: string[] }): Promise<void>;
 }
 
+/** What a cloud has on record of the requests about its VMs, whoever made them. */
+export interface Records {
+  /** The cloud's id of the VM that has this id, or that a recent request with this id was about. */
+  findVm(id: string): Promise<string | null>;
+  /** Null for a VM that the cloud does not have. */
+  historyOf(cloudId: string): Promise<CloudHistory | null>;
+}
+
 /** A real cloud. No message or error of its holds a secret. */
 export interface Cloud extends Driver {
   check(): Promise<ConnectionCheck>;
   /** All or nothing: it throws rather than give part of a picture. */
   read(cursor: string | null, onProgress?: (progress: ReadProgress) => void): Promise<CloudPicture>;
+  /** Null for a cloud that keeps no record of requests. */
+  readonly records: Records | null;
   /** Null for a cloud that has no flavors or aggregates of its own. */
   readonly catalog: CatalogWriter | null;
   /** Ends its network connections. */

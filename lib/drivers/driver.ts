@@ -1,4 +1,7 @@
+import { propertyOf } from '@/lib/model/collections';
+import { HeadroomError } from '@/lib/model/errors';
 import type { HostStatus, RequestedStatus } from '@/lib/model/host';
+import { REFUSAL_SCOPES, type RefusalScope } from '@/lib/model/refused-move';
 import type { VmStepKind } from '@/lib/model/steps';
 import type { Vm } from '@/lib/model/vm';
 
@@ -7,9 +10,11 @@ export interface Command {
   kind: VmStepKind;
   /**
    * For a start or migration, `vm.claim` is where it is to go. A start creates a VM that has no
-   * `cloudId`, and a migration is cold if the VM cannot move live.
+   * `cloudId`.
    */
   vm: Vm;
+  /** For a migration: the VM is stopped, or is to be shut down for it. */
+  cold: boolean;
   /** When "sending" was recorded, which is before the cloud can have heard of it. */
   sentAt: Date;
   /** What `send` returned. Null if it has not, as after a crash. */
@@ -25,9 +30,25 @@ export type Observation =
   | { state: 'succeeded'; report?: VmReport }
   /** Without a report, the VM is as it was. So it is after a failure. */
   | { state: 'cancelled'; report?: VmReport }
-  | { state: 'failed'; error: string; report?: VmReport }
+  /** With `refusal`, the cloud turned a migration down before anything moved. */
+  | { state: 'failed'; error: string; report?: VmReport; refusal?: RefusalScope }
   /** The cloud answers, but what it says settles nothing. */
   | { state: 'unknown'; error: string };
+
+/** What `send` throws when the cloud turns a migration down for what it is. */
+export class MoveRefused extends HeadroomError {
+  constructor(
+    message: string,
+    readonly refusal: RefusalScope,
+  ) {
+    super('conflict', message);
+  }
+}
+
+/** By its field, since Next and the jobs each have their own copy of the class. */
+export function refusalIn(error: unknown): RefusalScope | undefined {
+  return REFUSAL_SCOPES.find((scope) => scope === propertyOf(error, 'refusal'));
+}
 
 /**
  * Acts on a cloud. Never call one inside a transaction.
@@ -36,6 +57,8 @@ export type Observation =
  * a time-out, it may have acted.
  */
 export interface Driver {
+  /** Why the cloud would refuse a command now that it will take shortly, or null. Asked before `send`. */
+  whyWait?(command: Command): Promise<string | null>;
   /** Called at most once for an operation. Returning means accepted, not done. Gives a receipt. */
   send(command: Command): Promise<string | null>;
   /** What became of a command, which may never have arrived. Called again until it has ended. */

@@ -1,9 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll } from 'vitest';
 import { z } from 'zod';
 import { HttpClient } from '@/lib/drivers/http/http-client';
 import { Session } from '@/lib/drivers/openstack/api/session';
 import { newVm } from '@/lib/scheduler/request';
-import { carryOut, commandFor, IMPATIENT } from '../drivers';
+import { carryOut, commandFor, IMPATIENT, named } from '../drivers';
 
 /** Calls Nova directly, as another client of the cloud would. */
 export function otherClient(lab) {
@@ -28,4 +29,27 @@ export async function createServer(lab, cloud, ...description) {
   const outcome = await carryOut(cloud, command, lab);
   if (outcome.state !== 'succeeded') throw new Error(outcome.error);
   return { ...command.vm, ...outcome.report, claim: null };
+}
+
+/** Boots servers as another client would, by the names in a picture. Gives each once it is active or in error. */
+export function booter(lab, nova, { flavors, settings }) {
+  return async (name, flavor, { image, hints, ...more } = {}) => {
+    const server = {
+      name,
+      flavorRef: named(flavors, flavor).cloudId,
+      imageRef: image ? named(settings.images, image).id : lab.access.image,
+      networks: 'none',
+      ...more,
+    };
+    const reply = await nova.send('POST', '/servers', { server, 'os:scheduler_hints': hints });
+    return atRest(lab, nova, reply.server.id);
+  };
+}
+
+export async function atRest(lab, nova, id) {
+  for (;;) {
+    await sleep(lab.pauseMs);
+    const { server } = await nova.get(`/servers/${id}`);
+    if (server.status !== 'BUILD' && !server['OS-EXT-STS:task_state']) return server;
+  }
 }

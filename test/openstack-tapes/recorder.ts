@@ -8,7 +8,7 @@ const DROPPED = new RegExp(
   `^(${[
     'adminPass|secret|audit_ids|traceback',
     'links|hostId|accessIPv[46]|config_drive|key_name|trusted_image_certificates|uptime',
-    'OS-(DCF|SRV-USG):.*|OS-EXT-IPS-MAC:.*|os-extended-volumes:.*',
+    'OS-(DCF|SRV-USG):.*|OS-EXT-IPS-MAC:.*',
     'OS-EXT-SRV-ATTR:(?!host$).*',
   ].join('|')})$`,
 );

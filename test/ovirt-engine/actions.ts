@@ -37,7 +37,7 @@ function log(engine, correlationId, code, description, severity = 'normal') {
 /** Puts the VM in a passing `status`, which `finish` ends once its time is up. */
 function begin(engine, vm, { correlationId, status, code, to, finish }) {
   vm.status = status;
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   const endsAt = startedAt + (status === 'migrating' ? engine.migrationMs : engine.commandMs);
   engine.tasks.push({ vm, to, correlationId, status: 'started', startedAt, endsAt, finish });
   log(engine, correlationId, code, `VM ${vm.name} is ${status}.`);
@@ -47,7 +47,7 @@ function begin(engine, vm, { correlationId, status, code, to, finish }) {
 /** Ends the work whose time is up. */
 export function advance(engine) {
   for (const task of engine.tasks) {
-    if (task.status !== 'started' || task.endsAt > Date.now()) continue;
+    if (task.status !== 'started' || task.endsAt > performance.now()) continue;
     const failing = engine.hosts.find(
       ({ id, name }) => id === task.to && engine.failingHosts.includes(name),
     );

@@ -47,7 +47,9 @@ function vmDetail(engine, vm, part) {
   if (part === undefined) return vm;
   if (part === 'numanodes') return {};
   const task = engine.tasks.findLast((each) => each.vm === vm && each.status === 'started');
-  const percent = task ? (100 * (Date.now() - task.startedAt)) / (task.endsAt - task.startedAt) : 0;
+  const percent = task
+    ? (100 * (performance.now() - task.startedAt)) / (task.endsAt - task.startedAt)
+    : 0;
   return part === 'statistics'
     ? statistics({ 'migration.progress': Math.floor(percent) })
     : undefined;

@@ -36,7 +36,7 @@ export function parseReply<Schema extends z.ZodType>(
   );
 }
 
-export type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | string[] | undefined>;
 
 /** `base` with more path, and with this query in place of its own. */
 export function urlOf(base: string, path: string, query: Query = {}): URL {
@@ -44,7 +44,7 @@ export function urlOf(base: string, path: string, query: Query = {}): URL {
   url.pathname = url.pathname.replace(/\/+$/, '') + path;
   url.search = '';
   for (const [key, value] of Object.entries(query)) {
-    if (value !== undefined) url.searchParams.set(key, String(value));
+    for (const each of [value ?? []].flat()) url.searchParams.append(key, String(each));
   }
   return url;
 }

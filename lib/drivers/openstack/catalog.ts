@@ -4,6 +4,7 @@ import { ownValue } from '@/lib/model/collections';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
 import { PRIORITY_SPEC } from '@/lib/model/priority';
+import { listNames } from '@/lib/model/words';
 import type { CatalogWriter, ProjectChange } from '../cloud';
 import { nullOn } from '../http/failures';
 import { parseReply, route } from '../http/replies';
@@ -151,11 +152,12 @@ async function saveProject(session: Session, change: ProjectChange): Promise<str
       ram: memoryMiB ?? NO_LIMIT,
       force: true,
     };
-    await session.write({
+    const reply = await session.write({
       method: 'PUT',
       path: route`/os-quota-sets/${id}`,
       body: { quota_set: limits },
     });
+    checkQuotaWasTaken(limits, reply.body, id);
   }
   for (const flavor of [...allow, ...deny]) {
     if (!flavor.cloudId) throw conflict(`Flavor ${flavor.name} has not been synced yet.`);
@@ -164,6 +166,24 @@ async function saveProject(session: Session, change: ProjectChange): Promise<str
     if (hasAccess !== isWanted) await setFlavorAccess(session, flavor.cloudId, id, isWanted);
   }
   return id;
+}
+
+const LIMIT_NAMES = ['instances', 'cores', 'ram'] as const;
+
+/** With unified limits Nova answers 200 and changes nothing (`api/openstack/compute/quota_sets.py`). */
+function checkQuotaWasTaken(
+  sent: Record<(typeof LIMIT_NAMES)[number], number>,
+  reply: unknown,
+  projectId: string,
+): void {
+  const schema = z.object({ quota_set: z.record(z.string(), z.unknown()) });
+  const now = parseReply('Nova', schema, reply).quota_set;
+  const kept = LIMIT_NAMES.filter((name) => now[name] !== sent[name]);
+  if (kept.length === 0) return;
+  const figures = kept.map((name) => `${name} at ${Number(now[name])} instead of ${sent[name]}`);
+  throw conflict(
+    `Nova left ${listNames(figures)}. It does so when it takes its limits from Keystone. Set them there, with "openstack limit create --service nova --project ${projectId}", and apply again.`,
+  );
 }
 
 async function setFlavorAccess(

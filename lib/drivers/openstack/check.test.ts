@@ -17,7 +17,7 @@ describe('checking a connection', () => {
       ok: true,
       summary: 'Nova 2.93, 6 hosts, signed in as admin',
       choices: {
-        images: [{ id: lab.access.image, name: 'lab-linux' }],
+        images: expect.arrayContaining([{ id: lab.access.image, name: 'lab-linux' }]),
         networks: [{ id: lab.access.network, name: 'lab-net' }],
       },
     });
@@ -64,7 +64,7 @@ describe('checking a connection', () => {
 
   it.each([
     ['2.88', 'compute 2.88'],
-    ['2.100', 'compute 2.96'],
+    ['2.104', 'compute 2.100'],
   ])('speaks to a Nova that offers %s in %s', async (offered, spoken) => {
     lab.alter(/v2\.1\/$/, ({ version }) => Object.assign(version, { version: offered }));
     lab.answer(/os-services/, () => ({ status: 403 }));

@@ -121,7 +121,7 @@ describe('the catalog', () => {
     await catalog.deleteFlavor(spot);
     const bad = flavor(1, 1, { 'hw:no_such_spec': '1' }, { name: 'bad' });
     await expect(catalog.saveFlavor(bad)).rejects.toThrow('hw:no_such_spec');
-    expect((await read()).flavors).toHaveLength(11);
+    expect((await read()).flavors).toHaveLength(17);
   });
 
   it('changes only the named members of an aggregate', async () => {

@@ -18,11 +18,13 @@ import { isUnderWay, listMigrations, listServers } from './api/servers';
 import { type Service, Session } from './api/session';
 import { novaCatalog } from './catalog';
 import { serverCommands } from './commands/commands';
+import { readDatabase } from './database';
 import { readPicture } from './read/picture';
 import { Providers } from './read/providers';
 import { isRunning } from './read/report';
 import { type ComputeService, listServices, ownStatus, statusOf } from './read/services';
 import { isBusy } from './read/vms';
+import { novaRecords } from './records';
 
 /** Connects on first use. Keep it between calls: it holds the token and the hosts' inventories. */
 export function openstackCloud(access: OpenstackAccess, limits = DEFAULT_LIMITS): Cloud {
@@ -34,6 +36,7 @@ export function openstackCloud(access: OpenstackAccess, limits = DEFAULT_LIMITS)
     setHostStatus: (host, status) => setHostStatus(session, host, status),
     check: () => checkOpenstack(session),
     read: (cursor, onProgress) => readPicture(new Reading(session, onProgress), providers, cursor),
+    records: novaRecords(session),
     catalog: novaCatalog(session),
     close: () => http.close(),
   };
@@ -41,7 +44,7 @@ export function openstackCloud(access: OpenstackAccess, limits = DEFAULT_LIMITS)
 
 /** A little of each kind of call that needs more rights than a member has. */
 const PROBES: { service: Service; path: string; query?: Record<string, number> }[] = [
-  { service: 'compute', path: '/os-hypervisors/detail', query: { limit: 1 } },
+  { service: 'compute', path: '/os-hypervisors', query: { limit: 1 } },
   { service: 'compute', path: '/servers/detail', query: { all_tenants: 1, limit: 1 } },
   { service: 'compute', path: '/os-aggregates' },
   { service: 'placement', path: '/resource_providers' },
@@ -55,13 +58,17 @@ async function checkOpenstack(session: Session): Promise<ConnectionCheck> {
     for (const { service, path, query } of PROBES) {
       await session.get(service, path, z.object({}), query);
     }
+    const { database, ca } = session.access;
+    const nodes = database && (await readDatabase(database, ca, [])).host.length;
+    const inDatabase =
+      nodes === undefined ? '' : `. Its database has ${count(nodes, 'compute node')}`;
     const [images, networks] = await Promise.all([
       listChoices(session, 'image', '/v2/images', 'images'),
       listChoices(session, 'network', '/v2.0/networks', 'networks'),
     ]);
     return {
       ok: true,
-      summary: `Nova 2.${await session.offered()}, ${hosts}, signed in as ${cleanName(user.name)}`,
+      summary: `Nova 2.${await session.offered()}, ${hosts}, signed in as ${cleanName(user.name)}${inDatabase}`,
       choices: { images, networks },
     };
   } catch (error) {

@@ -26,7 +26,7 @@ describe('a whole read', () => {
   it('has everything, though Nova gives five to a page', () => {
     expect(picture).toMatchObject({ hasAllVms: true, novaReleases: [26], policy: null });
     expect(picture.vms).toHaveLength(30);
-    expect(picture.flavors).toHaveLength(11);
+    expect(picture.flavors).toHaveLength(17);
     expect(picture.hosts.map((host) => host.name)).toEqual(
       [1, 2, 3, 4, 5, 6].map((n) => `cmp-0${n}`),
     );
@@ -278,19 +278,14 @@ describe('odd hosts, flavors and projects', () => {
     expect(state.host('cmp-01')).toMatchObject({ spec: { known: 'name' }, used: { vms: 5 } });
   });
 
-  it('adds child providers to their host', async () => {
-    lab.alter(/resource_providers /, ({ resource_providers: all }) => {
-      const root_provider_uuid = named(all, 'cmp-05.lab.test').uuid;
-      all.push(...['gpu-0', 'gpu-1'].map((uuid) => ({ uuid, generation: 1, root_provider_uuid })));
-    });
-    const inventories = { VGPU: { total: 4, reserved: 1, allocation_ratio: 1 } };
-    const body = { inventories, traits: ['CUSTOM_A40'], allocations: {} };
-    lab.answer(/gpu-\d/, () => ({ body }));
-    const host = named((await lab.connect().read(null)).hosts, 'cmp-05');
-    expect(host).toMatchObject({
-      resources: { VGPU: 6 },
-      traits: expect.arrayContaining(['CUSTOM_A40']),
-    });
+  it('keeps child providers apart, with their own traits', () => {
+    const { resources, providers, traits } = named(picture.hosts, 'cmp-03');
+    expect(resources).toEqual({ VGPU: 5 });
+    expect(providers).toMatchObject([
+      { resources: { VGPU: 3 }, traits: ['CUSTOM_VGPU_SMALL'] },
+      { resources: { VGPU: 2 }, traits: ['CUSTOM_VGPU_LARGE'] },
+    ]);
+    expect(traits).not.toContain('CUSTOM_VGPU_LARGE');
   });
 
   it('leaves out a flavor that Nova could not boot, and says why', async () => {
@@ -299,7 +294,7 @@ describe('odd hosts, flavors and projects', () => {
         if (each.name === 'gp.small') each.extra_specs = { 'hw:cpu_policy': 'fast' };
     });
     const { flavors, notes } = await lab.connect().read(null);
-    expect(flavors).toHaveLength(10);
+    expect(flavors).toHaveLength(16);
     expect(notes.join()).toContain(
       'Flavor gp.small is left out. hw:cpu_policy: "fast" is not one of',
     );

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { conflict } from '@/lib/model/errors';
 import type { HostStatus, RequestedStatus } from '@/lib/model/host';
 import { cleanName, printable } from '../clean-text';
-import type { Command, Driver, Observation, VmReport } from '../driver';
-import { afterSending, beforeSending, nullOn } from '../http/failures';
+import { type Command, type Driver, MoveRefused, type Observation, type VmReport } from '../driver';
+import { afterSending, beforeSending, hasStatus, messageOf, nullOn } from '../http/failures';
 import { route } from '../http/replies';
 import { DISABLED_REASONS } from '../marks';
 import {
@@ -26,7 +26,7 @@ import {
   statisticsSchema,
   vmSchema,
 } from './schemas';
-import { cellsOf, isExclusive, reportOn } from './vms';
+import { cellsOf, isExclusive, isHostedEngine, reportOn } from './vms';
 
 /** The code of the event that a successful `cancelmigration` leaves. */
 const MIGRATION_CANCELLED = 161;
@@ -38,6 +38,7 @@ const ON_THE_WAY = [
   'powering_down',
   'migrating',
 ];
+const NO_HOST = /scheduling constraints|did not satisfy/i;
 const OUT_OF_SIGHT = ['unknown', 'not_responding'];
 
 /** The engine files all that a command causes under the operation's id, its correlation id. */
@@ -46,7 +47,13 @@ export function engineDriver(engine: Engine): Driver {
     async send(command) {
       const { path, body } = await beforeSending(() => prepare(engine, command));
       checkStillDue(command);
-      await engine.act(path, body, command.operationId);
+      await engine.act(path, body, command.operationId).catch((error) => {
+        const isUnsuited =
+          command.kind === 'migrate' &&
+          hasStatus(error, 400, 409) &&
+          NO_HOST.test(messageOf(error));
+        throw isUnsuited ? new MoveRefused(messageOf(error), 'move') : error;
+      });
       return command.operationId;
     },
     observe: (command) => afterSending(() => observe(engine, command)),
@@ -65,7 +72,7 @@ async function findVm(engine: Engine, { vm }: Command): Promise<EngineVm | null>
   return vm.cloudId ? nullOn([404], engine.get(route`/vms/${vm.cloudId}`, vmSchema)) : null;
 }
 
-/** Without `force`, so that the engine's scheduler checks the host. */
+/** The engine's scheduler checks the host. `force` only lifts "manual migration" (`VmValidator`). */
 async function prepare(engine: Engine, command: Command): Promise<{ path: string; body: object }> {
   const { kind, vm } = command;
   if (!vm.cloudId || kind === 'delete') {
@@ -78,8 +85,11 @@ async function prepare(engine: Engine, command: Command): Promise<{ path: string
     case 'evict':
     case 'stop':
       return { path: `${path}/shutdown`, body: {} };
-    case 'migrate':
-      return { path: `${path}/migrate`, body: { host: await target() } };
+    case 'migrate': {
+      const current = await findVm(engine, command);
+      const force = current && isHostedEngine(current) ? true : undefined;
+      return { path: `${path}/migrate`, body: { host: await target(), force } };
+    }
     case 'start': {
       const hosts = { host: [await target()] };
       return { path: `${path}/start`, body: { vm: { placement_policy: { hosts } } } };

@@ -100,7 +100,8 @@ export class Engine {
     // A login ends when it has been idle, which the next 401 tells us.
     if (secret) return { secret, renewAt: Infinity };
     if (error || reply.status === 401) {
-      const advice = 'Check the password, and that the user has its profile, as in admin@internal.';
+      const advice =
+        'Check the password, and that the user has its profile, as in admin@internal, or admin@ovirt@internalsso with Keycloak.';
       throw new Refusal(`${SERVICE} refused the login. ${advice}`, 'login');
     }
     if (!isSuccess(reply) && reply.status !== 404) throw failureOf(SERVICE, reply, undefined);

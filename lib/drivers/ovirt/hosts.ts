@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { type UsageSample, usageSampleSchema } from '@/lib/model/cluster';
 import { groupBy } from '@/lib/model/collections';
 import { formatCpuSet, MAX_CPU_ID } from '@/lib/model/cpu-set';
@@ -20,6 +21,7 @@ import {
   cpuCountOf,
   cpuUnitSchema,
   type EngineHost,
+  flag,
   listOf,
   numaNodeSchema,
   statisticsSchema,
@@ -59,8 +61,11 @@ export async function readHardware(engine: Engine, hostId: string): Promise<Hard
 
 export interface HostLoad {
   ramRatio: number;
-  /** Of the VMs that run there. */
+  /** Of the VMs that run there, with their overhead. */
   committedMiB: number;
+  /** Memory and swap that are really free. Undefined if the engine does not say. */
+  freeMiB: number | undefined;
+  threadsAsCores: boolean;
   /** oVirt has no fixed dedicated set, so the CPUs that are pinned now stand for it. */
   pinnedCpus: number[];
   /** Those, and the siblings that are kept idle for them. */
@@ -73,7 +78,8 @@ export function hostFrom(
   { cells }: Hardware,
   load: HostLoad,
 ): Host | undefined {
-  const sharedCpus = source.cpu?.topology ? cpuCountOf(source.cpu.topology) : 0;
+  const topology = source.cpu?.topology;
+  const sharedCpus = topology ? cpuCountOf(topology) : 0;
   const memoryMiB = Math.floor(source.memory / BYTES_PER_MIB);
   if (memoryMiB === 0 || sharedCpus > MAX_CPU_ID) return undefined;
   const layout =
@@ -90,6 +96,10 @@ export function hostFrom(
     ...layout,
     name: source.name,
     status: statusOf(source),
+    // `CPUPolicyUnit.filter`
+    ...(topology &&
+      topology.threads > 1 &&
+      !load.threadsAsCores && { maxVcpus: topology.sockets * topology.cores }),
     cpuRatio: UNLIMITED_RATIO,
     ramRatio: load.ramRatio,
     reservedMemoryMiB: reserveOf(
@@ -100,27 +110,51 @@ export function hostFrom(
   }).data;
 }
 
-/** The engine hides its reserve and each VM's overhead, but tells what they leave free. */
+/** The defaults of VDSM's `host_mem_reserve` and `extra_mem_reserve`. */
+const USUAL_RESERVE_MIB = 256 + 65;
+
+/**
+ * The engine hides its reserve, but tells what it leaves free. A VM needs that much to be free in
+ * fact too (`SlaValidator`).
+ */
 function reserveOf(source: EngineHost, totalMiB: number, load: HostLoad): number | undefined {
   if (source.status !== 'up' || source.max_scheduling_memory === undefined) return undefined;
-  const allocatableMiB = source.max_scheduling_memory / BYTES_PER_MIB + load.committedMiB;
-  return Math.max(0, Math.floor(totalMiB - allocatableMiB / load.ramRatio));
+  const freeMiB = Math.min(source.max_scheduling_memory / BYTES_PER_MIB, load.freeMiB ?? Infinity);
+  const reserveMiB = Math.floor(totalMiB - (freeMiB + load.committedMiB) / load.ramRatio);
+  // The engine shows an overfull host as having 0 free, which would hide its reserve.
+  return Math.max(freeMiB === 0 ? USUAL_RESERVE_MIB : 0, reserveMiB);
 }
 
-export async function readUsage(
+export async function readStatistics(
   engine: Engine,
   host: EngineHost,
-): Promise<UsageSample | undefined> {
-  if (host.status !== 'up') return undefined;
+): Promise<{ usage?: UsageSample; freeMiB?: number }> {
+  if (host.status !== 'up') return {};
   const figures = await engine.get(route`/hosts/${host.id}/statistics`, statisticsSchema);
+  const freeBytes = figures.get('memory.free');
+  const freeMiB =
+    freeBytes === undefined
+      ? undefined
+      : (freeBytes + (figures.get('swap.free') ?? 0)) / BYTES_PER_MIB;
   const user = figures.get('cpu.current.user');
   const system = figures.get('cpu.current.system');
   const usedBytes = figures.get('memory.used');
-  if (user === undefined || system === undefined || usedBytes === undefined) return undefined;
-  return usageSampleSchema.safeParse({
+  if (user === undefined || system === undefined || usedBytes === undefined) return { freeMiB };
+  const usage = usageSampleSchema.safeParse({
     host: host.name,
     at: new Date().toISOString(),
     cpuPercent: Math.min(100, user + system),
     memoryUsedMiB: Math.round(usedBytes / BYTES_PER_MIB),
   }).data;
+  return { usage, freeMiB };
+}
+
+const hostedEngineSchema = z.object({
+  hosted_engine: z.object({ active: flag.default(false) }).optional(),
+});
+
+/** The engine shows this only when asked for all of a host. */
+export async function canRunHostedEngine(engine: Engine, { id }: EngineHost): Promise<boolean> {
+  const host = await engine.get(route`/hosts/${id}`, hostedEngineSchema, { all_content: 'true' });
+  return host.hosted_engine?.active ?? false;
 }

@@ -55,17 +55,16 @@ describe('reading', () => {
         [7, 15],
       ],
     });
-    expect(capacity.memoryMiB - used.memoryMiB).toBe(65_536 - 20_480 - 321 - 2 * 64);
+    expect(capacity.memoryMiB - used.memoryMiB - used.overheadMiB).toBe(
+      65_536 - 20_480 - 321 - 2 * 64,
+    );
     expect(sample).toMatchObject({ cpuPercent: 14.5, memoryUsedMiB: 20_480, simulated: false });
     expect(load.cpuPercent).toBe(14.5);
     expect(vm('db-1')).toMatchObject({ highlyAvailable: true, cloudId: 'vm-db-1', movable: true });
     expect(vm('spare-1')).toMatchObject({ state: 'stopped', placement: null });
     expect(flavors.map(({ name }) => name)).toEqual(['2cpu-4gib', '2cpu-8gib', '4cpu-16gib']);
     expect(presetOf(policy).id).toBe('ovirt-none');
-    expect([notes, findViolations(state)]).toEqual([
-      [expect.stringContaining('does not count threads as cores')],
-      [],
-    ]);
+    expect([notes, findViolations(state)]).toEqual([[], []]);
   });
 
   it("follows the cluster's policy and overcommit", async () => {

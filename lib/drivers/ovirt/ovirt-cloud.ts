@@ -18,6 +18,7 @@ export function ovirtCloud(access: OvirtAccess, limits = DEFAULT_LIMITS): Cloud 
     check: () => check(engine, access).catch(failedCheck),
     // The engine cannot list what has changed.
     read: (_cursor, onProgress) => readPicture(new Reading(engine, onProgress)),
+    records: null,
     catalog: null,
     close: () => http.close(),
   };

@@ -18,7 +18,14 @@ import {
   readAffinity,
 } from './affinity';
 import type { Engine } from './engine';
-import { type Hardware, hostFrom, readHardware, readUsage, statusOf } from './hosts';
+import {
+  canRunHostedEngine,
+  type Hardware,
+  hostFrom,
+  readHardware,
+  readStatistics,
+  statusOf,
+} from './hosts';
 import {
   type EngineCluster,
   type EngineHost,
@@ -28,10 +35,11 @@ import {
 } from './schemas';
 import {
   cellsOf,
+  committedMiBOf,
   exclusiveUnits,
   flavorFor,
   isExclusive,
-  memoryMiBOfVm,
+  isHostedEngine,
   reportOn,
   tieOf,
 } from './vms';
@@ -39,7 +47,7 @@ import {
 /** oVirt has no projects. */
 const PROJECT = 'default';
 
-type KnownHost = EngineHost & { hardware: Hardware };
+type KnownHost = EngineHost & { hardware: Hardware; freeMiB?: number; runsHostedEngine: boolean };
 
 interface Surroundings extends Grouping {
   /** By id. */
@@ -61,10 +69,12 @@ export async function readPicture(reading: Reading<Engine>): Promise<CloudPictur
   // One straight after the other, since a host's reserve is worked out from both.
   const listedHosts = await listHosts(engine, cluster);
   const listedVms = await engine.listIn(cluster, 'vm', vmSchema);
+  const hasHostedEngine = listedVms.some(isHostedEngine);
   const hosts = await reading.map('Reading hosts', listedHosts, async (host) => ({
     ...host,
     hardware: await readHardware(engine, host.id),
-    usage: await readUsage(engine, host),
+    ...(await readStatistics(engine, host)),
+    runsHostedEngine: hasHostedEngine && (await canRunHostedEngine(engine, host)),
   }));
 
   const sets = await readAffinity(reading, cluster);
@@ -108,16 +118,13 @@ function describeHost(
   const { name, hardware } = source;
   const host = hostFrom(source, hardware, {
     ramRatio: (cluster.memory_policy?.over_commit?.percent || 100) / 100,
-    committedMiB: sum(vms, memoryMiBOfVm),
+    committedMiB: sum(vms, committedMiBOf),
+    freeMiB: source.freeMiB,
+    threadsAsCores: cluster.threads_as_cores,
     pinnedCpus: vms.flatMap((vm) => cellsOf(vm, hardware)).flatMap((cell) => cell.pins),
     withheldCpus: vms.flatMap((vm) => exclusiveUnits(vm, hardware)).map((unit) => unit.cpu_id),
   });
   const hasThreads = (source.cpu?.topology?.threads ?? 1) > 1;
-  if (hasThreads && !cluster.threads_as_cores) {
-    reading.note(
-      'The engine does not count threads as cores, so it may refuse a VM that fits here but has more vCPUs than a host has cores',
-    );
-  }
   if (!host)
     reading.note('The engine gives no usable size for some hosts, so they take no VM', name);
   else if (hardware.units.length === 0 && hasThreads) {
@@ -148,7 +155,10 @@ async function readVm(
   if (new Set(rules.map((rule) => rule.enforcing)).size > 1) {
     reading.note('Preferred hosts are ignored for VMs that also have a hard rule for hosts', name);
   }
-  const mayMigrate = source.placement_policy.affinity === 'migratable';
+  const { affinity } = source.placement_policy;
+  // The hosted engine moves only when told to, and maintenance of its host tells it to.
+  const mayMigrate =
+    affinity === 'migratable' || (affinity === 'user_migratable' && isHostedEngine(source));
   const { cloudState, ...report } = reportOn(source, host?.name, cells);
   const vm = newVm(source.id, flavor, {
     name,
@@ -162,11 +172,16 @@ async function readVm(
   return { ...vm, ...report, ...(cloudState && { cloudState }) };
 }
 
-function hostRulesOf({ id, placement_policy: own }: EngineVm, around: Surroundings): HostRule[] {
+function hostRulesOf(vm: EngineVm, around: Surroundings): HostRule[] {
+  const { id, placement_policy: own } = vm;
   const named = (ids: string[]) => ids.flatMap((host) => around.hosts.get(host)?.name ?? []);
   const rules: HostRule[] = (around.hostRules.get(id) ?? []).flatMap(({ set }) =>
     set.toHosts ? { ...set.toHosts, hosts: named(set.hosts) } : [],
   );
+  if (isHostedEngine(vm)) {
+    const able = [...around.hosts.values()].filter((host) => host.runsHostedEngine);
+    rules.push({ positive: true, enforcing: true, hosts: able.map(({ name }) => name) });
+  }
   if (own.hosts.length === 0) return rules;
   return [
     ...rules,

@@ -9,7 +9,7 @@ const number = z.union([
     .regex(/^-?\d+(\.\d+)?$/)
     .transform(Number),
 ]);
-const flag = z.union([z.boolean(), z.stringbool()]);
+export const flag = z.union([z.boolean(), z.stringbool()]);
 const reference = z.object({ id: z.string() });
 
 /** A list is an object keyed by the singular, as in `{"vm": [...]}`. */
@@ -95,6 +95,7 @@ export const vmSchema = z.object({
     topology: topologySchema,
     cpu_tune: z.object({ vcpu_pins: listOf('vcpu_pin', z.object({})).default([]) }).optional(),
   }),
+  origin: z.string().optional(),
   cpu_pinning_policy: z.string().default('none'),
   /** In bytes. */
   memory: number,

@@ -1,5 +1,6 @@
 import { groupBy } from '@/lib/model/collections';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
+import { ovirtOverheadMiB } from '@/lib/model/platforms';
 import type { CellPlacement } from '@/lib/model/vm';
 import type { VmReport } from '../driver';
 import { nullOn } from '../http/failures';
@@ -12,7 +13,17 @@ export function isExclusive({ cpu_pinning_policy: policy }: EngineVm): boolean {
   return policy === 'dedicated' || policy === 'isolate_threads';
 }
 
-export function memoryMiBOfVm({ memory }: EngineVm): number {
+export function isHostedEngine({ origin }: EngineVm): boolean {
+  return origin === 'managed_hosted_engine';
+}
+
+/** What the engine counts on a host for it. */
+export function committedMiBOf(vm: EngineVm): number {
+  const memoryMiB = memoryMiBOfVm(vm);
+  return memoryMiB + ovirtOverheadMiB({ vcpus: cpuCountOf(vm.cpu.topology), memoryMiB });
+}
+
+function memoryMiBOfVm({ memory }: EngineVm): number {
   return Math.ceil(memory / BYTES_PER_MIB);
 }
 

@@ -10,6 +10,8 @@ import { emptySnapshot, type Snapshot } from '@/lib/model/snapshot';
 
 const GIB = 1024;
 
+const USUAL_HOST = { cpu: { vendor: 'Intel', model: 'Icelake-Server' }, cgroupVersion: 2 } as const;
+
 /** Alike hosts. On each node the first core is left to the host, and the next ones are shared. */
 function rack(
   prefix: string,
@@ -28,6 +30,7 @@ function rack(
       dedicatedSet: cpus(1 + layout.sharedCores),
       reservedMemoryMiB: 4 * GIB,
       diskGiB: 3600,
+      ...USUAL_HOST,
       ...rest,
     }),
   );
@@ -48,19 +51,45 @@ const general = rack(
   'gen',
   16,
   { ...nodes(2, 8, 2, 64), sharedCores: 7 },
-  { ramRatio: 1.5, swapMiB: 96 * GIB },
+  {
+    ramRatio: 1.5,
+    swapMiB: 96 * GIB,
+    cpu: { vendor: 'Intel', model: 'Skylake-Server' },
+    cgroupVersion: 1,
+  },
 );
 const compute = [
   ...rack('cmp', 24, { ...nodes(2, 16, 2, 128), sharedCores: 1 }, { unitsPerCore: 1.2 }),
-  ...rack('epyc', 4, { ...nodes(8, 8, 2, 48), sharedCores: 1 }, { unitsPerCore: 1.2 }),
+  ...rack(
+    'epyc',
+    4,
+    { ...nodes(8, 8, 2, 48), sharedCores: 1 },
+    { unitsPerCore: 1.2, cpu: { vendor: 'AMD', model: 'EPYC-Rome' } },
+  ),
 ];
 const nfv = rack(
   'nfv',
   6,
   { ...nodes(2, 20, 1, 96), sharedCores: 1, hugePagesPerCell: HUGE_PAGES },
-  { traits: ['CUSTOM_DPDK'] },
+  {
+    traits: ['CUSTOM_DPDK'],
+    pciPools: [0, 1].map((cell) => ({
+      name: `physnet1 on node ${cell}`,
+      cell,
+      total: 8,
+      tags: { dev_type: 'type-VF', physical_network: 'physnet1' },
+    })),
+  },
 );
-const gpu = rack('gpu', 3, { ...nodes(2, 12, 2, 192), sharedCores: 1 }, { resources: { VGPU: 4 } });
+const gpu = rack(
+  'gpu',
+  3,
+  { ...nodes(2, 12, 2, 192), sharedCores: 1 },
+  {
+    resources: { VGPU: 4 },
+    providers: [0, 1].map((cell) => ({ name: `gpu${cell}`, cell, resources: { VGPU: 2 } })),
+  },
+);
 const colocated = [
   // The example of openEuler's "High and Low Priority VM Co-location".
   hostSchema.parse({
@@ -71,6 +100,7 @@ const colocated = [
     cpuRatio: 8,
     priorityMix: true,
     diskGiB: 1800,
+    ...USUAL_HOST,
   }),
   ...rack(
     'colo',

@@ -4,7 +4,10 @@
 export const OLDEST_MICROVERSION = 87;
 
 /** The newest whose changes Headroom knows. */
-export const NEWEST_MICROVERSION = 96;
+export const NEWEST_MICROVERSION = 100;
+
+/** The last whose list of hypervisors has their CPUs, and does not call each host for its uptime. */
+export const PLAIN_HYPERVISORS = 87;
 
 /** The last that stores any extra spec. Later ones refuse `hw:cpu_priority`. */
 export const UNCHECKED_SPECS = 85;
@@ -13,8 +16,12 @@ export const UNSHELVE_TO_HOST = 91;
 
 export const SHOWS_REQUESTED_ZONE = 96;
 
+export const SHOWS_IMAGE_PROPERTIES = 98;
+
 /** Nova's releases by their highest microversion. Some releases added none. */
 const RELEASES = [
+  { highest: 104, releases: [34] },
+  { highest: 101, releases: [33] },
   { highest: 100, releases: [31, 32] },
   { highest: 96, releases: [29, 30] },
   { highest: 95, releases: [27, 28] },

@@ -10,6 +10,7 @@ export interface Listing<Item extends z.ZodType> {
   key: string;
   item: Item;
   query?: Query;
+  microversion?: number;
   onPage?(itemsSoFar: number): void;
 }
 
@@ -21,14 +22,14 @@ const linksSchema = z.array(z.object({ rel: z.string(), href: z.string() })).cat
  */
 export async function listAll<Item extends z.ZodType>(
   session: Session,
-  { service = 'compute', path, key, item, query, onPage }: Listing<Item>,
+  { service = 'compute', path, key, item, query, microversion, onPage }: Listing<Item>,
 ): Promise<z.output<Item>[]> {
   const items: z.output<Item>[] = [];
   const markers = new Set<string>();
   const pageSchema = z.object({ [key]: z.array(item) });
   let marker: string | undefined;
   do {
-    const page = await session.get(service, path, z.unknown(), { ...query, marker });
+    const page = await session.get(service, path, z.unknown(), { ...query, marker }, microversion);
     for (const each of parseReply('OpenStack', pageSchema, page)[key] ?? []) items.push(each);
     onPage?.(items.length);
     marker = nextMarker(page, key);

@@ -31,13 +31,19 @@ const serverSchema = z
     user_id: z.string(),
     updated: timeSchema,
     metadata: z.record(z.string(), z.string()).catch({}),
-    /** An empty string for a server that boots from a volume. */
-    image: z.unknown().optional(),
+    /** Null for a server that boots from a volume. Its properties are shown from 2.98. */
+    image: z
+      .object({ id: z.string(), properties: z.record(z.string(), z.unknown()).optional() })
+      .nullable()
+      .catch(null),
+    /** From 2.100. */
+    scheduler_hints: z.record(z.string(), z.unknown()).nullish(),
+    'os-extended-volumes:volumes_attached': z.array(z.unknown()).catch([]),
     /** Empty if Nova has lost it. */
     flavor: z.union([flavorSchema, z.strictObject({}).transform(() => null)]),
     addresses: z.record(z.string(), z.array(addressSchema)).catch({}),
     locked: z.boolean().default(false),
-    fault: z.object({ message: z.string() }).optional(),
+    fault: z.object({ message: z.string(), created: timeSchema.catch(NaN) }).optional(),
     pinned_availability_zone: z.string().nullish(),
     'OS-EXT-SRV-ATTR:host': z.string().nullable(),
     'OS-EXT-STS:vm_state': z.string(),
@@ -50,12 +56,20 @@ const serverSchema = z
       'OS-EXT-STS:vm_state': vmState,
       'OS-EXT-STS:task_state': task,
       'OS-EXT-STS:power_state': powerState,
+      'os-extended-volumes:volumes_attached': volumes,
       ...rest
     }) => {
       // Nova ends the task of offloading a moment before it takes the server off its host.
       const isLeaving = vmState === 'shelved_offloaded' && host !== null;
       const lastStep = isLeaving ? 'shelving_offloading' : null;
-      return { ...rest, host, vmState, task: task ?? lastStep, powerState };
+      return {
+        ...rest,
+        host,
+        vmState,
+        task: task ?? lastStep,
+        powerState,
+        hasVolumes: volumes.length > 0,
+      };
     },
   );
 export type Server = z.output<typeof serverSchema>;
@@ -84,6 +98,7 @@ export async function findServer(session: Session, id: string): Promise<Server |
 const migrationSchema = z.object({
   id: z.number(),
   uuid: z.string().nullish(),
+  instance_uuid: z.string(),
   status: z.string(),
   migration_type: z.string().nullable(),
   source_compute: z.string().nullable(),
@@ -111,6 +126,8 @@ const actionSchema = z.object({
   request_id: z.string(),
   user_id: z.string().nullable(),
   start_time: timeSchema,
+  /** "Error" for one that failed. */
+  message: z.string().nullish(),
 });
 export type Action = z.output<typeof actionSchema>;
 
@@ -128,7 +145,14 @@ export async function listActions(session: Session, id: string, since: number): 
 const eventsSchema = z.object({
   instanceAction: z.object({
     events: z
-      .array(z.object({ result: z.string().nullable(), details: z.string().nullish() }))
+      .array(
+        z.object({
+          event: z.string().default(''),
+          host: z.string().nullish(),
+          result: z.string().nullable(),
+          details: z.string().nullish(),
+        }),
+      )
       .default([]),
   }),
 });

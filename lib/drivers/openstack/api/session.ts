@@ -22,6 +22,8 @@ const PLACEMENT_VERSION = 'placement 1.14';
 
 const versionSchema = z.object({ version: z.object({ version: z.string().regex(/^2\.\d+$/) }) });
 
+const REST_AFTER_FAILURE_MS = 15 * 60_000;
+
 export interface NovaWrite {
   /** Where it is not Nova. */
   service?: Service;
@@ -37,6 +39,7 @@ export class Session {
   /** Nova's. */
   readonly clock = new CloudClock();
   private readonly tokens: Renewable<Token>;
+  private readonly restingUntil = new Map<Service, number>();
   private readonly offer = new Renewable(() => this.askForMicroversion());
 
   constructor(
@@ -61,12 +64,27 @@ export class Session {
     path: string,
     schema: Schema,
     query?: Query,
+    microversion?: number,
   ): Promise<z.output<Schema>> {
-    const headers = await this.versionHeader(service);
+    const headers = await this.versionHeader(service, microversion);
     const reply = await this.call(service, { method: 'GET', headers }, (base) =>
       urlOf(withoutVersion(service, base), path, query),
     );
     return parseReply(SERVICE_NAMES[service], schema, reply.body);
+  }
+
+  /**
+   * For what a read can do without. Undefined if the service fails, and then for a while, so that
+   * one which is out of reach does not hold up every sync.
+   */
+  async ifAnswered<T>(service: Service, ask: () => Promise<T>): Promise<T | undefined> {
+    if (Date.now() < (this.restingUntil.get(service) ?? 0)) return undefined;
+    try {
+      return await ask();
+    } catch {
+      this.restingUntil.set(service, Date.now() + REST_AFTER_FAILURE_MS);
+      return undefined;
+    }
   }
 
   async write({
@@ -113,7 +131,9 @@ export class Session {
         ...request,
         service: name,
         url: locate(
-          service === 'identity' ? keystoneUrl(access) : endpointOf(token, service, access),
+          service === 'identity'
+            ? keystoneUrl(access)
+            : withVersion(service, endpointOf(token, service, access)),
         ),
         headers: { ...request.headers, 'x-auth-token': token.secret },
       }),
@@ -122,6 +142,12 @@ export class Session {
     if (service === 'compute') this.clock.note(reply);
     return reply;
   }
+}
+
+/** A catalog may list Nova's root, where it only offers its versions. 2.1 is the one in use. */
+function withVersion(service: Service, base: string): string {
+  const lacksVersion = service === 'compute' && !/\/v2(\.\d+)?(\/|$)/.test(new URL(base).pathname);
+  return lacksVersion ? `${base.replace(/\/$/, '')}/v2.1` : base;
 }
 
 /** Catalogs list Glance and Neutron with or without a version, and our paths name it. */

@@ -6,8 +6,9 @@ import { conflict } from '@/lib/model/errors';
 import { findServer } from '../api/servers';
 import type { NovaWrite, Session } from '../api/session';
 import { observeCreate, sendCreate } from './create';
-import { abortMigration, migrationRequest, observeMigration } from './migrate';
+import { abortMigration, asRefusedMove, migrationRequest, observeMigration } from './migrate';
 import { observePower, powerRequest } from './power';
+import { whyMemberWaits } from './stale-members';
 
 export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> {
   /** Null when there is nothing to do. */
@@ -39,12 +40,17 @@ export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> 
   }
 
   return {
+    whyWait: (command) => whyMemberWaits(session, command),
+
     async send(command) {
       if (command.kind === 'start' && !command.vm.cloudId) return sendCreate(session, command);
       const request = await beforeSending(() => prepare(command));
       if (!request) return null;
       checkStillDue(command);
-      return (await session.write(request)).header('x-openstack-request-id') ?? null;
+      const reply = await session.write(request).catch((error) => {
+        throw command.kind === 'migrate' ? asRefusedMove(error) : error;
+      });
+      return reply.header('x-openstack-request-id') ?? null;
     },
 
     observe: (command) => afterSending(() => observe(command)),

@@ -1,13 +1,15 @@
 import { z } from 'zod';
-import type { Command, Observation, VmReport } from '@/lib/drivers/driver';
-import { nullOn } from '@/lib/drivers/http/failures';
+import { type Command, MoveRefused, type Observation, type VmReport } from '@/lib/drivers/driver';
+import { hasStatus, messageOf, nullOn } from '@/lib/drivers/http/failures';
 import { route } from '@/lib/drivers/http/replies';
 import { deletedMeanwhile, targetOf, withoutTrace } from '@/lib/drivers/patience';
 import { conflict } from '@/lib/model/errors';
-import { whyCold } from '@/lib/model/vm-status';
+import type { RefusalScope } from '@/lib/model/refused-move';
+import { requirementsOf } from '@/lib/model/requirements';
 import {
   findServer,
   isUnderWay,
+  listEvents,
   listMigrations,
   type Migration,
   type Server,
@@ -19,21 +21,21 @@ import { CLOCK_SLACK_MS, findTrace, reasonFor, stillWorking, type Trace } from '
 
 const LIVE = 'live-migration';
 const COLD = 'migrate';
+const DESTINATION_CHECK = 'compute_check_can_live_migrate_destination';
 
 /** Without `force`, so that Nova's scheduler checks the destination. */
 export function migrationRequest(command: Command, server: Server): NovaWrite {
-  const { vm } = command;
+  const { vm, cold } = command;
   const host = targetOf(command);
   if (server.host !== vm.placement?.host) {
     throw conflict(`${vm.name} is no longer on ${vm.placement?.host}. Sync, then try again.`);
   }
-  const coldBecause = whyCold(vm);
-  if (coldBecause === 'stopped' && isRunning(server)) {
+  if (vm.state === 'stopped' && isRunning(server)) {
     throw conflict(`${vm.name} has been started, and a cold migration would restart it.`);
   }
   return serverAction(
     server,
-    coldBecause ? { migrate: { host } } : { 'os-migrateLive': { host, block_migration: 'auto' } },
+    cold ? { migrate: { host } } : { 'os-migrateLive': { host, block_migration: 'auto' } },
   );
 }
 
@@ -80,7 +82,40 @@ export async function observeMigration(
   }
   const reason = await reasonFor(session, server, trace.action);
   if (reason === null) return { state: 'running', progress: 0 };
-  return { state: 'failed', error: describeFailure(command, migration, report) + reason, report };
+  const error = describeFailure(command, migration, report) + reason;
+  if (migration?.dest_compute) return { state: 'failed', error, report };
+  const refusal = await scopeOfRefusal(session, command, serverId, trace, reason);
+  return { state: 'failed', error, report, refusal };
+}
+
+/** Nova says little of a destination that it turns down, but enough to tell whose fault it is. */
+async function scopeOfRefusal(
+  session: Session,
+  { vm, cold }: Command,
+  serverId: string,
+  { action }: Trace,
+  reason: string,
+): Promise<RefusalScope> {
+  if (cold) return 'move';
+  if (/not supported|non live.migratable/i.test(reason)) return 'vm';
+  const { cells, groups, pciAliases, pciRequests } = requirementsOf(vm);
+  if (groups.size + pciAliases.length + pciRequests.length > 0) return 'move';
+  const events = await listEvents(session, serverId, action);
+  // The destination compares the two CPUs.
+  const failedCheck = events.some(
+    ({ event, result }) => event === DESTINATION_CHECK && result === 'Error',
+  );
+  // Placement had room, and no filter had cause to refuse this VM, which leaves the hosts' cells.
+  const isPlain = cells.length === 0 && vm.group === null && !vm.hints?.length;
+  return failedCheck || (isPlain && reason.includes('not enough hosts')) ? 'hosts' : 'move';
+}
+
+/** Nova refuses some migrations at once. Any other error of its passes as it is. */
+export function asRefusedMove(error: unknown): unknown {
+  if (!hasStatus(error, 400, 403, 409)) return error;
+  const message = messageOf(error);
+  if (/not supported|forbidden with/i.test(message)) return new MoveRefused(message, 'vm');
+  return /no valid host/i.test(message) ? new MoveRefused(message, 'move') : error;
 }
 
 function describeFailure({ vm }: Command, migration: Migration | undefined, report: VmReport) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { cleanName } from '@/lib/drivers/clean-text';
 import { nullOn } from '@/lib/drivers/http/failures';
 import { route } from '@/lib/drivers/http/replies';
+import { type HeldDevices, providerPoolName } from '@/lib/model/devices';
 import type { Flavor } from '@/lib/model/flavor';
 import { type Amounts, standInFlavor, sumAmounts, UNKNOWN_FLAVOR } from '@/lib/model/stand-in';
 import type { Server } from '../api/servers';
@@ -35,4 +36,31 @@ export async function readStandIn(session: Session, { id, flavor }: Server): Pro
   const amounts = await readAmounts(session, id);
   const name = cleanName(flavor?.original_name ?? '', UNKNOWN_FLAVOR);
   return standInFlavor(name, amounts, Object.keys(amounts).length > 0);
+}
+
+const providerSchema = z.object({ name: z.string(), parent_provider_uuid: z.string().nullable() });
+
+/** What a server has of the providers of its host, other than CPUs, memory and disk. */
+export async function readHeldDevices(
+  session: Session,
+  id: string,
+  host: string,
+  classes: string[],
+): Promise<HeldDevices> {
+  const held: HeldDevices = {};
+  for (const [uuid, { resources }] of Object.entries(
+    (await readConsumer(session, id)).allocations,
+  )) {
+    const counted = Object.entries(resources).filter(([name]) => classes.includes(name));
+    if (counted.length === 0) continue;
+    const provider = await nullOn(
+      [404],
+      session.get('placement', route`/resource_providers/${uuid}`, providerSchema),
+    );
+    if (!provider) continue;
+    const name = provider.parent_provider_uuid ? cleanName(provider.name, uuid) : host;
+    for (const [resourceClass, amount] of counted)
+      held[providerPoolName(name, resourceClass)] = amount;
+  }
+  return held;
 }

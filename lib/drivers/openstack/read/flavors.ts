@@ -82,8 +82,13 @@ export function readFlavor(name: string, sizes: Sizes) {
 }
 
 /** The copy that a server took of its flavor. Undefined if not even its sizes can be used. */
-export function readCopy({ flavor: copy, image }: Server): ServerFlavor | undefined {
+export function readCopy(
+  { flavor: copy }: Server,
+  bootsFromVolume: boolean,
+): ServerFlavor | undefined {
   if (!copy) return undefined;
-  const result = attempt(() => flavorOfServer(flavorFrom(copy.original_name, copy), !image));
+  const result = attempt(() =>
+    flavorOfServer(flavorFrom(copy.original_name, copy), bootsFromVolume),
+  );
   return result.error ? undefined : result.value;
 }

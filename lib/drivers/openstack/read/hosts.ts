@@ -1,23 +1,33 @@
 import { z } from 'zod';
-import { cleanMetadata, withUniqueNames } from '@/lib/drivers/clean-text';
+import { cleanMetadata, cleanName, withUniqueNames } from '@/lib/drivers/clean-text';
 import type { Reading } from '@/lib/drivers/reading';
-import { hostTraitsOf, isBareMetal, readInventories } from '@/lib/formats/nova/host';
+import {
+  cpuInfoSchema,
+  hostTraitsOf,
+  isBareMetal,
+  type ProviderStock,
+  providersOf,
+  readInventories,
+} from '@/lib/formats/nova/host';
 import type { Aggregate } from '@/lib/model/cluster';
-import { compareNames, groupBy } from '@/lib/model/collections';
+import { compareNames, groupBy, stated } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
-import { nameSchema } from '@/lib/model/fields';
+import { amountSchema, nameSchema } from '@/lib/model/fields';
 import { type Host, type HostStatus, hostSchema } from '@/lib/model/host';
 import { hostOfUnknownSize, layoutFromTotals } from '@/lib/model/partly-known';
+import { PLAIN_HYPERVISORS } from '../api/microversions';
 import { listAll } from '../api/paging';
 import type { Session } from '../api/session';
 import type { HostProviders } from './orphans';
-import type { Providers, Stock } from './providers';
-import { listServices, statusOf } from './services';
+import type { Providers } from './providers';
+import { type ComputeService, listServices, statusOf } from './services';
 
 const hypervisorSchema = z.object({
   /** Also the id of its resource provider. */
   id: z.string(),
   hypervisor_type: z.string().nullable(),
+  hypervisor_version: amountSchema.optional().catch(undefined),
+  cpu_info: cpuInfoSchema,
   service: z.object({ host: z.string() }),
 });
 
@@ -25,13 +35,14 @@ const hypervisorSchema = z.object({
 export async function readHosts(
   reading: Reading<Session>,
   providers: Providers,
-): Promise<{ hosts: Host[]; hostProviders: HostProviders; silentHosts: string[] }> {
+): Promise<{ hosts: Host[]; hostProviders: HostProviders; services: ComputeService[] }> {
   const { session } = reading;
   const services = await listServices(session);
   const hypervisors = await listAll(session, {
     path: '/os-hypervisors/detail',
     key: 'hypervisors',
     item: hypervisorSchema,
+    microversion: PLAIN_HYPERVISORS,
   });
   const nodesByHost = groupBy(hypervisors, ({ service }) => service.host);
   const trees = groupBy(await providers.list(), (provider) => provider.root_provider_uuid);
@@ -48,9 +59,15 @@ export async function readHosts(
       reading.note('Hosts with unusable names are left out', service.id);
       return [];
     }
-    const stocks: Stock[] = [];
-    const tree = trees.get(node?.id ?? '') ?? [];
-    for (const provider of tree) stocks.push(await providers.stockOf(provider));
+    const stocks: ProviderStock[] = [];
+    const tree = (trees.get(node?.id ?? '') ?? []).toSorted(
+      (a, b) => Number(b.uuid === node?.id) - Number(a.uuid === node?.id),
+    );
+    for (const provider of tree)
+      stocks.push({
+        name: cleanName(provider.name, provider.uuid),
+        ...(await providers.stockOf(provider)),
+      });
     hostProviders.set(
       name,
       tree.map(({ uuid }) => uuid),
@@ -60,20 +77,20 @@ export async function readHosts(
       reading.note('Placement has no usable inventory for some hosts, so they take no VM', name);
     else if (host.diskGiB === null)
       reading.note('Some hosts have no disk of their own, and shared storage is not counted', name);
-    return [host ?? hostOfUnknownSize(name, statusOf(service))];
+    const facts = stated({ cpu: node?.cpu_info, hypervisorVersion: node?.hypervisor_version });
+    return [{ ...(host ?? hostOfUnknownSize(name, statusOf(service))), ...facts }];
   });
-  const silentHosts = services
-    .filter((service) => statusOf(service) === 'maintenance' && service.state !== 'up')
-    .map(({ host }) => host);
   return {
     hosts: hosts.flat().sort((a, b) => compareNames(a.name, b.name)),
     hostProviders,
-    silentHosts,
+    services,
   };
 }
 
-/** A host's child providers, such as its GPUs, count as part of it. */
-function hostFrom(name: string, status: HostStatus, stocks: Stock[]): Host | undefined {
+/** The host's own provider comes first, then its children, such as its GPUs. */
+function hostFrom(name: string, status: HostStatus, stocks: ProviderStock[]): Host | undefined {
+  const [root, ...children] = stocks;
+  const providers = providersOf(children);
   const { dedicatedCpus, sharedCpus, memoryMiB, ...settings } = readInventories(
     stocks.map(({ inventories }) => inventories),
   );
@@ -83,7 +100,8 @@ function hostFrom(name: string, status: HostStatus, stocks: Stock[]): Host | und
     status,
     ...layoutFromTotals({ dedicatedCpus, sharedCpus, memoryMiB }),
     ...settings,
-    traits: hostTraitsOf(stocks.flatMap((stock) => stock.traits)),
+    traits: hostTraitsOf(root?.traits ?? []),
+    ...(providers.length > 0 && { providers }),
   }).data;
 }
 

@@ -2,19 +2,30 @@ import { z } from 'zod';
 import type { CloudPicture } from '@/lib/drivers/cloud';
 import { OPERATION_KEY } from '@/lib/drivers/marks';
 import type { Reading } from '@/lib/drivers/reading';
+import { applyNovaRows } from '@/lib/formats/nova-database/apply';
 import type { Aggregate } from '@/lib/model/cluster';
-import { byName, canonicalJson } from '@/lib/model/collections';
+import { byName, canonicalJson, stated } from '@/lib/model/collections';
+import { isHeadroomError } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
+import type { Host } from '@/lib/model/host';
+import type { Vm } from '@/lib/model/vm';
 import { zoneLookup } from '@/lib/model/zone';
-import { releasesOffering, SHOWS_REQUESTED_ZONE } from '../api/microversions';
+import {
+  releasesOffering,
+  SHOWS_IMAGE_PROPERTIES,
+  SHOWS_REQUESTED_ZONE,
+} from '../api/microversions';
 import { findServer, listServers, type Server } from '../api/servers';
 import type { Session } from '../api/session';
+import { readDatabase } from '../database';
 import { listAccess, listFlavors, readFlavor } from './flavors';
 import { groupFrom, listGroups } from './groups';
 import { readAggregates, readHosts } from './hosts';
+import { listImages, readImageProperties } from './images';
 import { confirmOrphans, idOfOrphan, listSuspects, standInFor } from './orphans';
 import { listProjects, withQuotas } from './projects';
 import type { Providers } from './providers';
+import { defaultZoneOf, listServices, silentHostsAmong } from './services';
 import { isBusy, readVms } from './vms';
 
 /** Allows for Nova's hosts having different clocks, and for rows that were committed late. */
@@ -30,13 +41,16 @@ export async function readPicture(
 ): Promise<CloudPicture> {
   const { session } = reading;
   reading.progress('Signing in');
-  const { hosts, hostProviders, silentHosts } = await readHosts(reading, providers);
+  const { hosts, hostProviders, services } = await readHosts(reading, providers);
   const hostNames = hosts.map((host) => host.name);
   const aggregates = await readAggregates(session, hosts);
+  const defaultZone = defaultZoneOf(services, aggregates, hostNames);
   const at = session.clock.now();
   const before = usableCursor(parseCursor(cursorText), hostNames, at);
 
   const listed = await (before ? listChanged(reading, before) : listEvery(reading));
+  // Nova leaves out the servers of a cell that has failed meanwhile, and this throws for one.
+  await listServices(session);
   // After the servers, so that each of them finds its group and project.
   const groups = await listGroups(session);
   const groupNames = Object.fromEntries(
@@ -62,14 +76,22 @@ export async function readPicture(
 
   const flavors = await readFlavors(reading, projectNames);
   const createdBy = await creatorsOf(session, servers);
-  const vms = await readVms(reading, servers, {
+  const gone = listed.filter(({ status, host }) => status === 'DELETED' && !host);
+  const around = {
     hosts: byName(hosts),
     projects: projectNames,
     groups: groupNames,
     flavors,
-    zoneOf: zoneLookup(aggregates),
+    zoneOf: zoneLookup(aggregates, defaultZone),
     createdBy,
-  });
+  };
+  const reported = { hosts, vms: await readVms(reading, servers, around) };
+  const recorded = await withDatabase(reading, reported, before !== null);
+  const pools = recorded ? poolNamesOf(recorded.hosts) : null;
+  // The servers that have not changed hold their devices under the old names, or were never looked up.
+  if (before && pools && canonicalJson(pools) !== canonicalJson(before.pools))
+    return readPicture(reading, providers, null);
+  const { vms } = recorded ?? reported;
   for (const orphan of orphans) {
     reading.note('Placement has allocations without a server, which hold room on', orphan.host);
     vms.push(standInFor(orphan, projectNames[orphan.projectId] ?? orphan.projectId));
@@ -80,11 +102,12 @@ export async function readPicture(
     hosts: hostNames,
     projects: Object.fromEntries(Object.entries(projectNames).filter(([id]) => inUse.has(id))),
     groups: groupNames,
+    pools,
     busy: servers.filter(isBusy).map((server) => server.id),
     orphans: orphans.map(({ consumer, host }) => ({ consumer, host })),
   };
   return {
-    hosts,
+    hosts: recorded?.hosts ?? hosts,
     aggregates,
     flavors,
     projects: await withQuotas(reading, projects),
@@ -95,13 +118,63 @@ export async function readPicture(
     deletedVmIds: before
       ? [...seen.keys(), ...suspects.map(idOfOrphan)].filter((id) => !kept.has(id))
       : [],
-    silentHosts,
+    deletedFailures: (await readVms(reading, gone, around)).filter(({ fault }) => fault),
+    silentHosts: silentHostsAmong(services),
+    settings: {
+      ...stated({ defaultZone }),
+      ...(await readImageSettings(reading, before === null)),
+    },
     createdBy,
     cursor: JSON.stringify(cursor),
-    novaReleases: await readReleases(reading, aggregates),
+    novaReleases: await readReleases(reading, aggregates, recorded !== null),
     policy: null,
     notes: reading.notes(),
   };
+}
+
+/** Null without a database, and if it fails: the cluster then keeps what the last good read gave. */
+async function withDatabase(
+  reading: Reading<Session>,
+  reported: { hosts: Host[]; vms: Vm[] },
+  hasOnlyChanges: boolean,
+) {
+  const { database, ca } = reading.session.access;
+  if (!database) return null;
+  reading.progress("Reading Nova's database");
+  try {
+    const rows = await readDatabase(
+      database,
+      ca,
+      hasOnlyChanges ? reported.vms.map(({ id }) => id) : undefined,
+    );
+    return applyNovaRows(reported, rows, (statement, host) => reading.note(statement, host));
+  } catch (error) {
+    if (!isHeadroomError(error)) throw error;
+    reading.note(`${error.message} Layouts and devices are as they were last read`);
+    return null;
+  }
+}
+
+function poolNamesOf(hosts: Host[]): string[] {
+  return [
+    ...new Set(hosts.flatMap(({ pciPools = [] }) => pciPools.map(({ name }) => name))),
+  ].sort();
+}
+
+/** Glance can have very many images, so only a whole read lists them. */
+async function readImageSettings(
+  reading: Reading<Session>,
+  listsAll: boolean,
+): Promise<CloudPicture['settings']> {
+  const { session } = reading;
+  const { image } = session.access;
+  const images = listsAll ? await listImages(session) : undefined;
+  const newVmImage = image ? await readImageProperties(session, image) : {};
+  if (!newVmImage)
+    reading.note(
+      'Glance does not show the image for new VMs, so what it asks of a host is unknown',
+    );
+  return stated({ images, newVmImage });
 }
 
 function usableCursor(cursor: Cursor | null, hosts: string[], now: number): Cursor | null {
@@ -161,8 +234,18 @@ async function creatorsOf(session: Session, servers: Server[]): Promise<Record<s
   );
 }
 
-async function readReleases(reading: Reading<Session>, aggregates: Aggregate[]): Promise<number[]> {
+async function readReleases(
+  reading: Reading<Session>,
+  aggregates: Aggregate[],
+  hasDatabase: boolean,
+): Promise<number[]> {
   const offered = await reading.session.offered();
+  if (hasDatabase) return releasesOffering(offered);
+  if (offered < SHOWS_IMAGE_PROPERTIES) {
+    reading.note(
+      'This Nova does not show the image properties of its servers, such as NUMA nodes or a TPM. Its database does',
+    );
+  }
   const hasZones = aggregates.some(({ metadata }) => metadata.availability_zone);
   if (hasZones && offered < SHOWS_REQUESTED_ZONE) {
     reading.note(
@@ -184,6 +267,8 @@ const cursorSchema = z.object({
   projects: z.record(z.string(), z.string()),
   /** The name of its group, by server id. */
   groups: z.record(z.string(), z.string()),
+  /** The names of the PCI pools. Null if Nova's database was not read. */
+  pools: z.array(z.string()).nullable(),
   /** Servers that were in the middle of something. */
   busy: z.array(z.string()),
   /** Placement does not tell when one of them is removed. */

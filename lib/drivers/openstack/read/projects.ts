@@ -8,6 +8,7 @@ import { firstDuplicate } from '@/lib/model/collections';
 import { amountSchema } from '@/lib/model/fields';
 import { listAll } from '../api/paging';
 import type { Session } from '../api/session';
+import { unifiedLimits } from './unified-limits';
 
 const projectSchema = z.object({
   id: z.string(),
@@ -56,10 +57,11 @@ async function readDomainNames(session: Session): Promise<Map<string, string>> {
   return new Map((await nullOn([403], listing))?.map(({ id, name }) => [id, name]));
 }
 
-export function withQuotas(
+export async function withQuotas(
   reading: Reading<Session>,
   projects: KeystoneProject[],
 ): Promise<Project[]> {
+  const correct = await unifiedLimits(reading.session);
   return reading.map('Reading quotas', projects, async ({ id, name, description }) => {
     const asked = reading.session.get('compute', route`/os-quota-sets/${id}`, quotaSetSchema);
     // Nova refuses with 400 for a project that Keystone no longer has.
@@ -68,11 +70,11 @@ export function withQuotas(
     return {
       name,
       description: printable(description),
-      quota: quotaSchema.parse({
-        vms: limits?.instances,
-        vcpus: limits?.cores,
-        memoryMiB: limits?.ram,
-      }),
+      quota: quotaSchema.parse(
+        limits
+          ? correct(id, { vms: limits.instances, vcpus: limits.cores, memoryMiB: limits.ram })
+          : {},
+      ),
       classes: [],
       endsOn: null,
       cloudId: id,

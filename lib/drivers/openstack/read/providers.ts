@@ -6,6 +6,7 @@ import type { Session } from '../api/session';
 
 const providerSchema = z.object({
   uuid: z.string(),
+  name: z.string(),
   generation: z.number(),
   root_provider_uuid: z.string(),
 });
@@ -20,7 +21,7 @@ const inventorySchema = z.object({
 const inventoriesSchema = z.object({ inventories: z.record(z.string(), inventorySchema) });
 const traitsSchema = z.object({ traits: z.array(z.string()) });
 
-export interface Stock {
+interface Stock {
   /** By resource class. */
   inventories: Record<string, Inventory>;
   traits: string[];

@@ -5,9 +5,10 @@ import { route } from '@/lib/drivers/http/replies';
 import { cloudStateOf, hasPowerOn } from '@/lib/formats/nova/server';
 import { itemAt } from '@/lib/model/collections';
 import { type RequirementSources, requirementsOf } from '@/lib/model/requirements';
-import type { CellPlacement } from '@/lib/model/vm';
+import type { CellPlacement, Placement } from '@/lib/model/vm';
 import type { Server } from '../api/servers';
 import type { Session } from '../api/session';
+import { readHeldDevices } from './allocations';
 
 const topologySchema = z.object({
   nodes: z.array(
@@ -28,10 +29,24 @@ export async function reportOn(
   const { host } = server;
   return {
     state: isRunning(server) ? 'running' : 'stopped',
-    placement: host ? { host, cells: await readCells(session, server, vm) } : null,
+    placement: host ? await readPlacement(session, server, host, vm) : null,
     cloudId: server.id,
     cloudState: cloudStateOf(server),
   };
+}
+
+async function readPlacement(
+  session: Session,
+  server: Server,
+  host: string,
+  vm: RequirementSources,
+): Promise<Placement> {
+  const cells = await readCells(session, server, vm);
+  const classes = [...requirementsOf(vm).resources.keys()];
+  // While a server moves, Placement has its allocation on the destination.
+  if (classes.length === 0 || server.task !== null) return { host, cells };
+  const devices = await readHeldDevices(session, server.id, host, classes);
+  return { host, cells, ...(Object.keys(devices).length > 0 && { devices }) };
 }
 
 export function isRunning(server: Server): boolean {

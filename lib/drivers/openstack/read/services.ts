@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { cleanName } from '@/lib/drivers/clean-text';
 import { statusMarkedBy } from '@/lib/drivers/marks';
+import type { Aggregate } from '@/lib/model/cluster';
 import type { HostStatus } from '@/lib/model/host';
+import { zoneLookup } from '@/lib/model/zone';
 import type { Session } from '../api/session';
 
 const serviceSchema = z.object({
@@ -8,6 +11,7 @@ const serviceSchema = z.object({
   host: z.string(),
   status: z.enum(['enabled', 'disabled']),
   state: z.string(),
+  zone: z.string().nullish(),
   disabled_reason: z.string().nullable(),
 });
 export type ComputeService = z.output<typeof serviceSchema>;
@@ -30,6 +34,26 @@ export async function listServices(session: Session, host?: string): Promise<Com
 /** The status for which Headroom disabled a service, or null if it did not. */
 export function ownStatus({ status, disabled_reason }: ComputeService) {
   return status === 'enabled' ? null : statusMarkedBy(disabled_reason);
+}
+
+/** Hosts in maintenance that do not answer. */
+export function silentHostsAmong(services: ComputeService[]): string[] {
+  return services
+    .filter((service) => statusOf(service) === 'maintenance' && service.state !== 'up')
+    .map(({ host }) => host);
+}
+
+/** Nova shows its default zone for a host that no aggregate gives one. Undefined if there is no such host. */
+export function defaultZoneOf(
+  services: ComputeService[],
+  aggregates: Aggregate[],
+  hosts: string[],
+): string | undefined {
+  const zoneOf = zoneLookup(aggregates, '');
+  const unzoned = services.find(
+    ({ host, zone }) => zoneOf(host) === '' && zone && hosts.includes(host),
+  );
+  return unzoned?.zone ? cleanName(unzoned.zone) : undefined;
 }
 
 export function statusOf(service: ComputeService): HostStatus {

@@ -1,15 +1,20 @@
 import { cleanName } from '@/lib/drivers/clean-text';
 import type { Reading } from '@/lib/drivers/reading';
+import { ephemeralGiBOf } from '@/lib/formats/nova/flavor';
 import { priorityAskedFor, zoneAskedFor } from '@/lib/formats/nova/server';
 import { cached, canonicalJson } from '@/lib/model/collections';
+import type { Metadata } from '@/lib/model/fields';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Host } from '@/lib/model/host';
-import { effectiveFlavor } from '@/lib/model/requirements';
+import { requirementsOf } from '@/lib/model/requirements';
 import type { Claim, Vm } from '@/lib/model/vm';
 import { isUnderWay, listMigrations, type Server } from '../api/servers';
 import type { Session } from '../api/session';
 import { readAmounts, readStandIn } from './allocations';
+import { readFault } from './faults';
 import { readCopy } from './flavors';
+import { propertiesOf, readImageProperties } from './images';
+import { factsOfPorts, readPorts } from './ports';
 import { reportOn } from './report';
 
 /** What a VM refers to. */
@@ -25,7 +30,7 @@ export interface Surroundings {
   createdBy: Record<string, string>;
 }
 
-const PINNING_IMAGE = { imageProperties: { hw_cpu_policy: 'dedicated' } } as const;
+const PINNING_IMAGE = { hw_cpu_policy: 'dedicated' };
 
 /** Leaves out the servers of bare metal, with a note. */
 export async function readVms(
@@ -34,14 +39,18 @@ export async function readVms(
   around: Surroundings,
 ): Promise<Vm[]> {
   const shared = flavorSharer(around.flavors);
+  const { session } = reading;
+  const ports = await readPorts(session, servers);
+  if (!ports) reading.note('Neutron does not answer, so the SR-IOV ports of servers are unknown');
   const vms = await reading.map('Reading pins', servers, async (server): Promise<Vm[]> => {
     const name = cleanName(server.name ?? '', server.id);
     if (server.host && !around.hosts.has(server.host)) {
       reading.note('Servers that are not on a listed host are left out', name);
       return [];
     }
-    const copy = readCopy(server) ?? {
-      flavor: await readStandIn(reading.session, server),
+    const bootsFromVolume = await isVolumeBacked(session, server);
+    const copy = readCopy(server, bootsFromVolume) ?? {
+      flavor: await readStandIn(session, server),
       isWhole: true,
     };
     if (copy.flavor.standIn) {
@@ -52,11 +61,10 @@ export async function readVms(
     }
     const host = around.hosts.get(server.host ?? '');
     const flavor = shared(copy.flavor);
-    const isPinned = host && (await isPinnedByImage(reading.session, server, flavor, host));
-    if (isPinned)
-      reading.note('Some servers are pinned by their image, and count as dedicated', name);
-    const sources = { flavor, ...(isPinned && PINNING_IMAGE) };
-    const { cloudState, ...report } = await reportOn(reading.session, server, sources);
+    const imageProperties = await readProperties(reading, server, flavor, host);
+    const sources = { flavor, ...(imageProperties && { imageProperties }) };
+    const { cloudState, ...report } = await reportOn(session, server, sources);
+    const fault = await readFault(session, server);
     const addresses = Object.values(server.addresses).flat();
     const vm: Vm = {
       id: server.id,
@@ -72,6 +80,14 @@ export async function readVms(
       publicIp: addresses.some((address) => address['OS-EXT-IPS:type'] === 'floating'),
       ...report,
       ...(cloudState && { cloudState }),
+      ...(fault && { fault }),
+      ...(bootsFromVolume && { bootsFromVolume }),
+      ...(server.scheduler_hints !== undefined && {
+        hints: Object.keys(server.scheduler_hints ?? {}).map((hint) => cleanName(hint)),
+      }),
+      ...(ports &&
+        server.host &&
+        factsOfPorts(ports.get(server.id) ?? [], requirementsOf(sources).pciNumaPolicy)),
       claim: await readClaim(reading.session, server, around),
     };
     return [vm];
@@ -79,11 +95,43 @@ export async function readVms(
   return vms.flat();
 }
 
-/** Nova does not show an image's CPU policy, but Placement shows the dedicated CPUs that it took. */
-async function isPinnedByImage(session: Session, server: Server, flavor: Flavor, host: Host) {
-  const imageHasSay = effectiveFlavor({ flavor, ...PINNING_IMAGE }) !== flavor;
-  if (!imageHasSay || host.dedicatedSet === '') return false;
-  return Boolean((await readAmounts(session, server.id)).PCPU);
+/** A server that boots from a volume may still name an image, and then only Placement tells. */
+async function isVolumeBacked(
+  session: Session,
+  { id, image, flavor, hasVolumes }: Server,
+): Promise<boolean> {
+  if (!image) return true;
+  if (!hasVolumes || !flavor?.disk) return false;
+  const amounts = await readAmounts(session, id);
+  const otherDisks = ephemeralGiBOf(flavor.ephemeral, flavor.swap);
+  return Object.keys(amounts).length > 0 && (amounts.DISK_GB ?? 0) <= otherDisks;
+}
+
+/** Those that its image had when it was created. Undefined where nothing tells. */
+async function readProperties(
+  reading: Reading<Session>,
+  server: Server,
+  flavor: Flavor,
+  host: Host | undefined,
+): Promise<Metadata | undefined> {
+  const { session } = reading;
+  const { image, id, name } = server;
+  if (image?.properties) return propertiesOf(image.properties);
+  // An image may have been edited since, but hardly since a server failed to boot from it.
+  if (!host) {
+    const mayHaveFailed = server.vmState === 'error' || server.status === 'DELETED';
+    return image && mayHaveFailed ? readImageProperties(session, image.id) : undefined;
+  }
+
+  // Placement shows the dedicated CPUs that an image's CPU policy has taken.
+  const imageHasSay = requirementsOf({ flavor, imageProperties: PINNING_IMAGE }).flavor !== flavor;
+  if (!imageHasSay || host.dedicatedSet === '' || !(await readAmounts(session, id)).PCPU)
+    return undefined;
+  reading.note(
+    'Some servers are pinned by their image, and count as dedicated',
+    cleanName(name ?? '', id),
+  );
+  return PINNING_IMAGE;
 }
 
 /** Before microversion 2.96 the zone that was asked for is known only of the servers that we created. */
