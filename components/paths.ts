@@ -28,6 +28,7 @@ export function clusterPaths(cluster: string) {
     vms: `${fleet}/vms`,
     vm: item('vms'),
     migrate: (id: string) => `${item('vms')(id)}/migrate`,
+    failures: `${fleet}/failures`,
     fit: `${fleet}/fit`,
     decisions: `${fleet}/decisions`,
     decision: item('decisions'),

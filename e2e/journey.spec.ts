@@ -67,7 +67,7 @@ test('import, see the cores, read why, make room, migrate, start, and restart', 
   const steps = page.getByRole('table', { name: 'Steps' }).locator('tbody tr');
   await test.step('make room, and review the steps', async () => {
     await field(page, 'Name of the new VM').fill('newcomer');
-    await button(page, 'Make room').click();
+    await button(page, 'Make room and start it').click();
     await expect(main(page)).toContainText(/\d+ moves? makes? room/);
     await expect(button(steps.last(), 'Start')).toBeDisabled();
     const planned = page.getByRole('button', { name: /Pinned \(newcomer\)/ });

@@ -2,6 +2,7 @@
 
 import { Checkbox, FieldGroup, FieldRow, SelectField, TextArea, TextField } from '../ui/fields';
 import { ChoiceField } from './ChoiceField';
+import { DatabaseFields } from './DatabaseFields';
 import { AuthorityField, type PlatformFieldsProps } from './shared-fields';
 
 const INTERFACES = ['public', 'internal', 'admin'];
@@ -9,10 +10,6 @@ const INTERFACES = ['public', 'internal', 'admin'];
 export function OpenstackFields({ facts, hasSecret, choices }: PlatformFieldsProps) {
   return (
     <>
-      <p className="text-muted">
-        Of an image, Headroom sees only whether it pins the server. It cannot see a priority that
-        another client gave as a hint.
-      </p>
       <FieldGroup title="Credentials">
         <TextArea
           name="credentials"
@@ -53,6 +50,7 @@ export function OpenstackFields({ facts, hasSecret, choices }: PlatformFieldsPro
         </FieldRow>
         <AuthorityField facts={facts} />
       </FieldGroup>
+      <DatabaseFields stored={facts?.database} />
       <FieldGroup title="For actions">
         <FieldRow>
           <ChoiceField

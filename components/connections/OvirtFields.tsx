@@ -21,6 +21,7 @@ export function OvirtFields({ facts, hasSecret, choices }: PlatformFieldsProps) 
           label="User"
           required
           placeholder="admin@internal"
+          hint="With the Keycloak of oVirt 4.5 it is admin@ovirt@internalsso."
           defaultValue={facts?.login}
         />
         <TextField

@@ -7,9 +7,12 @@ import { cn } from '../ui/cn';
 export function CellBox({
   cell,
   renderCpu,
+  children,
 }: {
   cell: MappedCell;
   renderCpu(cpu: MappedCpu): ReactNode;
+  /** Its devices. */
+  children?: ReactNode;
 }) {
   const usedMiB = cell.boundMiB + cell.floatingMiB;
   const width = (memoryMiB: number) => ({
@@ -53,6 +56,7 @@ export function CellBox({
           </div>
         ))}
       </div>
+      {children}
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { Meter } from '../ui/Meter';
 import { useRovingFocus } from '../ui/use-roving-focus';
 import { CellBox } from './CellBox';
 import { describeCpu, describeVm, LOOKS, lookOf, tagAt } from './cpu-look';
+import { DevicePools } from './DevicePools';
 import { Legend } from './Legend';
 import { VmList } from './VmList';
 
@@ -84,6 +85,18 @@ export function CoreMap({
     );
   }
 
+  const poolsOn = (cell: number | null) =>
+    (map.devices ?? []).filter(
+      (pool) => (map.cells.some(({ id }) => id === pool.cell) ? pool.cell : null) === cell,
+    );
+  const devicesOn = (cell: number | null) => (
+    <DevicePools
+      pools={poolsOn(cell)}
+      vms={vmsById}
+      litIds={litVms.map((vm) => vm.id)}
+      onPoint={(vmId) => setPointed({ vmId })}
+    />
+  );
   const list = listIn !== undefined && map.vms.length > 0 && (
     <VmList
       cluster={listIn}
@@ -94,8 +107,15 @@ export function CoreMap({
     />
   );
   // The host's own page, which lists the VMs, already shows its totals.
-  if (map.cells.length === 0)
-    return listIn === undefined ? <UnknownLayout map={map} label={label} /> : list;
+  if (map.cells.length === 0) {
+    return (
+      <>
+        {listIn === undefined && <UnknownLayout map={map} label={label} />}
+        {devicesOn(null)}
+        {list}
+      </>
+    );
+  }
 
   return (
     <div className="space-y-2.5">
@@ -112,8 +132,13 @@ export function CoreMap({
         }}
       >
         {map.cells.map((cell) => (
-          <CellBox key={cell.id} cell={cell} renderCpu={renderCpu} />
+          <CellBox key={cell.id} cell={cell} renderCpu={renderCpu}>
+            {devicesOn(cell.id)}
+          </CellBox>
         ))}
+        {poolsOn(null).length > 0 && (
+          <div className="col-span-full px-3 py-1.5">{devicesOn(null)}</div>
+        )}
       </div>
       <p className="min-h-4 truncate font-mono text-xs text-muted">
         {readout(pointed, litVms, compact)}

@@ -6,15 +6,21 @@ import { clusterPaths, withQuery } from '../paths';
 import { Submit } from '../ui/ActionForm';
 import { ButtonLink } from '../ui/Button';
 
-/** What would make a refused VM fit. With `actionable`, each has its button: put it in a form. */
+/**
+ * What the page can do for the VM: `start` one that exists, `hold` room for one that someone else
+ * will create, or do `either` for a new one.
+ */
+type Actions = 'start' | 'hold' | 'either';
+
+/** What would make a refused VM fit. With `actions`, each has its button: put it in a form. */
 export function Remedies({
   cluster,
   report,
-  actionable,
+  actions,
 }: {
   cluster: string;
   report: FitReport;
-  actionable?: boolean;
+  actions?: Actions;
 }) {
   if (report.remedies.length === 0) {
     return (
@@ -31,20 +37,22 @@ export function Remedies({
           className="flex min-h-12 flex-wrap items-center justify-between gap-x-4 gap-y-2 px-3 py-2"
         >
           <span className="min-w-0 flex-1 basis-64 wrap-anywhere">{describeRemedy(remedy)}</span>
-          {actionable && controlFor(remedy, cluster, report.flavor.name)}
+          {actions && controlFor(remedy, cluster, report.flavor.name, actions)}
         </li>
       ))}
     </ul>
   );
 }
 
-function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode {
+function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Actions): ReactNode {
   const paths = clusterPaths(cluster);
   const editHost = (host = '') => (
     <ButtonLink href={withQuery(paths.host(host), { edit: '' })}>Edit {host}</ButtonLink>
   );
   switch (remedy.kind) {
     case 'wake-host':
+      if (actions === 'hold')
+        return <ButtonLink href={paths.host(remedy.host)}>Open {remedy.host}</ButtonLink>;
       return (
         <Submit needs="operate" changesCloud intent="start">
           Power on and start
@@ -52,11 +60,19 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string): ReactNode 
       );
     case 'make-room':
       return (
-        <Submit needs="operate" intent="make-room">
-          Make room
-        </Submit>
+        <span className="flex flex-wrap gap-2">
+          <Submit needs="operate" intent={actions === 'start' ? 'make-room' : 'hold'}>
+            Make room
+          </Submit>
+          {actions === 'either' && (
+            <Submit needs="operate" intent="make-room" tone="plain">
+              Make room and start it
+            </Submit>
+          )}
+        </span>
       );
     case 'displace-spot':
+      if (actions === 'hold') return null;
       return (
         <>
           <input type="hidden" name="victims" value={JSON.stringify(remedy.victims)} />

@@ -115,8 +115,8 @@ export function HostFields({ host }: { host?: Host }) {
           <SelectField
             name="cgroupVersion"
             label="cgroup version"
-            options={['2', '1']}
-            defaultValue={host?.cgroupVersion}
+            options={[{ value: '', label: 'Unknown' }, '2', '1']}
+            defaultValue={host?.cgroupVersion ?? ''}
           />
         </FieldRow>
       </FieldGroup>

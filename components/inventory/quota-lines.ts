@@ -1,8 +1,8 @@
-import type { Quota } from '@/lib/model/cluster';
+import type { QuotaKey } from '@/lib/model/cluster';
 import { formatMiB, formatNumber } from '@/lib/model/words';
 
 export const QUOTA_LINES: {
-  key: keyof Quota;
+  key: QuotaKey;
   label: string;
   unit?: string;
   /** The unit that a form uses, and how many of `unit` that is. */

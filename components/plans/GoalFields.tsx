@@ -4,7 +4,10 @@ import type { Goal } from '@/lib/planner/plan';
 import { flavorChoices } from '../inventory/flavor-choices';
 import { Checkbox, FieldRow, NumberField, SelectField, TextField } from '../ui/fields';
 
-export const GOALS: Record<Goal['kind'], { label: string; asks: string }> = {
+/** Room is held from the page of the request that it is for. */
+export type FormGoal = Exclude<Goal['kind'], 'hold-room'>;
+
+export const GOALS: Record<FormGoal, { label: string; asks: string }> = {
   defragment: {
     label: 'Defragment',
     asks: 'The most new slots for a flavor, within a number of moves.',

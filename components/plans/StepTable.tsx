@@ -7,6 +7,7 @@ import type { Review } from '@/lib/planner/review/review';
 import type { Obstacle } from '@/lib/planner/run/recheck';
 import { nameSteps, type StepStatus } from '@/lib/planner/run/steps';
 import { describeReason, describeTrades } from '@/lib/planner/words';
+import { describeUnchecked } from '@/lib/scheduler/unmodelled';
 import { tagAt } from '../core-map/cpu-look';
 import { LiveStatus } from '../operations/LiveStatus';
 import { clusterPaths } from '../paths';
@@ -90,7 +91,12 @@ export function StepTable(props: Props) {
               <td data-label="To">{place(step.to)}</td>
               <td data-label="Why" className="min-w-40">
                 {step.cold && <Badge tone="warn">Cold</Badge>} {describeReason(step.reason, nameOf)}{' '}
-                {describeTrades(step)}
+                {describeTrades(step)}{' '}
+                {step.unchecked && (
+                  <span title={describeUnchecked(step.unchecked)}>
+                    <Badge>Unchecked</Badge>
+                  </span>
+                )}
               </td>
               <td data-label="Status" className="w-40">
                 {statusOf(step, index)}

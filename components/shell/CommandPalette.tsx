@@ -10,7 +10,7 @@ import { withQuery } from '../paths';
 import { Button } from '../ui/Button';
 import { fetchJson } from '../ui/polling';
 import { everyLink, type NavGroup } from './navigation';
-import { linksOf } from './search-links';
+import { describeNoHit, destinationOf, linksOf } from './search-links';
 
 export function CommandPalette({
   groups,
@@ -46,6 +46,14 @@ export function CommandPalette({
     return () => document.removeEventListener('keydown', onKeyDown);
   }, []);
 
+  const destination = found && destinationOf(found, text);
+  useEffect(() => {
+    if (!destination) return;
+    setOpen(false);
+    setText('');
+    router.push(destination);
+  }, [destination, router]);
+
   const pages = everyLink(groups).filter(({ label }) =>
     label.toLowerCase().includes(text.trim().toLowerCase()),
   );
@@ -57,7 +65,7 @@ export function CommandPalette({
   function status(): string | null {
     if (isError && !isFetching) return 'The search failed, so only pages are listed. Try again.';
     if (results.length > 0) return null;
-    return isFetching ? 'Looking…' : 'Nothing has that name.';
+    return isFetching || !found ? 'Looking…' : describeNoHit(found, text);
   }
 
   function go(href: string): void {

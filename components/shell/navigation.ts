@@ -80,7 +80,10 @@ function clusterLinks(cluster: string): NavLink[] {
       label: 'VMs',
       href: paths.vms,
       alsoAt: paths.decisions,
-      more: [{ label: 'Server groups', href: paths.groups }],
+      more: [
+        { label: 'Failed requests', href: paths.failures },
+        { label: 'Server groups', href: paths.groups },
+      ],
     },
     { label: 'Will it fit?', href: paths.fit },
     { label: 'Plans', href: paths.plans },

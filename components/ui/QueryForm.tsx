@@ -2,6 +2,7 @@
 
 import { usePathname, useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useRef, useState, useTransition } from 'react';
+import { IdLookup } from '../shell/IdLookup';
 import { useHydrated } from './use-action';
 
 const TYPING_PAUSE_MS = 200;
@@ -14,6 +15,7 @@ export function QueryForm({ className, children }: { className?: string; childre
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
   const [pending, startTransition] = useTransition();
   const hydrated = useHydrated();
+  const [searched, setSearched] = useState('');
   useEffect(() => () => clearTimeout(timer.current), []);
 
   // When a link or the Back button changes the address, the fields must be filled afresh.
@@ -46,6 +48,8 @@ export function QueryForm({ className, children }: { className?: string; childre
     <form
       aria-busy={pending}
       onChange={({ currentTarget, target }) => {
+        if (target instanceof HTMLInputElement && target.type === 'search')
+          setSearched(target.value);
         if (target instanceof HTMLSelectElement) navigate(currentTarget);
         else navigateAfterPause(currentTarget);
       }}
@@ -61,6 +65,7 @@ export function QueryForm({ className, children }: { className?: string; childre
       <fieldset key={refills} disabled={!hydrated} className={className}>
         {children}
       </fieldset>
+      {searched !== '' && <IdLookup text={searched} />}
     </form>
   );
 }

@@ -26,7 +26,8 @@ import {
   expectSameServers,
   vmOf,
 } from './compare';
-import { hostFiles, IS_LAB } from './host-files';
+import { describeCloud, describeLabDatabase, importFiles, testConnection } from './connect';
+import { IS_LAB } from './host-files';
 import { hostOf, TestCloud, until } from './test-cloud';
 
 test.describe.configure({ mode: 'serial' });
@@ -54,17 +55,8 @@ async function smallestFlavor() {
 }
 
 test("connecting gives a picture that equals Nova's", async ({ page }) => {
-  const { text, name, auth, ca = '' } = cloud.config;
-  await page.goto('/connect');
-  await field(page, 'Name').fill(CLUSTER);
-  await field(page, 'clouds.yaml or openrc').fill(text);
-  await field(page, 'Cloud').fill(name);
-  await field(page, 'Password or secret').fill(auth.password);
-  await field(page, 'Private CA certificate').fill(ca);
-  // Only the tests say when to sync.
-  await field(page, 'Minutes between syncs').fill('1440');
-  await button(page, 'Test connection').click();
-  await expect(main(page)).toContainText('The connection works');
+  await describeCloud(page, cloud, CLUSTER);
+  await testConnection(page);
   await field(page, 'Image for new VMs').selectOption(cloud.image);
   await field(page, 'Network for new VMs').selectOption(cloud.network);
   await button(page, 'Connect').click();
@@ -79,21 +71,68 @@ test("connecting gives a picture that equals Nova's", async ({ page }) => {
 });
 
 test("the hosts' files give layouts that a sync keeps", async ({ page }) => {
-  const upload = async (fingerprint) => {
-    const multipart = new FormData();
-    for (const { name, bytes } of hostFiles()) multipart.append('files', new Blob([bytes]), name);
-    multipart.set('cluster', CLUSTER);
-    multipart.set('fingerprint', fingerprint);
-    const headers = { 'x-requested-with': 'test' };
-    const response = await page.request.post('/api/imports', { multipart, headers });
-    await expect(response).toBeOK();
-    return response.json();
-  };
-  await upload((await upload('')).fingerprint);
-
+  await importFiles(page, CLUSTER);
   const state = await synced(page);
   expect(state.hosts.filter(({ spec }) => spec.known === 'all').length).toBeGreaterThan(1);
   await expectSameHosts(cloud, state);
+});
+
+test('a server leaves its zone only with consent, and Nova refuses one that asked for it', async ({
+  page,
+}) => {
+  test.skip(!IS_LAB, 'It needs the zones of the lab.');
+  const flavor = await smallestFlavor();
+  const free = await cloud.boot('free', flavor.id, 'cmp-05');
+  const bound = await cloud.boot('bound', flavor.id, 'cmp-05', { availability_zone: 'az-a' });
+  const state = await synced(page);
+  const showsZone = vmOf(state, bound.id).zone !== null;
+  if (showsZone) await cloud.deleteOwnServers();
+  test.skip(showsZone, 'This Nova shows the zone that was asked for.');
+
+  for (const [{ id }, ending, host] of [
+    [free, 'Done', 'cmp-06'],
+    [bound, 'Nova refused cmp-06', 'cmp-05'],
+  ]) {
+    await page.goto(`${HOME}/vms/${id}/migrate`);
+    await expect(main(page)).toContainText('it is not known whether the VM asked for az-a');
+    await page.goto(`${HOME}/vms/${id}?edit`);
+    await field(page, 'May leave its zone').check();
+    await button(page, 'Save').click();
+    await link(page, 'Migrate…').click();
+    await button(page.getByRole('row').filter({ hasText: 'cmp-06' }), 'Migrate here').click();
+    await expect(
+      main(page)
+        .getByRole('listitem')
+        .filter({ hasText: /^Migrate/ }),
+    ).toContainText(ending);
+    expect(hostOf(await cloud.server(id))).toBe(host);
+  }
+  expect(vmOf(await synced(page), free.id)).toMatchObject({
+    presumedZone: 'az-b',
+    mayLeaveZone: true,
+  });
+  await cloud.deleteOwnServers();
+});
+
+test("Nova's database tells devices and every host, and agrees with the files", async ({
+  page,
+}) => {
+  test.skip(!IS_LAB, 'It makes itself an account on the database.');
+  const coresOf = ({ cells }) => cells.map(({ freeDedicated }) => freeDedicated);
+  const fromFiles = await synced(page);
+  await page.goto(`${HOME}/connection`);
+  await describeLabDatabase(page);
+  await button(page, 'Save').click();
+  await expect(main(page)).toContainText('The connection is saved.');
+  expect(await page.content()).not.toContain('reader-password');
+
+  const state = await synced(page);
+  expect(state.hosts.map(coresOf)).toEqual(fromFiles.hosts.map(coresOf));
+  expect(state.host('cmp-06').spec.lacksNuma).toBe(true);
+  await expectSameHosts(cloud, state);
+  await page.goto(`${HOME}/hosts/cmp-02`);
+  await expect(main(page)).toContainText(/VGPU.*: 2 of 2 free/);
+  await expect(main(page)).toContainText(/physnet1.*: 2 of 2 free/);
 });
 
 test('for every flavor on every host, "the cloud admits it" is what Nova does', async ({
@@ -127,8 +166,7 @@ test('for every flavor on every host, "the cloud admits it" is what Nova does', 
   );
   expect(ours).toEqual(novas);
   expect(new Set(Object.values(novas))).toEqual(new Set(['ACTIVE', 'ERROR']));
-  // The one host of the lab that has no NUMA topology to describe.
-  if (IS_LAB) expect(untold).toEqual(['gp.numa on cmp-06']);
+  if (IS_LAB) expect(untold).toEqual([]);
 });
 
 test('a VM that Nova refuses for fragmentation starts after a make-room plan', async ({ page }) => {
@@ -159,7 +197,7 @@ test('a VM that Nova refuses for fragmentation starts after a make-room plan', a
   await synced(page);
   await page.goto(`${HOME}/fit?flavor=${name}&project=${cloud.tag}`);
   await field(page, 'Name of the new VM').fill(name);
-  await button(page, 'Make room').click();
+  await button(page, 'Make room and start it').click();
   await expect(main(page)).toContainText(/\d+ moves? makes? room/);
   await pressAndConfirm(page, 'Run all');
   await expect(main(page)).toContainText(`${name} is running.`);
@@ -253,43 +291,6 @@ test('a drain goes on past a failed copy, and names that server and one that cam
   const left = (await cloud.servers()).filter((server) => hostOf(server) === host);
   expect(left.map(({ name }) => name).sort()).toEqual([failing.name, late.name]);
   await returnToService(page, host);
-  await cloud.deleteOwnServers();
-});
-
-test('a server leaves its zone only with consent, and Nova refuses one that asked for it', async ({
-  page,
-}) => {
-  test.skip(!IS_LAB, 'It needs the zones of the lab.');
-  const flavor = await smallestFlavor();
-  const free = await cloud.boot('free', flavor.id, 'cmp-05');
-  const bound = await cloud.boot('bound', flavor.id, 'cmp-05', { availability_zone: 'az-a' });
-  const state = await synced(page);
-  const showsZone = vmOf(state, bound.id).zone !== null;
-  if (showsZone) await cloud.deleteOwnServers();
-  test.skip(showsZone, 'This Nova shows the zone that was asked for.');
-
-  for (const [{ id }, ending, host] of [
-    [free, 'Done', 'cmp-06'],
-    [bound, 'Nova refused cmp-06', 'cmp-05'],
-  ]) {
-    await page.goto(`${HOME}/vms/${id}/migrate`);
-    await expect(main(page)).toContainText('it is not known whether the VM asked for az-a');
-    await page.goto(`${HOME}/vms/${id}?edit`);
-    await field(page, 'May leave its zone').check();
-    await button(page, 'Save').click();
-    await link(page, 'Migrate…').click();
-    await button(page.getByRole('row').filter({ hasText: 'cmp-06' }), 'Migrate here').click();
-    await expect(
-      main(page)
-        .getByRole('listitem')
-        .filter({ hasText: /^Migrate/ }),
-    ).toContainText(ending);
-    expect(hostOf(await cloud.server(id))).toBe(host);
-  }
-  expect(vmOf(await synced(page), free.id)).toMatchObject({
-    presumedZone: 'az-b',
-    mayLeaveZone: true,
-  });
   await cloud.deleteOwnServers();
 });
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { labHostFiles } from '@/test/lab-files';
+import { labSchedulerConf } from '@/test/labs/openstack';
 
 const { HEADROOM_TEST_HOST_FILES: folder, HEADROOM_SHARED_DIR: shared = '../shared' } = process.env;
 
@@ -10,7 +11,8 @@ export const IS_LAB = !folder;
 export function hostFiles() {
   if (IS_LAB) {
     const path = join(shared, 'openstack-lab/exports/expected.json');
-    return labHostFiles(JSON.parse(readFileSync(path, 'utf8')));
+    const [_scheduler, ...ofHosts] = labHostFiles(JSON.parse(readFileSync(path, 'utf8')));
+    return [labSchedulerConf(), ...ofHosts];
   }
   return readdirSync(folder, { recursive: true })
     .filter((name) => statSync(join(folder, name)).isFile())

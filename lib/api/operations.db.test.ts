@@ -45,6 +45,7 @@ const MAKERS = {
     ({ startVm: 'small', makeRoom: 'big', withdrawMakeRoom: 'big' })[id] ?? RUNNING_VM,
   operation: async (_, post) => (await post(`vms/${RUNNING_VM}/migrate`, { to: 'cmp-02' })).body.id,
   decision: async (_, post) => (await post('vms/big/start')).error.details.at(-1).split('/').at(-1),
+  hold: async (_, post) => (await post('holds', { flavor: 'c2.4' })).body.hold.id,
   async plan(_, post) {
     const { id } = (await post('vms/big/make-room')).body;
     await solvePlan(id);

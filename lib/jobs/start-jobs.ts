@@ -12,6 +12,7 @@ import { solvePlan } from '@/lib/services/plans/solve';
 import { unlessDeleted } from '@/lib/services/store/read-cluster';
 import { queueDueSyncs } from '@/lib/services/sync/request';
 import { syncCluster } from '@/lib/services/sync/sync-cluster';
+import { expire } from '@/lib/services/upkeep/expire';
 import { prune } from '@/lib/services/upkeep/prune';
 import { collectUsage } from '@/lib/services/usage/collect';
 
@@ -41,6 +42,7 @@ export async function startJobs(): Promise<void> {
     ['warn-of-end-dates', EVERY_MINUTE, warnOfEndDates],
     ['collect-usage', EVERY_MINUTE, collectUsage],
     ['queue-due-syncs', EVERY_MINUTE, queueDueSyncs],
+    ['expire', EVERY_MINUTE, expire],
     ['sweep-imports', EVERY_MINUTE, sweepAbandonedClusters],
     ['warn-of-lapses', EVERY_HOUR, warnOfLapses],
     ['prune', EVERY_HOUR, prune],

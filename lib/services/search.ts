@@ -1,23 +1,32 @@
+import { cloudIdIn } from '@/lib/model/cloud-history';
 import { groupBy } from '@/lib/model/collections';
 import { isPartOfId } from '@/lib/model/listing';
 import { may } from '@/lib/model/permissions';
 import type { SearchPlace, SearchResult } from '@/lib/model/search-hit';
 import type { Actor } from '@/lib/model/user';
+import type { Fault } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
 import { visibleProjects } from './allocations/visibility';
 import { listClusterNames } from './inventory/clusters';
 import { readCluster } from './store/read-cluster';
+import { lookUp } from './tickets/look-up';
 
 const HITS_PER_LIST = 8;
 
 interface List {
   place: SearchPlace;
-  items: readonly { name: string; id?: string; cloudId?: string }[];
+  items: readonly { name: string; id?: string; cloudId?: string; fault?: Fault }[];
 }
 
 /** What the actor may see that has the text in its name or id. The shortest names come first. */
 export async function search(actor: Actor, text: string): Promise<SearchResult> {
-  const wanted = text.trim().toLowerCase();
+  const cloudId = cloudIdIn(text);
+  const result = await searchStored(actor, cloudId ?? text.trim().toLowerCase());
+  if (!cloudId || result.hits.length > 0 || !may(actor, 'see-clusters')) return result;
+  return { ...result, ...(await lookUp(actor, cloudId)) };
+}
+
+async function searchStored(actor: Actor, wanted: string): Promise<SearchResult> {
   const result: SearchResult = { hits: [], more: [] };
   if (wanted === '') return result;
 
@@ -26,8 +35,9 @@ export async function search(actor: Actor, text: string): Promise<SearchResult> 
     : projectLists(actor)) {
     const found = items
       .filter(
-        ({ name, id, cloudId }) =>
-          name.toLowerCase().includes(wanted) || isPartOfId(wanted, [id, cloudId]),
+        ({ name, id, cloudId, fault }) =>
+          name.toLowerCase().includes(wanted) ||
+          isPartOfId(wanted, [id, cloudId, fault?.requestId]),
       )
       .sort(shortestFirst);
     for (const { name, id } of found.slice(0, HITS_PER_LIST))

@@ -27,6 +27,10 @@ const TEXTS = [
   'image',
   'network',
   'powerWebhook',
+  'databaseAddress',
+  'databaseUser',
+  'apiDatabase',
+  'cellDatabases',
   'cluster',
 ];
 
@@ -36,6 +40,8 @@ function readConnection(data: FormData) {
     ...Object.fromEntries(TEXTS.map((name) => [name, form.optional(name)])),
     // Spaces may be part of it.
     password: form.raw('password') || undefined,
+    databasePassword: form.raw('databasePassword') || undefined,
+    databaseWithoutTls: form.flag('databaseWithoutTls'),
     removeWebhook: form.flag('removeWebhook'),
     syncMinutes: form.number('syncMinutes'),
   };

@@ -39,10 +39,22 @@ export const capacityEndpoints = [
       priority: z.enum(PRIORITIES).optional(),
       group: nameSchema.optional(),
       zone: labelSchema.optional(),
+      image: labelSchema.optional().describe("The id or name of one of the cloud's images."),
+      rootDisk: z.enum(['host', 'volume']).optional(),
+      sriovNetwork: labelSchema.optional().describe('The physical network of an SR-IOV port.'),
     }),
     reply: outlookReply,
-    run: async ({ actor, at, query }) =>
-      showOutlook(await explainFit(actor, at.cluster, { newVm: { ...query, name: 'new-vm' } })),
+    async run({ actor, at, query: { rootDisk, sriovNetwork, ...query } }) {
+      const request = {
+        ...query,
+        bootsFromVolume: rootDisk === 'volume',
+        sriovNetworks: sriovNetwork ? [sriovNetwork] : [],
+      };
+      const { image, ...choices } = query;
+      const isPlain = !image && !rootDisk && !sriovNetwork;
+      const question = isPlain ? { newVm: { ...choices, name: 'new-vm' } } : { request };
+      return showOutlook(await explainFit(actor, at.cluster, question));
+    },
   }),
   endpoint({
     id: 'explainVm',

@@ -19,6 +19,7 @@ import {
   saveProject,
 } from '@/lib/services/inventory/projects';
 import { setHostStatus } from '@/lib/services/operations/host-status';
+import { forgetRefusals } from '@/lib/services/operations/refusals';
 import { getCluster, listProjectUse } from '@/lib/services/queries/cluster';
 import { listHosts } from '@/lib/services/queries/hosts';
 import { endpoint } from '../endpoint';
@@ -171,7 +172,7 @@ export const hostEndpoints = [
     kind: 'hosts',
     title: 'Host',
     schema: hostSchema,
-    readOnly: ['measured'],
+    readOnly: ['measured', 'holds', 'refusedMoves'],
     reply: hostReply,
     examples: {
       create: {
@@ -197,6 +198,13 @@ export const hostEndpoints = [
     },
     save: saveHost,
     remove: deleteHost,
+  }),
+  endpoint({
+    id: 'forgetRefusedMoves',
+    route: 'DELETE /clusters/{cluster}/hosts/{name}/refused-moves',
+    needs: 'operate',
+    summary: 'Let plans try again the moves off a host that the cloud has refused',
+    run: ({ actor, at }) => forgetRefusals(actor, at.cluster, at.name),
   }),
   endpoint({
     id: 'setHostStatus',

@@ -6,6 +6,7 @@ import { catalogEndpoints, classEndpoints, hostEndpoints } from './catalog';
 import { clusterEndpoints, settingsEndpoints } from './clusters';
 import { automaticModeEndpoints, planEndpoints } from './plans';
 import { requestEndpoints } from './requests';
+import { roomEndpoints } from './room';
 import { vmActionEndpoints, vmEndpoints } from './vms';
 
 /** By tag, in the order of the reference. */
@@ -21,6 +22,7 @@ export const SUBJECTS: Record<string, Endpoint[]> = {
   Operations: operationEndpoints,
   Capacity: capacityEndpoints,
   Plans: [...planEndpoints, ...automaticModeEndpoints],
+  'Failed requests': roomEndpoints,
   'Own projects': ownProjectEndpoints,
   'Allocation requests': requestEndpoints,
   Audit: auditEndpoints,

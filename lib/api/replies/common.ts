@@ -51,6 +51,10 @@ export const placement = z
         }),
       )
       .describe('One for each guest NUMA node. Empty for a VM that floats over the whole host.'),
+    devices: z
+      .record(z.string(), integer)
+      .optional()
+      .describe('How many it holds of each device pool.'),
   })
   .meta({ id: 'Placement' });
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { GROUP_POLICIES } from '@/lib/model/cluster';
 import { HOST_STATUSES } from '@/lib/model/host';
+import { REFUSAL_SCOPES } from '@/lib/model/refused-move';
 import { cloudId, day, integer, names, pairs, quota, quotaUse, revision } from './common';
 
 const hostAmounts = z
@@ -25,7 +26,7 @@ export const hostReply = z
       .describe('How much is known. With `totals` or `name`, the cells and sets are stand-ins.'),
     cells: z.array(cell).describe('The NUMA nodes.'),
     assumed: z
-      .array(z.enum(['siblings', 'node-memory']))
+      .array(z.enum(['siblings', 'node-memory', 'cpu-sets', 'node-use']))
       .optional()
       .describe('What no file said of the cells. No fit that depends on it is promised.'),
     dedicatedSet: z.string().describe('`cpu_dedicated_set`'),
@@ -41,7 +42,35 @@ export const hostReply = z
     traits: names,
     resources: z.record(z.string(), integer).describe('By Placement class, such as `VGPU`.'),
     unitsPerCore: z.number().describe("One CPU's speed, for entitlement."),
-    cgroupVersion: integer,
+    cgroupVersion: integer.nullable().describe('Null where nobody has stated it.'),
+    providers: z
+      .array(
+        z.object({ name: z.string(), resources: z.record(z.string(), integer), traits: names }),
+      )
+      .optional()
+      .describe('Its child providers, such as GPUs. `resources` includes theirs.'),
+    pciPools: z
+      .array(z.object({ name: z.string(), cell: integer.nullable(), total: integer, tags: pairs }))
+      .optional()
+      .describe('Absent where its PCI devices are unknown.'),
+    cpu: z
+      .object({ vendor: z.string(), model: z.string(), flags: z.string().optional() })
+      .optional(),
+    hypervisorVersion: integer.optional().describe('8002000 is QEMU 8.2.0.'),
+    novaCell: z.string().optional(),
+    refusedMoves: z
+      .array(
+        z.object({
+          vmId: z.string(),
+          to: z.string(),
+          cold: z.boolean(),
+          scope: z.enum(REFUSAL_SCOPES),
+          reason: z.string(),
+          until: z.string(),
+        }),
+      )
+      .optional()
+      .describe('Migrations off it that the cloud has refused, and that no plan repeats.'),
     idleWatts: integer.nullable().describe("Null takes the cluster's figure."),
     aggregates: names,
     vms: integer.describe('Those that are on it, or on their way to it.'),

@@ -6,13 +6,14 @@ import { HOST_FATES } from '@/lib/planner/run/ending';
 import { describeNow } from '@/lib/planner/run/outcome';
 import { promiseOf } from '@/lib/planner/run/run';
 import { describeBlocker, describeReason } from '@/lib/planner/words';
+import { UNCHECKED_KINDS } from '@/lib/scheduler/unmodelled';
 import { isSolved } from '@/lib/services/plans/stored';
 import { type CheckedPlan, isChecked, type StoredPlan } from '@/lib/services/plans/view';
 import { score } from './capacity';
 import { integer, names, placement, time } from './common';
 
 const goal = z.object({
-  kind: z.enum(['make-room', 'drain', 'defragment', 'consolidate', 'balance']),
+  kind: z.enum(['make-room', 'hold-room', 'drain', 'defragment', 'consolidate', 'balance']),
   vmIds: names.optional(),
   hosts: names.optional(),
   flavor: z.string().optional(),
@@ -20,6 +21,7 @@ const goal = z.object({
   reserve: z.object({ flavor: z.string(), count: integer }).optional(),
   failureReserve: z.boolean().optional(),
   measure: z.string().optional(),
+  minutes: integer.optional(),
 });
 
 const ending = z
@@ -91,6 +93,9 @@ const step = z.object({
   from: placement.nullable(),
   to: placement,
   cold: z.boolean().describe('The VM is stopped, or must stop to move.'),
+  unchecked: z
+    .array(z.enum(UNCHECKED_KINDS))
+    .describe('What only the cloud can check of the move.'),
   reason: z.string(),
   waitsFor: z.array(integer).describe('The numbers of the steps that must finish first.'),
   status: z
@@ -185,6 +190,7 @@ export function showPlan(plan: StoredPlan | CheckedPlan): z.input<typeof planRep
       number: index + 1,
       vmName: nameOf(each.vmId),
       cold: each.cold ?? false,
+      unchecked: each.unchecked ?? [],
       reason: describeReason(each.reason, nameOf),
       waitsFor: each.waitsFor.map((earlier) => earlier + 1),
       status: itemAt(statuses, index),

@@ -29,7 +29,15 @@ export const vmReply = z
       .optional()
       .describe("Its host's zone, where nothing tells whether it asked for one. It stays there."),
     mayLeaveZone: z.boolean().optional().describe('Consent that it leaves its presumed zone.'),
-    imageProperties: z.object({ hw_cpu_policy: z.string().optional() }).optional(),
+    imageProperties: z
+      .object({ hw_cpu_policy: z.string().optional() })
+      .catchall(z.string())
+      .optional()
+      .describe('Those that bear on where it may run.'),
+    fault: z
+      .object({ message: z.string(), at: z.string(), requestId: z.string().optional() })
+      .optional()
+      .describe('Why the cloud put it in error.'),
     hostAffinity: z.object({ rule: z.enum(HOST_AFFINITY_RULES), hosts: names }).nullable(),
     movable: z.boolean().describe('False is "do not move".'),
     highlyAvailable: z.boolean(),

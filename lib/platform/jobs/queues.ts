@@ -11,6 +11,7 @@ export interface JobPayloads {
   'send-mail': { notificationId: string };
   'sync-cluster': { clusterId: string };
   'queue-due-syncs': Record<string, never>;
+  expire: Record<string, never>;
   'sweep-imports': Record<string, never>;
   prune: Record<string, never>;
 }
@@ -43,6 +44,7 @@ export const QUEUES: Record<JobName, Queue> = {
   'warn-of-end-dates': SCHEDULED,
   'warn-of-lapses': SCHEDULED,
   'queue-due-syncs': SCHEDULED,
+  expire: SCHEDULED,
   'sweep-imports': SCHEDULED,
   prune: SCHEDULED,
 };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { addDays, dateOf } from '@/lib/model/dates';
 import { runtime } from '@/lib/platform/runtime';
 import { decide, editProject, user } from '@/test/allocations';
-import { cluster, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
+import { cluster, flavor, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
 import { ADMIN, stateOf, store, useRuntime } from '@/test/services';
 import { saveClass } from '../inventory/flavor-classes';
 import { deleteProject, saveProject } from '../inventory/projects';
@@ -22,7 +22,7 @@ const MORE = { quota: { vcpus: 64 }, classes: ['compute'] };
 
 /** Project `lab` uses 6 of its 32 vCPUs, and 16 remain in the compute class. */
 async function setUp(otherProjects = []) {
-  const state = cluster([host('general', { cpus: 32 }), pinnedHost('fast', { cpus: 16 })], {
+  const state = cluster([sharedHost('general', { cpus: 32 }), pinnedHost('fast', { cpus: 16 })], {
     flavors: [flavor(2, 2), pinned(4, 4, {}, { name: 'c2.4', class: 'compute' })],
     projects: [{ name: 'lab', quota: { vcpus: 32 } }, ...otherProjects],
   });

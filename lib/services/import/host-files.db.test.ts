@@ -119,7 +119,7 @@ ram_weight_multiplier=-2\ndisk_weight_multiplier=0\nmax_instances_per_host=7\n`;
   });
   expect(state.policy.weighers).not.toHaveProperty('disk');
   expect(state.settings.unmodelledFilters).toEqual(['PciPassthroughFilter']);
-  expect(notes.join()).toContain('no rule for PciPassthroughFilter');
+  expect(notes.join()).not.toContain('no rule for');
 });
 
 test("a connected cloud's word wins, and it takes only host files", async () => {

@@ -2,6 +2,7 @@ import { effectOf } from '@/lib/capacity/effect';
 import { hasPinConflict } from '@/lib/capacity/fleet';
 import { applyDomains } from '@/lib/formats/domain/apply';
 import { applyHostFiles } from '@/lib/formats/host-files';
+import { HostIndex } from '@/lib/formats/host-index';
 import { applyTables, type Inventory, keepInventory } from '@/lib/formats/inventory/apply-tables';
 import { hostFileGaps, sizeGaps, vmGaps } from '@/lib/formats/inventory/gaps';
 import { chargeHosts, withUseKnown } from '@/lib/formats/inventory/unaccounted-use';
@@ -9,8 +10,11 @@ import { withProjectsOf } from '@/lib/formats/inventory/vms';
 import {
   applySchedulerConfs,
   cellOrderOf,
-  unmodelledFiltersOf,
+  pciAliasesOf,
+  schedulerSettingsOf,
 } from '@/lib/formats/nova-conf/scheduler';
+import { applyNovaRows } from '@/lib/formats/nova-database/apply';
+import { joinRows } from '@/lib/formats/nova-database/rows';
 import { within } from '@/lib/formats/problems';
 import { ofKind, type Reading } from '@/lib/formats/reading';
 import { type Routes, routeFiles } from '@/lib/formats/route-files';
@@ -99,10 +103,15 @@ export function outlineFiles(
   if (options.isConnected) dropStrangers(routes, current, notes);
 
   const { hosts, failures } = buildHosts(inventory, routes, options, notes);
-  const built = replaceByName(listed.hosts, hosts);
+  const recorded = withNovaRows(
+    { hosts: replaceByName(listed.hosts, hosts), vms: listed.vms },
+    readings,
+    notes,
+  );
+  const built = recorded.hosts;
   const keepsPins = options.isConnected;
   const { vms: pinned, domains } = applyDomains(
-    { hosts: built, vms: listed.vms },
+    recorded,
     routes.domains.filter(({ host }) => !host || !failures.has(host)),
     { keepsPins },
     notes,
@@ -134,6 +143,34 @@ export function outlineFiles(
     ? hostFileGaps(after)
     : [...vmGaps(after), ...inventory.gaps, ...sizeGaps(after), ...hostFileGaps(after)];
   return { after, notes: [...new Set(notes)], gaps, domains, leftOut: [...failures.values()] };
+}
+
+function withNovaRows(
+  cluster: Pick<Snapshot, 'hosts' | 'vms'>,
+  readings: Reading[],
+  notes: string[],
+) {
+  const files = ofKind(readings, 'nova-rows');
+  if (files.length === 0) return cluster;
+  const rows = joinRows(files.map((file) => file.rows));
+  const index = new HostIndex(cluster.hosts.map(({ name }) => name));
+  const strangers = rows.host.map(({ host }) => host).filter((host) => !index.find(host));
+  if (strangers.length === rows.host.length) {
+    throw invalid(
+      `${listNames(files.map(({ file }) => file))}: No row is about a host of this cluster. Connect the cloud, or import its lists, first.`,
+    );
+  }
+  if (strangers.length > 0)
+    notes.push(
+      `The cluster has no host named ${listNames(strangers)}, so those rows are left out.`,
+    );
+  const troubles: { statement: string; host: string }[] = [];
+  const applied = applyNovaRows(cluster, rows, (statement, host) =>
+    troubles.push({ statement, host }),
+  );
+  for (const [statement, alike] of groupBy(troubles, (trouble) => trouble.statement))
+    notes.push(`${statement}: ${listNames(alike.map(({ host }) => host))}.`);
+  return applied;
 }
 
 /** Only the cloud says which hosts a connected cluster has. */
@@ -202,7 +239,12 @@ function withSchedulerSettings(
 ): Cluster {
   const confs = ofKind(readings, 'nova-conf');
   const cellOrder = cellOrderOf(confs, notes) ?? cluster.settings.cellOrder;
-  const settings = { ...cluster.settings, cellOrder };
+  const pciAliases = { ...cluster.settings.pciAliases, ...pciAliasesOf(confs) };
+  const settings = {
+    ...cluster.settings,
+    cellOrder,
+    ...(Object.keys(pciAliases).length > 0 && { pciAliases }),
+  };
   // Many clouds give every node the same file. A host's copy is still better than an assumption.
   const copies = confs.filter(({ conf }) => settings.policyAssumed && conf.options.enabledFilters);
   const files = routes.scheduler.length > 0 ? routes.scheduler : copies;
@@ -218,6 +260,5 @@ function withSchedulerSettings(
   }
   const policy = applySchedulerConfs(cluster.policy ?? DEFAULT_POLICY, files, notes);
   within(names, () => checkPolicy(policy));
-  const unmodelledFilters = unmodelledFiltersOf(files);
-  return { ...cluster, policy, settings: { ...settings, policyAssumed: false, unmodelledFilters } };
+  return { ...cluster, policy, settings: { ...settings, ...schedulerSettingsOf(files) } };
 }

@@ -121,7 +121,7 @@ describe('running VMs', () => {
     const name = await cloud();
     const error = await refusal(name, () => edit(name, 'groups', 'tier', { policy: 'affinity' }));
     expect(error.message).toMatch('would break 4 VMs');
-    expect(error.details).toContain('a1 on a: The other members of tier are on b.');
+    expect(error.details).toContain('a1 on a: The affinity group tier is on b.');
   });
 
   test('a large flavor names the VMs whose shares would fall', async () => {

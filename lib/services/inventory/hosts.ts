@@ -1,5 +1,5 @@
 import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
-import { itemAt } from '@/lib/model/collections';
+import { itemAt, pick, stated } from '@/lib/model/collections';
 import type { Consent } from '@/lib/model/consent';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { type Host, hostSchema } from '@/lib/model/host';
@@ -24,7 +24,9 @@ export function saveHost(
   return changeCluster(actor, 'configure', { name: cluster }, async (change) => {
     const entered = parseInput(hostSchema, input);
     const stored = await checkRevision(change, 'hosts', entered.name, revision);
-    const host = itemAt(withPinsKnown([afterEdit(stored, entered)], change.state.vms.values()), 0);
+    const { holds: _holds, refusedMoves: _refusedMoves, ...edited } = afterEdit(stored, entered);
+    const kept = stored && stated(pick(stored, ['holds', 'refusedMoves']));
+    const host = itemAt(withPinsKnown([{ ...edited, ...kept }], change.state.vms.values()), 0);
     refuseSyncedEdit(change, hostEdit(change.state.platform, stored, host));
     await refuseToReopen(change.tx, change, host.name, host.status);
     checkPlacementNames(host.traits, 'traits');

@@ -4,13 +4,7 @@ import { BUILT_IN_CLASSES } from '@/lib/model/flavor-class';
 import { proposedFlavorsAt, SHARES_PER_CPU, sharesPerCpuIn } from '@/lib/model/proposed-flavors';
 import type { Actor } from '@/lib/model/user';
 import { count, formatMiB } from '@/lib/model/words';
-import {
-  DEFAULT_SHARES,
-  hasCloudFlavors,
-  SHARES_RANGES,
-  SHARES_SPEC,
-} from '@/lib/scheduler/shares';
-import { cloudPlatformOf } from '../operations/driver-of';
+import { DEFAULT_SHARES, SHARES_RANGES, SHARES_SPEC } from '@/lib/scheduler/shares';
 import { changeCluster } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
 import { flavorEdit } from './cloud-commands';
@@ -60,12 +54,11 @@ function missingFlavors(cluster: LoadedCluster): Flavor[] {
 }
 
 /** The scale of the proposed flavors that are there already, if the hosts can take all on it. */
-function scaleFor({ row, state }: LoadedCluster): number {
+function scaleFor({ state }: LoadedCluster): number {
   const present = sharesPerCpuIn(state.catalog.flavors) ?? SHARES_PER_CPU;
-  // A real Nova hands shares to libvirt as they are, and above 10000 the VM would fail to start.
+  // Nova hands shares to libvirt as they are, and above 10000 the VM would fail to start.
   const isCapped =
-    (cloudPlatformOf({ row })?.runsNova || hasCloudFlavors(state)) &&
-    state.hosts.some(({ spec }) => spec.cgroupVersion === 2);
+    state.platform.runsNova && state.hosts.some(({ spec }) => spec.cgroupVersion !== 1);
   const isTooHigh = proposedFlavorsAt(present).some(
     ({ extraSpecs }) => Number(extraSpecs[SHARES_SPEC]) > SHARES_RANGES[2].max,
   );

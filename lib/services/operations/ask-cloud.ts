@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command, Driver, Observation } from '@/lib/drivers/driver';
+import { type Command, type Driver, type Observation, refusalIn } from '@/lib/drivers/driver';
 import { isHeadroomError } from '@/lib/model/errors';
+import type { RefusalScope } from '@/lib/model/refused-move';
 import { isOnVm } from '@/lib/model/steps';
 import type { Operation } from '@/lib/platform/database/generated/client';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
@@ -44,10 +45,17 @@ export async function askCloud(operation: Operation): Promise<News> {
 async function sendOrLook(operation: Operation): Promise<News> {
   if (!isOnVm(operation)) return undefined;
   const cluster = await readCluster({ id: operation.clusterId });
-  const { id, kind, vmId, receipt } = operation;
+  const { id, kind, vmId, receipt, cold } = operation;
   const vm = cluster.state.vms.get(vmId);
   if (!vm) return undefined;
-  const command = { operationId: id, kind, vm, receipt, sentAt: operation.sentAt ?? new Date() };
+  const command = {
+    operationId: id,
+    kind,
+    vm,
+    cold,
+    receipt,
+    sentAt: operation.sentAt ?? new Date(),
+  };
   const isQueued = operation.state === 'queued';
   if (isQueued && !mayStillAct(cluster.state, operation.requestedBy)) return callOff(operation);
 
@@ -64,6 +72,10 @@ async function sendOrLook(operation: Operation): Promise<News> {
 async function send(driver: Driver, operation: Operation, command: Command): Promise<News> {
   const { db } = runtime();
   const { id } = operation;
+  // A cloud that cannot be asked is reported by the sending itself.
+  const reason = await driver.whyWait?.(command).catch(() => null);
+  if (reason) return { state: 'silent', error: reason };
+
   // "Sending" is recorded first. After a crash the next run looks, and never sends again.
   const { count } = await db.operation.updateMany({
     where: { id, state: 'queued' },
@@ -76,7 +88,9 @@ async function send(driver: Driver, operation: Operation, command: Command): Pro
   try {
     receipt = await driver.send(command);
   } catch (error) {
-    return isHeadroomError(error) ? fail(operation, 'sending', wordsOf(error)) : silence(error);
+    return isHeadroomError(error)
+      ? fail(operation, 'sending', wordsOf(error), refusalIn(error))
+      : silence(error);
   }
   await db.operation.updateMany({
     where: { id, state: 'sending' },
@@ -100,9 +114,10 @@ async function fail(
   operation: Operation,
   state: Operation['state'],
   error: string,
+  refusal?: RefusalScope,
 ): Promise<undefined> {
   await changeCluster(SYSTEM, 'operate', { id: operation.clusterId }, (change) =>
-    finishOperation(change, operation, { state }, { state: 'failed', error }),
+    finishOperation(change, operation, { state }, { state: 'failed', error, refusal }),
   );
 }
 

@@ -3,10 +3,10 @@ import { conflict } from '@/lib/model/errors';
 import { describeOperation, whyNot } from '@/lib/model/operation';
 import type { VmStepKind } from '@/lib/model/steps';
 import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
-import { whyCold } from '@/lib/model/vm-status';
 import { count } from '@/lib/model/words';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
+import { whyCold } from '@/lib/scheduler/cold';
 import { storedFacts } from '../connections/stored-access';
 import { refuseDuringPlan } from '../plans/in-progress';
 import type { ClusterChange } from '../store/cluster-change';
@@ -69,7 +69,7 @@ export async function beginOperation(
     vmName: vm.name,
     sourceHost: source?.host ?? null,
     targetHost: target?.host ?? null,
-    cold: kind === 'migrate' && whyCold(vm) !== null,
+    cold: kind === 'migrate' && whyCold(state, vm) !== null,
   };
   await tx.operation.create({
     data: {
@@ -84,7 +84,8 @@ export async function beginOperation(
     },
   });
 
-  if (target) await change.saveVms([{ ...vm, placement: source, claim: target }]);
+  const { movesCold: _forThisMove, ...stored } = vm;
+  if (target) await change.saveVms([{ ...stored, placement: source, claim: target }]);
   // Where the cloud picks the CPUs, a claim is only an amount on each node.
   if (target && target.host !== source?.host && !cloudChoosesCells(change)) {
     const claimed = { clusterId: row.id, hostName: target.host, operationId: id };

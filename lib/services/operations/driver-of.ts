@@ -16,6 +16,7 @@ export async function driverOf(cluster: LoadedCluster): Promise<Driver> {
     return simulatedDriver(runtime().db, cluster.state.settings.simulation);
   const cloud = await cloudOf(cluster.row.id);
   return {
+    whyWait: cloud.whyWait,
     observe: (command) => cloud.observe(command),
     abort: (command) => cloud.abort(command),
     async send(command) {

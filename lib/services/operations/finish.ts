@@ -1,13 +1,19 @@
-import type { Observation, VmReport } from '@/lib/drivers/driver';
+import type { Observation } from '@/lib/drivers/driver';
+import { itemAt } from '@/lib/model/collections';
+import type { Host } from '@/lib/model/host';
 import { withPinsKnown } from '@/lib/model/partly-known';
-import { isOnVm, VM_STEPS } from '@/lib/model/steps';
+import { requirementsOf } from '@/lib/model/requirements';
+import { isOnVm, VM_STEPS, type VmStepKind } from '@/lib/model/steps';
 import type { Vm } from '@/lib/model/vm';
 import type { Operation, Prisma } from '@/lib/platform/database/generated/client';
+import { replaceByName } from '../inventory/guard';
 import { wakePlans } from '../plans/wake';
+import { endHoldsOfArrivals } from '../room/holds';
 import type { ClusterChange } from '../store/cluster-change';
 import { queueSync } from '../sync/request';
 import { withReport } from '../sync/with-report';
 import { isConnected } from './driver-of';
+import { rememberRefusal } from './refusals';
 
 export type Ending = Exclude<Observation, { state: 'running' | 'unknown' }>;
 
@@ -29,12 +35,20 @@ export async function finishOperation(
   const expected =
     ending.state === 'succeeded' ? VM_STEPS[operation.kind].outcome(vm, change.state.platform) : vm;
 
-  if (!expected) await change.deleteVms([vm.id]);
-  else if (!report) await change.saveVms([{ ...expected, claim: null }]);
-  else await storeReport(change, vm, isOnNewHost ? { ...report, placement: vm.placement } : report);
+  const reported =
+    report && withReport(vm, isOnNewHost ? { ...report, placement: vm.placement } : report);
+  const after = expected && { ...(reported ?? expected), claim: null };
+  if (after) await change.saveVms([after]);
+  else await change.deleteVms([vm.id]);
 
-  // Either shows that our picture of the cloud is out of date.
-  if (isConnected(change) && (isOnNewHost || ending.state === 'failed'))
+  const changed = changedHosts(change, operation, ending, reported);
+  await change.saveItems('hosts', changed);
+  if (after && change.state.has.holds)
+    await endHoldsOfArrivals(change, replaceByName(change.state.catalog.hosts, changed), [after]);
+
+  // Each shows that our picture of the cloud is out of date.
+  const isStale = isOnNewHost || ending.state === 'failed' || needsSync(operation.kind, vm);
+  if (isConnected(change) && isStale)
     await queueSync(change.tx, change.row.id, isOnNewHost ? 'full' : 'changes');
   return true;
 }
@@ -64,12 +78,28 @@ export async function recordEnding(
   return true;
 }
 
-/** A report without pins makes those of its host unknown, until a sync brings them. */
-async function storeReport(change: ClusterChange, stored: Vm, report: VmReport): Promise<void> {
-  const vm = { ...withReport(stored, report), claim: null };
-  await change.saveVms([vm]);
-  if (!vm.placement) return;
-  const { spec } = change.state.host(vm.placement.host);
-  const inDoubt = withPinsKnown([spec], [vm]).filter(({ known }) => known === 'layout');
-  if (spec.known === 'all') await change.saveItems('hosts', inDoubt);
+/** A report without pins makes those of its host unknown, until a sync brings them. A refusal is remembered. */
+function changedHosts(
+  { state }: ClusterChange,
+  operation: Operation,
+  ending: Ending,
+  reported: Vm | undefined,
+): Host[] {
+  const changed = new Map<string, Host>();
+  if (reported?.placement) {
+    const { spec } = state.host(reported.placement.host);
+    const checked = itemAt(withPinsKnown([spec], [reported]), 0);
+    if (spec.known === 'all' && checked.known === 'layout') changed.set(spec.name, checked);
+  }
+  const source =
+    changed.get(operation.sourceHost ?? '') ?? state.findHost(operation.sourceHost ?? '')?.spec;
+  if (source && ending.state === 'failed' && ending.refusal)
+    changed.set(source.name, rememberRefusal(source, operation, ending.refusal, ending.error));
+  return [...changed.values()];
+}
+
+/** No report says which PCI devices a VM got, nor whether Nova has freed a deleted guest's nodes. */
+export function needsSync(kind: VmStepKind, vm: Vm): boolean {
+  const { cells, pciAliases, pciRequests } = requirementsOf(vm);
+  return pciAliases.length + pciRequests.length > 0 || (kind === 'delete' && cells.length > 0);
 }

@@ -94,6 +94,19 @@ test('a cluster whose VMs would break the default policy keeps the one that it h
        'running', 'h', '[]', 1 FROM "Cluster"`,
     'SELECT policy FROM "Cluster" ORDER BY id',
   );
-  const filters = DEFAULT_POLICY.filters.filter((id) => id !== 'priority-memory');
-  expect(rows).toEqual([[null], [{ ...DEFAULT_POLICY, filters }]]);
+  const { filters, weighers, ...rest } = DEFAULT_POLICY;
+  const added = [
+    'priority-memory',
+    'isolated-aggregates',
+    'build-failures',
+    'hypervisor-version',
+    'pci',
+  ];
+  const isOld = (id) => !added.includes(id);
+  const former = {
+    ...rest,
+    filters: filters.filter(isOld),
+    weighers: Object.fromEntries(Object.entries(weighers).filter(([id]) => isOld(id))),
+  };
+  expect(rows).toEqual([[null], [former]]);
 });

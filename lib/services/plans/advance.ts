@@ -1,7 +1,7 @@
 import { itemAt } from '@/lib/model/collections';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
 import type { Recheck } from '@/lib/planner/run/recheck';
-import { cellsOf, rehearse } from '@/lib/planner/run/rehearse';
+import { asMovedBy, cellsOf, rehearse } from '@/lib/planner/run/rehearse';
 import type { StepStatus } from '@/lib/planner/run/steps';
 import { nextStep } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
@@ -145,5 +145,5 @@ export async function sendStep(
     to: step.to.host,
     cells: cellsOf(step, plan.request.cloudChoosesCells),
   };
-  return beginMove(change, step.kind, change.state.vm(step.vmId), move, mark);
+  return beginMove(change, step.kind, asMovedBy(step, change.state.vm(step.vmId)), move, mark);
 }

@@ -12,6 +12,7 @@ import { failuresOf } from '@/lib/planner/run/outcome';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { taskOf } from '@/lib/planner/task';
 import { runtime } from '@/lib/platform/runtime';
+import { checkCreatable } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
 import { leavesCellsToCloud } from '../operations/driver-of';
@@ -55,6 +56,7 @@ export async function queuePlan(
 function checkRequest(state: ClusterState, { goal, scope }: PlanRequest): void {
   const task = taskOf(state, goal, { scope, timeLimitMs: 0, seed: 0, now: Date.now });
   if (task.scope.size === 0) throw invalid('No host is in that scope.', 'scope');
+  if (goal.kind === 'hold-room') for (const vm of task.pending) checkCreatable(state, vm);
   if (goal.kind === 'make-room' && task.pending.length === 0) {
     throw conflict('There is nothing to make room for: every one of these VMs has its room.');
   }
@@ -115,7 +117,7 @@ function secondsAfter({ request: { seconds }, result, stopRequested }: StoredPla
 function renewGoal(state: ClusterState, goal: Goal, maxMigrations: number | undefined): Goal {
   if (goal.kind === 'make-room')
     return { ...goal, vmIds: goal.vmIds.filter((id) => state.vms.has(id)) };
-  if (goal.kind === 'drain') return goal;
+  if (goal.kind === 'drain' || goal.kind === 'hold-room') return goal;
   return { ...goal, maxMigrations: maxMigrations ?? goal.maxMigrations };
 }
 

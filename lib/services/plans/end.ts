@@ -12,6 +12,7 @@ import { isToCome } from '@/lib/planner/run/steps';
 import { hostsInScope } from '@/lib/planner/task';
 import { runtime } from '@/lib/platform/runtime';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { holdAfterPlan } from '../room/holds';
 import type { ClusterChange } from '../store/cluster-change';
 import { queueSync } from '../sync/request';
 import { recheckPlan } from './hindrance';
@@ -79,7 +80,10 @@ async function record(change: ClusterChange, plan: SolvedPlan, ending: Ending): 
   const wasStopped = plan.isEndingDue;
   const run = wasStopped ? plan.run : finalStateOf(plan, ending);
   const how = wasStopped ? [plan.runNote] : describeSteps(plan, ending.obstacles);
-  const runNote = [...how, ...describeEnding(plan, ending)].join(' ');
+  const { goal } = plan.request;
+  const isToHold = goal.kind === 'hold-room' && !wasStopped && ending.outcome === 'reached';
+  const held = isToHold ? [await holdAfterPlan(change, plan, goal)] : [];
+  const runNote = [...how, ...describeEnding(plan, ending), ...held].join(' ');
   await change.tx.plan.updateMany({
     where: { id: plan.id },
     data: { run, runNote, ending: asJson(ending), isEndingDue: false, readAfter: null },

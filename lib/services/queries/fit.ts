@@ -3,7 +3,8 @@ import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
 import { newVm } from '@/lib/scheduler/request';
 import { viewCluster } from '../store/read-cluster';
-import { whyNotAdmittedToday } from '../vms/draft';
+import { imagineVm, whyNotAdmittedToday } from '../vms/draft';
+import { coldWarning } from '../vms/move';
 import { type Subject, vmOf } from '../vms/subject';
 
 export interface Explanation {
@@ -12,22 +13,29 @@ export interface Explanation {
   isMove: boolean;
   report: FitReport;
   whyNotAdmitted: string | null;
+  /** For a migration: what a person must agree to. Null if the VM moves live. */
+  coldWarning: string | null;
 }
+
+/** Besides a VM that Headroom has or could create: one that moves cold by choice, or that anyone might ask for. */
+type Question = Subject | { vmId: string; cold: true } | { request: unknown };
 
 /** Where a VM could go, or why it does not fit. */
 export async function explainFit(
   actor: Actor,
   cluster: string,
-  subject: Subject,
+  question: Question,
   hostSearch?: string,
 ): Promise<Explanation> {
   const { state } = await viewCluster(actor, cluster);
-  const vm = vmOf(state, subject);
+  const asked = 'request' in question ? imagineVm(state, question.request) : vmOf(state, question);
+  const vm: Vm = 'cold' in question ? { ...asked, movesCold: true } : asked;
   return {
     vm,
     isMove: state.heldPlacement(vm) !== null,
     report: fitReport(state, vm, { hostSearch }),
     whyNotAdmitted: whyNotAdmittedToday(state, vm),
+    coldWarning: coldWarning(state, vm),
   };
 }
 

@@ -5,6 +5,7 @@ import {
   groupSchema,
   projectSchema,
 } from '@/lib/model/cluster';
+import type { HeldDevices } from '@/lib/model/devices';
 import { type Flavor, flavorSchema, vmFlavorSchema } from '@/lib/model/flavor';
 import { type Host, hostSchema } from '@/lib/model/host';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -111,6 +112,7 @@ interface VmColumns {
   state: VmState;
   hostName: string | null;
   cells: CellPlacement[];
+  devices: HeldDevices | null;
   claim: Placement | null;
 }
 
@@ -125,6 +127,7 @@ export function toVmColumns(vm: Vm): VmColumns {
     state,
     hostName: placement?.host ?? null,
     cells: placement?.cells ?? [],
+    devices: placement?.devices ?? null,
     claim,
   };
 }
@@ -161,13 +164,14 @@ export function readVmsOn(tx: Transaction, clusterId: string, hosts: string[]): 
 }
 
 type JsonColumn = 'options' | 'flavor' | 'cells';
-type VmRow = Omit<VmColumns, JsonColumn | 'claim'> &
-  Record<JsonColumn, string> & { claim: string | null };
+type VmRow = Omit<VmColumns, JsonColumn | 'claim' | 'devices'> &
+  Record<JsonColumn, string> &
+  Record<'claim' | 'devices', string | null>;
 
 async function selectVms(tx: Transaction, which: Prisma.Sql, flavors: KnownFlavors): Promise<Vm[]> {
   const rows = await tx.$queryRaw<VmRow[]>`
     SELECT id, "projectName", "groupName", state, "hostName",
-      options::text, flavor::text, cells::text, claim::text
+      options::text, flavor::text, cells::text, devices::text, claim::text
     FROM (SELECT * FROM "Vm" WHERE ${which}) vm`;
   return rows.map((row) => toVm(row, flavors));
 }
@@ -180,8 +184,11 @@ function toVm(row: VmRow, flavors: KnownFlavors): Vm {
     flavors.get(row.flavor) ??
     parseStored(vmFlavorSchema, JSON.parse(row.flavor), `flavor of ${what}`);
   flavors.set(row.flavor, flavor);
+  const devices = JSON.parse(row.devices ?? 'null');
   const placement =
-    row.hostName === null ? null : { host: row.hostName, cells: JSON.parse(row.cells) };
+    row.hostName === null
+      ? null
+      : { host: row.hostName, cells: JSON.parse(row.cells), ...(devices && { devices }) };
   return {
     id: row.id,
     ...parseStored(optionsSchema, JSON.parse(row.options), what),

@@ -59,11 +59,14 @@ function seatClaim(claim: Claim, seat: Seat): Claim {
   return { ...claim, cells: claim.cells.map(reseat) };
 }
 
-function seatEmulator({ host, cells }: Placement, seat: Seat): Placement {
+function seatEmulator({ cells, ...placement }: Placement, seat: Seat): Placement {
   const reseat = (placed: CellPlacement): CellPlacement => ({
     ...placed,
     emulatorCpu: seat(placed.cell, placed.emulatorCpu),
     emulatorAssumed: true,
   });
-  return { host, cells: cells.map((placed, index) => (index === 0 ? reseat(placed) : placed)) };
+  return {
+    ...placement,
+    cells: cells.map((placed, index) => (index === 0 ? reseat(placed) : placed)),
+  };
 }

@@ -1,5 +1,5 @@
 import type { Project } from '@/lib/model/cluster';
-import { byName, pick } from '@/lib/model/collections';
+import { byName, pick, stated } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Vm } from '@/lib/model/vm';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -94,6 +94,12 @@ export function mergeProjects(
 
 function withOwnTerms(reported: Project, stored: Project, { platform }: ClusterState): Project {
   const { classes, endsOn } = stored;
-  const quota = { ...stored.quota, ...pick(reported.quota, platform.ownsQuotas) };
+  const { dedicatedCpus: _earlier, ...ours } = stored.quota;
+  const { dedicatedCpus } = reported.quota;
+  const quota = {
+    ...ours,
+    ...pick(reported.quota, platform.ownsQuotas),
+    ...stated({ dedicatedCpus }),
+  };
   return { ...reported, classes, endsOn, quota };
 }

@@ -1,7 +1,8 @@
 import type { CloudPicture } from '@/lib/drivers/cloud';
-import { canonicalJson, pick } from '@/lib/model/collections';
+import { canonicalJson, pick, stated } from '@/lib/model/collections';
 import { attempt, invalid } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
+import { DISK_FORMAT } from '@/lib/model/image';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Vm } from '@/lib/model/vm';
 import { withCatalogRules } from '@/lib/scheduler/catalog-rules';
@@ -69,11 +70,13 @@ function mergeVm(state: ClusterState, stored: Vm | undefined, reported: Vm): Vm 
   // Stored, such a VM would keep its cluster from loading.
   const { error } = attempt(() => requirementsOf(reported));
   if (error) throw invalid(`The flavor of ${reported.name} cannot be read. ${error.message}`);
-  if (!stored) return withReport({ ...reported, placement: null }, reported);
+  const fixity = fixityOf(stored, reported);
+  if (!stored) return withReport({ ...reported, ...fixity, placement: null }, reported);
 
   const { hasZones, ownsVmOptions } = state.platform;
   const merged: Vm = {
     ...reported,
+    ...recordedFacts(stored, reported),
     flavor: { ...reported.flavor, class: stored.flavor.class },
     priority: stored.priority ?? reported.priority,
     // Only a cloud that cannot tell leaves the zone that we knew of standing.
@@ -81,12 +84,44 @@ function mergeVm(state: ClusterState, stored: Vm | undefined, reported: Vm): Vm 
       reported.zone ??
       (!hasZones || reported.presumedZone || !reported.placement ? stored.zone : null),
     ...(stored.mayLeaveZone !== undefined && { mayLeaveZone: stored.mayLeaveZone }),
-    movable: stored.movable && reported.movable,
+    ...fixity,
     ...pick(stored, ['hostAffinity', 'highlyAvailable', 'publicIp']),
     ...pick(reported, ownsVmOptions),
     placement: stored.placement,
   };
+  // Nova's database has told which zone it asked for, though the API does not.
+  if (stored.hints && stored.presumedZone === undefined) delete merged.presumedZone;
   return withReport(merged, reported);
+}
+
+/** "Do not move" stays if a person said it, and otherwise follows the cloud. */
+function fixityOf(stored: Vm | undefined, reported: Vm): Pick<Vm, 'movable' | 'isFixedByCloud'> {
+  if (stored && !stored.movable && !stored.isFixedByCloud) return { movable: false };
+  return reported.movable ? { movable: true } : { movable: false, isFixedByCloud: true };
+}
+
+/** What Nova's database or Neutron said before stands, where this read says less. */
+function recordedFacts(stored: Vm, reported: Vm): Partial<Vm> {
+  const {
+    imageProperties,
+    pciRequests,
+    hints = stored.hints,
+    guestCpuModel = stored.guestCpuModel,
+  } = reported;
+  const isWhole = imageProperties?.[DISK_FORMAT] !== undefined;
+  const hasAliases =
+    pciRequests?.some(({ alias }) => alias) || stored.flavor.name !== reported.flavor.name;
+  const kept = stored.pciRequests?.filter(({ alias }) => (alias ? !hasAliases : !pciRequests));
+  return stated({
+    imageProperties:
+      isWhole || !stored.imageProperties
+        ? imageProperties
+        : { ...stored.imageProperties, ...imageProperties },
+    pciRequests: kept?.length ? [...kept, ...(pciRequests ?? [])] : pciRequests,
+    hasAcceleratorPort: pciRequests ? undefined : stored.hasAcceleratorPort,
+    hints,
+    guestCpuModel,
+  });
 }
 
 function withNewNames(vm: Vm, catalog: Catalog, groups: ReadonlySet<string>): Vm {

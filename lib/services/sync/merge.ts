@@ -1,6 +1,6 @@
 import type { CloudPicture } from '@/lib/drivers/cloud';
 import { MEMORY_TOLERANCE } from '@/lib/formats/host/reported-totals';
-import { byName } from '@/lib/model/collections';
+import { byName, pick, stated } from '@/lib/model/collections';
 import { HeadroomError } from '@/lib/model/errors';
 import { cpuPoolsOf, type Host, memoryMiBOf } from '@/lib/model/host';
 import { hasKnownLayout, withPinsKnown } from '@/lib/model/partly-known';
@@ -45,7 +45,12 @@ export function mergePicture(
   const after: Snapshot = {
     cluster: {
       ...catalog.cluster,
-      settings: { ...state.settings, novaRelease },
+      settings: {
+        ...state.settings,
+        ...picture.settings,
+        novaRelease,
+        ...stated({ detectedRelease: picture.novaReleases[0] }),
+      },
       policy: picture.policy ?? catalog.cluster.policy,
     },
     hosts,
@@ -66,9 +71,11 @@ export function mergePicture(
   return { after, notes, passedOver, renamedProjects, reusedProjects };
 }
 
-/** The first sync takes the oldest that it could be. After that, a choice among them stands. */
+/** The first sync takes the oldest that it could be. After that, a choice stands until the cloud is upgraded. */
 function releaseOf({ settings, hosts }: ClusterState, { novaReleases }: CloudPicture): number {
-  if (hosts.length > 0 && novaReleases.includes(settings.novaRelease)) return settings.novaRelease;
+  const isUnchanged = novaReleases[0] === settings.detectedRelease;
+  if (hosts.length > 0 && (isUnchanged || novaReleases.includes(settings.novaRelease)))
+    return settings.novaRelease;
   return novaReleases[0] ?? settings.novaRelease;
 }
 
@@ -118,23 +125,41 @@ export function refuseToWipe(state: ClusterState, picture: CloudPicture): void {
   );
 }
 
+/** From files, from Nova's database when it last answered, or Headroom's own. */
+const KEPT_UNLESS_REPORTED = [
+  'cpu',
+  'guestCpuModel',
+  'novaCell',
+  'pciPools',
+  'lacksNuma',
+  'refusedMoves',
+  'holds',
+] as const;
+
 function mergeHost(stored: Host | undefined, reported: Host): Host {
   if (!stored) return reported;
   const { priorityMix, unitsPerCore, cgroupVersion, swapMiB, idleWatts } = stored;
-  const merged = { ...reported, priorityMix, unitsPerCore, cgroupVersion, swapMiB, idleWatts };
+  const merged: Host = {
+    ...stated(pick(stored, KEPT_UNLESS_REPORTED)),
+    ...reported,
+    priorityMix,
+    unitsPerCore,
+    cgroupVersion,
+    swapMiB,
+    idleWatts,
+  };
   if (hasKnownLayout(reported) || !hasKnownLayout(stored)) return merged;
   // A host of unknown size has only stand-ins for its ratios and reserves.
   if (reported.known === 'name') return { ...stored, status: reported.status };
   if (differencesOf(stored, reported).length > 0) return merged;
-  const { known, cells, dedicatedSet, sharedSet, assumed, measured } = stored;
+  const { known, cells, dedicatedSet, sharedSet } = stored;
   return {
     ...merged,
     known,
     cells,
     dedicatedSet,
     sharedSet,
-    ...(assumed && { assumed }),
-    ...(measured && { measured }),
+    ...stated(pick(stored, ['assumed', 'measured', 'isPinSet'])),
   };
 }
 

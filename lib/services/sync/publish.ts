@@ -6,6 +6,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { compareWith, type Differences, publish } from '../import/publish';
 import { settleFromRead } from '../operations/settle';
+import { endHoldsOfArrivals } from '../room/holds';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
 import type { Lease } from './lease';
@@ -116,6 +117,10 @@ async function store(change: ClusterChange, outcome: Outcome): Promise<void> {
     skipDuplicates: true,
   });
 
+  await endHoldsOfArrivals(change, after.hosts, [
+    ...differences.vms.added,
+    ...differences.vms.changed,
+  ]);
   for (const operation of settling) await settleFromRead(change, operation, after);
 }
 

@@ -3,6 +3,7 @@ import { isConnectionLoss } from '@/lib/platform/database/connection-loss';
 import { runtime } from '@/lib/platform/runtime';
 import { cloudOf, wordsOf } from '../connections/cloud-of';
 import { findClusterRow } from '../store/read-cluster';
+import { recordFailures } from '../tickets/failures';
 import { Lease } from './lease';
 import type { Reading } from './meanwhile';
 import { publishReading } from './publish';
@@ -19,6 +20,8 @@ export async function syncCluster(clusterId: string): Promise<void> {
     const reading = await read(lease);
     lease.progress = { stage: 'Saving', done: 0, total: null };
     await publishReading(lease, reading);
+    const { vms, deletedFailures = [] } = reading.picture;
+    await recordFailures(clusterId, [...vms, ...deletedFailures]);
   } catch (error) {
     // No fault of the cloud's: the job runs again, and takes over once the lease has run out.
     if (isConnectionLoss(error)) throw error;

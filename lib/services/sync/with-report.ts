@@ -16,13 +16,19 @@ export function withReport(vm: Vm, report: VmReport): Vm {
 }
 
 function mergePlacement(vm: Vm, reported: Placement): Placement {
-  const known = vm.placement?.host === reported.host ? vm.placement.cells : [];
+  const earlier = vm.placement?.host === reported.host ? vm.placement : undefined;
+  const known = earlier?.cells ?? [];
+  const devices = reported.devices ?? earlier?.devices;
   const cells =
     reported.cells.length === 0
       ? known
       : reported.cells.map((cell, index) => mergeCell(known[index], cell));
   // An image can give a guest nodes that its flavor does not, and we cannot account for those.
-  return { host: reported.host, cells: cells.slice(0, requirementsOf(vm).cells.length) };
+  return {
+    host: reported.host,
+    cells: cells.slice(0, requirementsOf(vm).cells.length),
+    ...(devices && { devices }),
+  };
 }
 
 /** Nova does not tell an emulator thread's CPU, but that stays put for as long as the pins do. */

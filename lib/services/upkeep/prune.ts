@@ -11,6 +11,7 @@ export async function prune(now = new Date()): Promise<void> {
   const { db } = runtime();
   const old = { lt: daysAgo(KEPT_DAYS, now) };
   await db.decision.deleteMany({ where: { createdAt: old } });
+  await db.failedRequest.deleteMany({ where: { at: old } });
   await db.notification.deleteMany({ where: { at: old } });
   await db.plan.deleteMany({
     where: {

@@ -1,7 +1,7 @@
 import type { Consent } from '@/lib/model/consent';
 import { conflict, parseInput, stale } from '@/lib/model/errors';
 import { checkPriority } from '@/lib/model/priority';
-import { effectiveFlavor } from '@/lib/model/requirements';
+import { requirementsOf } from '@/lib/model/requirements';
 import type { Actor } from '@/lib/model/user';
 import { type Vm, vmInputSchema } from '@/lib/model/vm';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
@@ -47,10 +47,11 @@ export function updateVm(
       throw stale(stored.name);
 
     const vm = { ...stored, ...parseInput(vmInputSchema, input) };
+    if (vm.movable !== stored.movable) delete vm.isFixedByCloud;
     if (isConnected(change) && vm.cloudId)
       refuseSyncedEdit(change, vmEdit(state.platform, stored, vm));
     checkReferences(state, vm);
-    if (vm.priority !== stored.priority) checkPriority(effectiveFlavor(vm), vm.priority);
+    if (vm.priority !== stored.priority) checkPriority(requirementsOf(vm).flavor, vm.priority);
     if (vm.project !== stored.project) requireAdmitted(state, vm);
     guardEdit(change, { vms: [vm] }, consent);
     if (vm.project !== stored.project || (vm.publicIp && !stored.publicIp))

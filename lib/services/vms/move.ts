@@ -2,11 +2,13 @@ import { fitReport } from '@/lib/capacity/fit-report';
 import { conflict, HeadroomError } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
-import { whyCold } from '@/lib/model/vm-status';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
+import { COLD_CAUSES, whyCold } from '@/lib/scheduler/cold';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
 import { beginOperation, type NewOperation, requireAvailable } from '../operations/begin';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { recordDecision } from './decisions';
@@ -24,24 +26,37 @@ export function migrateVm(
   cluster: string,
   vmId: string,
   move: Move,
-  { allowCold = false } = {},
+  { allowCold = false, cold = false } = {},
 ): Promise<string> {
   return changeCluster(actor, 'operate', { name: cluster }, async (change) => {
-    const vm = change.state.vm(vmId);
+    const { state } = change;
+    const stored = state.vm(vmId);
+    const vm: Vm = cold
+      ? { ...stored, movesCold: true }
+      : asItCanMove(state, stored, state.host(move.to));
     await requireAvailable(change, 'migrate', vm);
-    const warning = coldWarning(vm);
+    const warning = coldWarning(state, vm);
     if (warning && !allowCold) throw new HeadroomError('unconfirmed', warning);
     return beginMove(change, 'migrate', vm, move);
   });
 }
 
+/** A VM moves cold to a host that takes it only so. */
+function asItCanMove(state: ClusterState, vm: Vm, host: HostState): Vm {
+  const cold: Vm = { ...vm, movesCold: true };
+  const fits = (each: Vm) => placeOn(state, requestFor(state, each), host) !== null;
+  return !fits(vm) && fits(cold) ? cold : vm;
+}
+
 /** What a person must agree to before a VM moves cold. Null for one that moves live. */
-export function coldWarning(vm: Vm): string | null {
-  const cause = whyCold(vm);
+export function coldWarning(state: ClusterState, vm: Vm): string | null {
+  const cause = whyCold(state, vm);
   if (cause === null) return null;
+  if (cause === 'not-live')
+    return `${vm.name} moves cold: it is shut down, moved and started again.`;
   return cause === 'stopped'
     ? `${vm.name} is stopped, so it moves cold: it cannot be started until the move has ended.`
-    : `${vm.name} has a device of its host, so it moves cold: it is shut down, moved and started again.`;
+    : `${vm.name} ${COLD_CAUSES[cause]}, so it moves cold: it is shut down, moved and started again.`;
 }
 
 /** Checks a chosen destination against the cluster as it is now, and claims it. */

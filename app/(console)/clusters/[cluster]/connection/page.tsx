@@ -106,7 +106,9 @@ function SyncSection({ view, connection }: { view: ClusterView; connection: Conn
   const { name: cluster, hosts, flavors, projects } = view;
   const { status, notes, fullReadAt, syncMinutes } = connection;
   const paths = clusterPaths(cluster);
-  const unknown = hosts.filter((host) => !hasKnownLayout(host)).map(({ name }) => name);
+  const unknown = hosts
+    .filter((host) => !hasKnownLayout(host) && !host.lacksNuma)
+    .map(({ name }) => name);
   const buttons = (
     <div className="flex gap-2">
       {status.awaitsTrust && (
@@ -149,9 +151,10 @@ function SyncSection({ view, connection }: { view: ClusterView; connection: Conn
       />
       {unknown.length > 0 && (
         <Notice>
-          The layout of {listNames(unknown, 4)} is unknown, so no NUMA fit is promised there.{' '}
+          The layout of {listNames(unknown, 4)} is unknown, so no NUMA fit is promised there. Give
+          an account on Nova's database below, or{' '}
           <TextLink href={paths.import} className="underline">
-            Import the hosts' files
+            import a query's output or the hosts' files
           </TextLink>
         </Notice>
       )}

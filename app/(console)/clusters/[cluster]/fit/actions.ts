@@ -12,9 +12,12 @@ import { makeRoom } from '@/lib/services/plans/make-room';
 import { displaceAndStart } from '@/lib/services/vms/displace';
 import { launchVms, startVms } from '@/lib/services/vms/start';
 import type { Subject } from '@/lib/services/vms/subject';
+import { makeRoomFromForm } from '../failures/make-room';
+import type { Extras } from './RequestFields';
 
 /** What the page asked about: a stopped VM, or the choices for a new one. */
-export type Asked = { vmId: string } | { choices: Record<string, string | undefined> };
+export type Asked =
+  { vmId: string } | { choices: Record<string, string | undefined>; extras: Extras | null };
 
 const victimsSchema = z.array(
   z.object({ id: z.string(), name: z.string(), state: z.enum(VM_STATES) }),
@@ -25,6 +28,8 @@ export async function placeAction(cluster: string, asked: Asked, data: FormData)
     const subject: Subject =
       'vmId' in asked ? asked : { newVm: { ...asked.choices, name: form.text('name') } };
     const intent = form.text('intent');
+    if (intent === 'hold' && 'choices' in asked)
+      return makeRoomFromForm(actor, cluster, { ...asked.choices, ...asked.extras }, form);
     if (intent === 'make-room')
       return clusterPaths(cluster).plan(await makeRoom(actor, cluster, subject));
     if (intent === 'displace') return displace(actor, cluster, subject, form);

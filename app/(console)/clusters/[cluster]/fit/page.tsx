@@ -1,12 +1,14 @@
 import { load, loadOrRefusal } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { FitReportView } from '@/components/fit/FitReportView';
+import { HoldTimeField } from '@/components/fit/HoldTimeField';
 import { Remedies } from '@/components/fit/Remedies';
 import { flavorChoices } from '@/components/inventory/flavor-choices';
 import { PlacementFields } from '@/components/inventory/VmFields';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { ButtonLink } from '@/components/ui/Button';
+import { cn } from '@/components/ui/cn';
 import { NumberField, SelectField, TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
@@ -15,11 +17,13 @@ import { Unavailable } from '@/components/ui/Unavailable';
 import { describeFit, describeOutlook } from '@/lib/capacity/fit-words';
 import type { Remedy } from '@/lib/capacity/remedies';
 import type { ClusterView } from '@/lib/model/cluster-view';
+import { platformOf } from '@/lib/model/platforms';
 import { PRIORITIES, type Vm } from '@/lib/model/vm';
 import { explainFit, suggestProject } from '@/lib/services/queries/fit';
 import { getVm } from '@/lib/services/queries/vms';
 import { LARGEST_BATCH } from '@/lib/services/vms/start';
 import { type Asked, placeAction } from './actions';
+import { extrasOf, RequestFields } from './RequestFields';
 
 export const metadata = { title: 'Will it fit?' };
 
@@ -70,15 +74,25 @@ async function NewVmFit({ view, query }: { view: ClusterView; query: SearchParam
           defaultValue={flavor}
         />
         <PlacementFields view={view} vm={choices} />
+        {platformOf(view).runsNova && <RequestFields view={view} query={query} />}
       </QueryForm>
-      <Answer view={view} asked={{ choices }} />
+      <Answer view={view} asked={{ choices, extras: extrasOf(query) }} />
     </>
   );
 }
 
+function subjectOf(asked: Asked) {
+  if ('vmId' in asked) return asked;
+  const { choices, extras } = asked;
+  return extras
+    ? { request: { ...choices, ...extras } }
+    : { newVm: { ...choices, name: DEFAULT_NAME } };
+}
+
 async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
   const cluster = view.name;
-  const subject = 'vmId' in asked ? asked : { newVm: { ...asked.choices, name: DEFAULT_NAME } };
+  const isOnlyAsked = 'extras' in asked && asked.extras !== null;
+  const subject = subjectOf(asked);
   const explanation = await loadOrRefusal((actor) => explainFit(actor, cluster, subject));
   if (typeof explanation === 'string') return <Notice tone="bad">{explanation}</Notice>;
   const { vm, report, whyNotAdmitted } = explanation;
@@ -93,7 +107,10 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
   const isNew = 'choices' in asked;
   const offers = (...kinds: Remedy['kind'][]) =>
     report.remedies.some(({ kind }) => kinds.includes(kind));
-  const canCreate = report.placement !== null || offers('wake-host', 'make-room', 'displace-spot');
+  const canStart = report.placement !== null && !isOnlyAsked;
+  const canCreate = canStart || (!isOnlyAsked && offers('wake-host', 'make-room', 'displace-spot'));
+  const canHold = isNew && (report.placement !== null || offers('make-room'));
+  const newVmActions = isOnlyAsked ? 'hold' : 'either';
   return (
     <>
       <div className="space-y-0.5">
@@ -112,12 +129,11 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
             <TextField
               name="name"
               label="Name of the new VM"
-              hint={offers('make-room') && 'Make room creates it, stopped.'}
               required
               defaultValue={DEFAULT_NAME}
             />
           )}
-          {isNew && report.placement && (
+          {isNew && canStart && (
             <NumberField
               name="count"
               label="How many"
@@ -127,13 +143,31 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
               step={1}
             />
           )}
-          {report.placement && (
+          {canStart && (
             <Submit needs="operate" changesCloud intent="start">
               Start
             </Submit>
           )}
+          {canHold && (
+            <div className={cn('flex flex-wrap items-end gap-3', canCreate && 'sm:ml-auto')}>
+              <HoldTimeField />
+              {report.placement && (
+                <Submit needs="operate" intent="hold" tone={canStart ? 'plain' : 'primary'}>
+                  Hold the room
+                </Submit>
+              )}
+            </div>
+          )}
         </div>
-        {!report.placement && <Remedies cluster={cluster} report={report} actionable />}
+        {!report.placement && (
+          <Remedies cluster={cluster} report={report} actions={isNew ? newVmActions : 'start'} />
+        )}
+        {isNew && offers('make-room') && (
+          <p className="text-xs text-muted">
+            Make room creates no VM. It plans the moves, and then holds the room for the project's
+            own request.
+          </p>
+        )}
       </ActionForm>
       <FitReportView
         cluster={cluster}

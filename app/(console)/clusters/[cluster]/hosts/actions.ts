@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { act, actOnForm } from '@/app/_server/doors';
 import type { FormReader } from '@/app/_server/form';
 import { clusterPaths } from '@/components/paths';
-import { sum } from '@/lib/model/collections';
+import { pick, stated, sum } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { amountSchema } from '@/lib/model/fields';
@@ -14,6 +14,7 @@ import { readInteger } from '@/lib/model/numbers';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
+import { forgetRefusals } from '@/lib/services/operations/refusals';
 
 const layoutSchema = z.object({
   cellCount: z.int().min(1).max(64),
@@ -72,6 +73,19 @@ const NUMBERS = [
   'idleWatts',
 ];
 
+const NOT_IN_FORM = [
+  'providers',
+  'pciPools',
+  'cpu',
+  'guestCpuModel',
+  'hypervisorVersion',
+  'novaCell',
+  'failedBuilds',
+  'maxVcpus',
+  'isPinSet',
+  'lacksNuma',
+] as const;
+
 export async function saveHostAction(cluster: string, data: FormData) {
   return actOnForm(data, async (actor, form) => {
     const name = form.text('name');
@@ -82,6 +96,7 @@ export async function saveHostAction(cluster: string, data: FormData) {
       readInteger(amount) ?? amount,
     ]);
     const host = {
+      ...(stored && stated(pick(stored, NOT_IN_FORM))),
       name,
       status: form.text('status'),
       ...readCpus(form, stored),
@@ -99,5 +114,11 @@ export async function deleteHostAction(cluster: string, name: string) {
   return act(async (actor) => {
     await deleteHost(actor, cluster, name);
     return clusterPaths(cluster).hosts;
+  });
+}
+
+export async function forgetRefusalsAction(cluster: string, name: string) {
+  return act(async (actor) => {
+    await forgetRefusals(actor, cluster, name);
   });
 }

@@ -3,11 +3,13 @@ import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
 import { count, listNames } from '@/lib/model/words';
-import { vmsLeftBy } from '@/lib/planner/plan';
+import { type Blocker, vmsLeftBy } from '@/lib/planner/plan';
 import { describeAvoidance, describeLack } from '@/lib/planner/review/answer';
 import { describeObstacle } from '@/lib/planner/run/recheck';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
 import { describeBlocker } from '@/lib/planner/words';
+import { COLD_CAUSES } from '@/lib/scheduler/cold';
+import { isOnlyAgainstLive } from '@/lib/scheduler/policy';
 import { enableHostsAction, replanAction } from './actions';
 import { hostsIn, type NoticeProps, RunNotices } from './RunNotices';
 
@@ -87,6 +89,10 @@ function LeftAlone({ cluster, plan: { id, run, request, listed, vmsNow } }: Noti
   return <Notice button={buttons}>{count(vms.length, 'VM is', 'VMs are')} left alone.</Notice>;
 }
 
+function couldMoveCold({ why, refusal }: Blocker): boolean {
+  return why in COLD_CAUSES || (refusal !== undefined && isOnlyAgainstLive(refusal.shortage));
+}
+
 function Blockers({ cluster, plan: { id, run, request, result, review, ending } }: NoticeProps) {
   const blockers = result.blockers.filter(
     ({ vmId }) => !ending || ending.vms.some((vm) => vm.id === vmId),
@@ -96,7 +102,7 @@ function Blockers({ cluster, plan: { id, run, request, result, review, ending } 
     (blocker) =>
       `${review.vms[blocker.vmId]?.name} on ${blocker.host}: ${describeBlocker(blocker)}`,
   );
-  const allowCold = blockers.some(({ why }) => why === 'stopped' || why === 'passthrough') && (
+  const allowCold = !request.allowCold && blockers.some(couldMoveCold) && (
     <ActionButton
       size="small"
       action={replanAction.bind(null, cluster, id, { allowCold: true })}

@@ -1,6 +1,6 @@
 import { ActionButton } from '@/components/ui/ActionButton';
 import type { ClusterView } from '@/lib/model/cluster-view';
-import { count, listNames } from '@/lib/model/words';
+import { count, formatDuration, listNames } from '@/lib/model/words';
 import { vmsLeftBy } from '@/lib/planner/plan';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
 import type { CheckedPlan } from '@/lib/services/plans/view';
@@ -88,6 +88,8 @@ function describeRun(view: ClusterView, plan: CheckedPlan): string {
       `${count(left.length, 'step is', 'steps are')} sent, up to ${perCluster} at once and ${perHost} on a host.`,
     staying > 0 && `${count(staying, 'VM')} cannot leave, and will stay.`,
     cold > 0 && `${count(cold, 'move is', 'moves are')} cold: a running VM is shut down for it.`,
+    request.goal.kind === 'hold-room' &&
+      `The room is then held for ${formatDuration(60 * request.goal.minutes)}.`,
     toFree.length > 0 && `Once empty, ${listNames(toFree)} will be ${fate}.`,
   ];
   return sentences.filter(Boolean).join(' ');

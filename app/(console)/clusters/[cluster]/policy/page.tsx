@@ -8,8 +8,9 @@ import { Notice } from '@/components/ui/Notice';
 import { SavedNotice } from '@/components/ui/SavedNotice';
 import { Tabs } from '@/components/ui/Tabs';
 import { PRESETS, presetOf } from '@/lib/scheduler/presets';
-import { describeUnmodelled } from '@/lib/scheduler/unmodelled';
+import { describeUnmodelled, filtersWithoutRule } from '@/lib/scheduler/unmodelled';
 import { savePolicyAction } from './actions';
+import { PciAliases } from './PciAliases';
 
 export const metadata = { title: 'Policy' };
 
@@ -17,7 +18,8 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
   const { cluster, view, paths, query } = await clusterPage(props);
   const saved = param(query, 'saved');
   const chosen = PRESETS.find((preset) => preset.id === param(query, 'preset'));
-  const { policyAssumed, priorityEnforced, unmodelledFilters } = view.settings;
+  const { policyAssumed, priorityEnforced } = view.settings;
+  const unmodelledFilters = filtersWithoutRule(view.settings);
   const inForce = presetOf(view.policy);
   const tabs = [
     { label: 'In force', href: paths.policy, current: !chosen },
@@ -79,6 +81,7 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
       >
         <PolicyFields policy={chosen?.policy ?? view.policy} platform={view.settings.platform} />
       </ActionForm>
+      <PciAliases aliases={view.settings.pciAliases} />
     </>
   );
 }

@@ -72,10 +72,10 @@ export async function migrateVmAction(
   cluster: string,
   id: string,
   { from, to }: Move,
-  allowCold: boolean,
+  terms: { allowCold: boolean; cold: boolean },
 ) {
   return act(async (actor) => {
-    await migrateVm(actor, cluster, id, { from, to }, { allowCold });
+    await migrateVm(actor, cluster, id, { from, to }, terms);
     return clusterPaths(cluster).vm(id);
   });
 }

@@ -4,8 +4,11 @@ import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
 import type { HostReport } from '@/lib/capacity/host-report';
+import type { Host } from '@/lib/model/host';
+import { describeRefusedMove } from '@/lib/model/refused-move';
 import { DOWN_HOST_FIX, describeDownHosts } from '@/lib/model/vm-status';
 import { count } from '@/lib/model/words';
+import { forgetRefusalsAction } from '../actions';
 
 interface Props {
   host: HostReport;
@@ -74,6 +77,30 @@ export function DrainNotice(props: {
     <Notice button={cancel}>
       The plan <TextLink href={clusterPaths(cluster).plan(drain.id)}>{drain.title}</TextLink> is in
       progress, and keeps {host} out of service.
+    </Notice>
+  );
+}
+
+export function RefusedMoves({
+  cluster,
+  host: { name, refusedMoves },
+}: {
+  cluster: string;
+  host: Host;
+}) {
+  if (!refusedMoves) return null;
+  const forget = (
+    <ActionButton
+      needs="operate"
+      size="small"
+      action={forgetRefusalsAction.bind(null, cluster, name)}
+    >
+      Forget them
+    </ActionButton>
+  );
+  return (
+    <Notice tone="warn" button={forget} details={refusedMoves.map(describeRefusedMove)}>
+      The cloud has refused {count(refusedMoves.length, 'move')} off this host.
     </Notice>
   );
 }

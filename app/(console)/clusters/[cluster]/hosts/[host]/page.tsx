@@ -1,5 +1,6 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { HeldRooms } from '@/app/(console)/clusters/[cluster]/failures/HeldRoom';
 import { enableHostsAction } from '@/app/(console)/clusters/[cluster]/plans/actions';
 import { calculatorPath } from '@/components/calculator/calculator-path';
 import { CoreMap } from '@/components/core-map/CoreMap';
@@ -13,6 +14,7 @@ import { Time } from '@/components/ui/Time';
 import type { HostReport } from '@/lib/capacity/host-report';
 import { formatHostNames } from '@/lib/formats/host-names';
 import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
+import { formatHypervisorVersion } from '@/lib/model/cpu-model';
 import type { Host } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { formatMiB } from '@/lib/model/words';
@@ -20,7 +22,7 @@ import { getItem } from '@/lib/services/inventory/catalog';
 import { describeDrain, viewDrain } from '@/lib/services/plans/in-progress';
 import { getHost } from '@/lib/services/queries/hosts';
 import { HostSheet } from '../HostSheet';
-import { DrainNotice, HostNotices } from './HostNotices';
+import { DrainNotice, HostNotices, RefusedMoves } from './HostNotices';
 
 export const metadata = { title: 'Host' };
 
@@ -41,7 +43,9 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         badges={
           <>
             <HostStatusBadge status={host.spec.status} />
-            {!isMapped && <Badge>layout unknown</Badge>}
+            {!isMapped && (
+              <Badge>{host.spec.lacksNuma ? 'no NUMA topology' : 'layout unknown'}</Badge>
+            )}
           </>
         }
         answer={host.answer}
@@ -55,10 +59,14 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
       </PageHeader>
       {drain && <DrainNotice cluster={cluster} host={name} drain={drain} />}
       <HostNotices host={host} isPriorityEnforced={priorityEnforced} importHref={paths.import} />
+      <RefusedMoves cluster={cluster} host={host.spec} />
+      <HeldRooms cluster={cluster} only={(hold) => hold.host === name} />
       <HostCapacity host={host} />
       <Section
         title={isMapped ? 'Core map' : 'VMs'}
-        note={!isMapped && 'There is no core map while the layout is unknown.'}
+        note={
+          !isMapped && !host.spec.lacksNuma && 'There is no core map while the layout is unknown.'
+        }
         aside={
           isMapped && (
             <ButtonLink size="small" href={calculatorPath('split', { cluster, host: name })}>
@@ -103,7 +111,12 @@ function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnfor
         Traits: host.traits.join(', ') || 'none',
         Priority: !isPriorityEnforced && 'not enforced',
         'Priority mixing': hasKnownLayout(spec) && mixing,
-        cgroup: hasKnownLayout(spec) && `v${spec.cgroupVersion}`,
+        CPU:
+          spec.cpu &&
+          `${spec.cpu.vendor} ${spec.cpu.model}${spec.guestCpuModel ? `. Guests see ${spec.guestCpuModel}` : ''}`,
+        QEMU: spec.hypervisorVersion && formatHypervisorVersion(spec.hypervisorVersion),
+        "Nova's cell": spec.novaCell,
+        cgroup: spec.cgroupVersion ? `v${spec.cgroupVersion}` : hasKnownLayout(spec) && 'unknown',
         Load: sample ? (
           <>
             {sample.cpuPercent}% CPU, {formatMiB(sample.memoryUsedMiB)} in use,{' '}

@@ -1,5 +1,6 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { HeldRooms } from '@/app/(console)/clusters/[cluster]/failures/HeldRoom';
 import { clusterPaths, param, withQuery } from '@/components/paths';
 import { GainChart } from '@/components/plans/GainChart';
 import { PlanPlayer } from '@/components/plans/PlanPlayer';
@@ -13,6 +14,7 @@ import { Pager } from '@/components/ui/DataTable';
 import { Badge, PageHeader, Section } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
 import { clampPage, PAGE_SIZE } from '@/lib/model/listing';
+import type { ExpectedVm } from '@/lib/model/room-hold';
 import { formatNumber } from '@/lib/model/words';
 import { describeTerms, measureOf } from '@/lib/planner/review/answer';
 import { describeNow } from '@/lib/planner/run/outcome';
@@ -64,6 +66,9 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
         answer={describeNow(plan)}
       >
         <RunButtons view={view} plan={plan} />
+        {goal.kind === 'hold-room' && (
+          <ButtonLink href={requestPath(cluster, goal.expected)}>Back to the request</ButtonLink>
+        )}
         {refusedVmId && (
           <ButtonLink href={withQuery(paths.fit, { vm: refusedVmId })}>
             Why it does not fit
@@ -94,6 +99,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
           </ActionButton>
         )}
       </PageHeader>
+      {goal.kind === 'hold-room' && <HeldRooms cluster={cluster} only={(hold) => hold.id === id} />}
       <PlanNotices cluster={cluster} view={view} plan={plan} />
       {hasSteps && <PlanFigures plan={plan} />}
       <p className="text-xs text-muted">
@@ -132,6 +138,11 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       <AutoRefresh everyMs={isLively ? 1500 : 30_000} />
     </>
   );
+}
+
+function requestPath(cluster: string, { failed, flavor, project }: ExpectedVm): string {
+  const paths = clusterPaths(cluster);
+  return failed ? paths.vm(failed.id) : withQuery(paths.fit, { flavor: flavor.name, project });
 }
 
 /** The page of the first step that needs attention. */

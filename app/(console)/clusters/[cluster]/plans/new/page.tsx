@@ -1,7 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { param, withQuery } from '@/components/paths';
-import { GOALS, GoalFields } from '@/components/plans/GoalFields';
+import { type FormGoal, GOALS, GoalFields } from '@/components/plans/GoalFields';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField } from '@/components/ui/fields';
 import { PageHeader } from '@/components/ui/layout';
@@ -9,7 +9,6 @@ import { Tabs } from '@/components/ui/Tabs';
 import { worstHitFlavor } from '@/lib/capacity/score';
 import { traitsOf } from '@/lib/model/host';
 import { platformOf } from '@/lib/model/platforms';
-import type { Goal } from '@/lib/planner/plan';
 import { LONGEST_SEARCH_SECONDS } from '@/lib/planner/review/request';
 import { viewCapacity } from '@/lib/services/queries/capacity';
 import { listVms } from '@/lib/services/queries/vms';
@@ -17,7 +16,7 @@ import { createPlanAction } from './actions';
 
 export const metadata = { title: 'New plan' };
 
-const KINDS = Object.keys(GOALS) as Goal['kind'][];
+const KINDS = Object.keys(GOALS) as FormGoal[];
 
 export default async function NewPlanPage(props: PageProps<'cluster'>) {
   const { cluster, view, paths, query } = await clusterPage(props);

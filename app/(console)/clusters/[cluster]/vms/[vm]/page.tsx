@@ -1,3 +1,4 @@
+import { Suspense } from 'react';
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { CoreMap } from '@/components/core-map/CoreMap';
@@ -14,15 +15,19 @@ import { Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
 import { Time } from '@/components/ui/Time';
 import type { ClusterSettings } from '@/lib/model/cluster';
+import { describePciRequest } from '@/lib/model/devices';
 import { describeOperation } from '@/lib/model/operation';
 import { priorityOf } from '@/lib/model/priority';
-import { HOST_DOWN } from '@/lib/model/vm-status';
+import type { Vm } from '@/lib/model/vm';
+import { HOST_DOWN, hasFailedToBuild } from '@/lib/model/vm-status';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import { viewStartRequest } from '@/lib/services/plans/make-room';
 import { getVm, type VmDetail, type VmHistory, viewVmHistory } from '@/lib/services/queries/vms';
 import { updateVmAction } from '../actions';
+import { CloudHistory, CloudHistoryPending } from './CloudHistory';
 import { DomainSection } from './DomainSection';
+import { FailedRequest, FaultNotice } from './FailedRequest';
 import { VmActions, WaitNotice } from './VmActions';
 
 export const metadata = { title: 'VM' };
@@ -45,7 +50,7 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
         .
       </>
     ) : (
-      'It is on no host, and takes no room.'
+      describeHomeless(vm)
     );
 
   return (
@@ -58,6 +63,8 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
         <VmActions cluster={cluster} detail={detail} busy={busy} />
       </PageHeader>
       {waiting && <WaitNotice cluster={cluster} vm={vm} request={waiting} />}
+      {vm.fault && <FaultNotice fault={vm.fault} />}
+      {hasFailedToBuild(vm) && !vm.flavor.standIn && <FailedRequest view={view} vm={vm} />}
       {map && <CoreMap key={map.name} map={map} markedVmId={vm.id} />}
       <div className="grid gap-6 lg:grid-cols-2">
         <div className="space-y-6">
@@ -66,7 +73,14 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
           </Section>
           <History cluster={cluster} history={history} />
         </div>
-        <DomainSection cluster={cluster} vmId={vm.id} />
+        <div className="min-w-0 space-y-6">
+          {view.cloud?.runsNova && vm.cloudId && (
+            <Suspense fallback={<CloudHistoryPending />}>
+              <CloudHistory cluster={cluster} vmId={vm.id} />
+            </Suspense>
+          )}
+          <DomainSection cluster={cluster} vmId={vm.id} />
+        </div>
       </div>
       {'edit' in query && (
         <Sheet title={`Edit ${vm.name}`} closeHref={paths.vm(vm.id)}>
@@ -81,6 +95,12 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
       )}
     </>
   );
+}
+
+function describeHomeless(vm: Vm): string {
+  return hasFailedToBuild(vm)
+    ? `It is in error, on no host. Its owner in ${vm.project} must delete it and create it again.`
+    : 'It is on no host, and takes no room.';
 }
 
 function About({ settings, detail }: { settings: ClusterSettings; detail: VmDetail }) {
@@ -98,6 +118,15 @@ function About({ settings, detail }: { settings: ClusterSettings; detail: VmDeta
           <pre className="font-mono text-xs leading-5 whitespace-pre-wrap">{specs}</pre>
         ),
         'Image properties': formatPairs(vm.imageProperties ?? {}),
+        'Root disk': vm.bootsFromVolume && 'On a volume',
+        'SR-IOV ports': vm.pciRequests
+          ?.filter(({ alias }) => !alias)
+          .map(describePciRequest)
+          .join(', '),
+        Devices: Object.entries(vm.placement?.devices ?? {})
+          .map(([pool, held]) => `${held} × ${pool}`)
+          .join('; '),
+        'Scheduler hints': vm.hints?.filter((hint) => hint !== 'group').join(', '),
         Priority: (
           <>
             <PriorityBadge priority={priorityOf(vm)} />
