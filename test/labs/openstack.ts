@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createConnection } from 'mysql2/promise';
+import { findCloud } from '@/e2e/openstack/api';
+import { grantStatements } from '@/lib/formats/nova-database/query';
+
+const { LAB_DIR: folder = '/tmp/openstack-lab-31' } = process.env;
+const PASSWORD = 'lab-password';
+const DATABASE_PORT_OFFSET = 5;
+
+export const labCloud = () =>
+  findCloud({ OS_CLOUD: 'lab', OS_CLIENT_CONFIG_FILE: join(folder, 'clouds.yaml') });
+
+/** The file that the lab's scheduler really reads, with its filters and PCI aliases. */
+export const labSchedulerConf = () => ({
+  name: 'scheduler/nova.conf',
+  bytes: readFileSync(join(folder, 'etc/nova/nova.conf')),
+});
+
+/** Makes an account with no more than the manual's GRANT lines, and gives a connection's fields for it. */
+export async function labDatabaseFields() {
+  const port =
+    Number(readFileSync(join(folder, 'openstack-lab.port'), 'utf8')) + DATABASE_PORT_OFFSET;
+  const owner = await createConnection({
+    host: '127.0.0.1',
+    port,
+    user: 'nova',
+    password: PASSWORD,
+  });
+  const account = "headroom@'127.0.0.1'";
+  await owner.query(`CREATE OR REPLACE USER ${account} IDENTIFIED BY 'reader-password'`);
+  for (const grant of grantStatements('nova_api', ['nova'], account)) await owner.query(grant);
+  await owner.end();
+  return {
+    databaseAddress: `127.0.0.1:${port}`,
+    databaseUser: 'headroom',
+    databasePassword: 'reader-password',
+    databaseWithoutTls: true,
+  };
+}
