@@ -48,15 +48,27 @@ function entriesOf(value: unknown): [string, unknown][] {
 
 function settingsOf(cloud: unknown): Settings {
   const settings: Settings = new Map();
-  for (const [key, value] of [...entriesOf(cloud), ...entriesOf(propertyOf(cloud, 'auth'))]) {
+  addSettings(settings, cloud);
+  // A cloud may list its regions in place of naming one. As for the CLI, the first is meant.
+  const listed = propertyOf(cloud, 'regions');
+  const regions: unknown[] = Array.isArray(listed) ? listed : [];
+  const first = nameOfRegion(regions[0]);
+  if (typeof first === 'string' && !settings.has('region_name')) {
+    settings.set('region_name', { key: 'regions', value: first });
+  }
+  // A region's own values win over the cloud's.
+  const region = regions.find((each) => nameOfRegion(each) === settings.get('region_name')?.value);
+  addSettings(settings, propertyOf(region, 'values'));
+  return settings;
+}
+
+function nameOfRegion(region: unknown): unknown {
+  return propertyOf(region, 'name') ?? region;
+}
+
+function addSettings(settings: Settings, source: unknown): void {
+  for (const [key, value] of [...entriesOf(source), ...entriesOf(propertyOf(source, 'auth'))]) {
     if (typeof value !== 'string' || value === '') continue;
     settings.set(key.replaceAll('-', '_'), { key, value });
   }
-  // A cloud may list its regions in place of naming one. As for the CLI, the first is meant.
-  const region = propertyOf(propertyOf(cloud, 'regions'), '0');
-  const value = propertyOf(region, 'name') ?? region;
-  if (typeof value === 'string' && !settings.has('region_name')) {
-    settings.set('region_name', { key: 'regions', value });
-  }
-  return settings;
 }

@@ -187,6 +187,79 @@ describe('refusals', () => {
   });
 });
 
+describe('settings that Headroom cannot follow', () => {
+  const yamlWith = (...lines) => cloudsYaml('   password: x', ...lines.map((line) => `  ${line}`));
+
+  it.each([
+    'cert',
+    'key',
+    'profile',
+    'system_scope',
+    'trust_id',
+    'compute_endpoint_override',
+    'placement_endpoint_override',
+    'identity_endpoint_override',
+    'image_endpoint',
+    'network_service_type',
+    'compute_service_name',
+    'compute_interface',
+    'placement_endpoint_type',
+    'network_region_name',
+  ])('refuses %s by name, and does not repeat its value', (name) => {
+    const variable = `OS_${name.toUpperCase()}`;
+    for (const [text, key] of [
+      [yamlWith(`${name}: hunter2`), name],
+      [openrc(`OS_PASSWORD=x ${variable}=hunter2`), variable],
+      [openrc(`OS_PASSWORD=x ${variable}=$(cat hunter2)`), variable],
+    ]) {
+      expect(errorIn(text).message).toContain(`Remove ${key}.`);
+      expect(errorIn(text).message).not.toContain('hunter2');
+    }
+  });
+
+  it('names them all at once, as the file spells them', () => {
+    expect(errorIn(yamlWith('cert: a', 'key: b', 'compute-endpoint-override: c')).message).toBe(
+      'Headroom cannot present a client certificate. Remove cert, key. ' +
+        "Headroom takes each service's address from Keystone's catalog. Remove compute-endpoint-override.",
+    );
+  });
+
+  it.each([
+    'cert: ""',
+    'baremetal_endpoint_override: https://ironic.example',
+    'identity_endpoint_override: https://k.example/v3/',
+    'identity_interface: admin',
+    'compute_interface: publicURL',
+    'compute_service_type: compute',
+    'compute_region_name: North',
+    'compute_api_version: 2.79',
+  ])('accepts %s, which changes nothing', (line) => {
+    expect(readOpenstackAccess(yamlWith('region_name: North', line))).toEqual(
+      readOpenstackAccess(yamlWith('region_name: North')),
+    );
+  });
+
+  it("reads the values of the file's region, and of no other", () => {
+    const regions = [
+      'regions:',
+      '- {name: West, values: {cert: a}}',
+      '- {name: East, values: {interface: internal, auth: {auth_url: "https://east.example"}}}',
+    ];
+    expect(errorIn(yamlWith(...regions)).message).toContain('Remove cert.');
+    expect(readOpenstackAccess(yamlWith('region_name: East', ...regions))).toMatchObject({
+      url: 'https://east.example',
+      interface: 'internal',
+    });
+  });
+
+  it('takes auth_plugin for the older name of auth_type', () => {
+    expect(passwordIn(openrc('OS_PASSWORD=x OS_AUTH_PLUGIN=password'))).toBe('x');
+    expect(errorIn(openrc('OS_PASSWORD=x OS_AUTH_PLUGIN=v3oidcpassword')).message).toContain(
+      'another way',
+    );
+  });
+});
+
 describe('properties', () => {
   const settings = { seed: 5, numRuns: 500 };
   const symbol = fc.constantFrom(...' \'"\\$`#;&|(){}*!:=-~é😀a0');

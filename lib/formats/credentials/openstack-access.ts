@@ -9,7 +9,8 @@ import { withLineFeeds } from '../text/lines';
 import { blankShellLines } from '../text/shell-lines';
 import { isCloudsYaml, readCloudsYaml } from './clouds-yaml';
 import { readOpenrc } from './openrc';
-import { type Settings, settingOf } from './settings';
+import { interfaceOf, type Settings, settingOf } from './settings';
+import { refuseUnsupported } from './unsupported';
 
 const MAX_LENGTH = 256 * 1024;
 
@@ -29,18 +30,18 @@ export function readOpenstackAccess(text: string, options: AccessOptions = {}): 
   const settings = isCloudsYaml(clean)
     ? chooseCloud(readCloudsYaml(clean), options.cloud)
     : readOpenrc(clean);
+  refuseUnsupported(settings);
   const url = settingOf(settings, 'auth_url')?.trim();
   if (!url) {
     throw invalid('There is no auth_url or OS_AUTH_URL. Paste a whole clouds.yaml or openrc.');
   }
   checkVerifies(settings, url);
-  const endpointType = settingOf(settings, 'interface', 'endpoint_type');
   return parseInput(openstackAccessSchema, {
     platform: 'openstack',
     url,
     login: loginFrom(settings, options.password),
     region: settingOf(settings, 'region_name'),
-    interface: endpointType?.toLowerCase().replace(/url$/, ''),
+    interface: interfaceOf(settings),
   });
 }
 
@@ -80,7 +81,7 @@ function loginFrom(settings: Settings, typed: string | undefined): OpenstackAcce
   const hasCredential = [...settings.keys()].some((key) =>
     key.startsWith('application_credential'),
   );
-  const type = settingOf(settings, 'auth_type')?.toLowerCase();
+  const type = settingOf(settings, 'auth_type', 'auth_plugin')?.toLowerCase();
   if (type ? CREDENTIAL_TYPES.includes(type) : hasCredential) {
     return {
       method: 'application-credential',

@@ -18,3 +18,13 @@ export function settingOf(settings: Settings, ...names: string[]): string | unde
     `${setting.key} comes from a command, a condition or another variable, and Headroom does not run the file. Write its value out.`,
   );
 }
+
+export function interfaceOf(settings: Settings): string | undefined {
+  const given = settingOf(settings, 'interface', 'endpoint_type');
+  return given && plainInterface(given);
+}
+
+/** Older files say `publicURL`. */
+export function plainInterface(text: string): string {
+  return text.toLowerCase().replace(/url$/, '');
+}
