@@ -69,22 +69,27 @@ export const INTERVAL = '$interval';
 const BUSY = `rate(libvirt_domain_info_cpu_time_seconds_total[${INTERVAL}])`;
 /** `memory_usage_bytes` is the balloon's size, which says nothing of use. */
 const RESIDENT = 'libvirt_domain_memory_stats_rss_bytes';
-const WITH_NOVA_ID =
-  ' * on (instance, domain) group_left (instance_id) libvirt_domain_openstack_info';
+/** From inovex's exporter, or from Tinkoff's, which gives the domain's UUID. Nova's id is the same. */
+const NOVA_IDS =
+  'libvirt_domain_openstack_info or label_replace(libvirt_domain_info_meta, "instance_id", "$1", "uuid", "(.*)")';
+const WITH_NOVA_ID = ` * on (instance, domain) group_left (instance_id) max by (instance, domain, instance_id) (${NOVA_IDS})`;
 
-/** For prometheus-libvirt-exporter. oVirt names a domain after its VM, but Nova does not. */
+/**
+ * oVirt names a domain after its VM, but Nova does not. Two jobs may scrape one exporter, so the
+ * series of one domain are never added up.
+ */
 export function defaultQueries(platform: Platform): Record<Subject, Queries> {
   const [label, join] = PLATFORM_FACTS[platform].namesDomainsAfterVms
     ? ['domain', '']
     : ['instance_id', WITH_NOVA_ID];
   return {
     host: {
-      cpu: `sum by (instance) (${BUSY})`,
-      memory: `sum by (instance) (${RESIDENT})`,
+      cpu: `sum by (instance) (max by (instance, domain) (${BUSY}))`,
+      memory: `sum by (instance) (max by (instance, domain) (${RESIDENT}))`,
       label: 'instance',
     },
     vm: {
-      cpu: `sum by (${label}) (${BUSY}${join})`,
+      cpu: `max by (${label}) (${BUSY}${join})`,
       memory: `max by (${label}) (${RESIDENT}${join})`,
       label,
     },

@@ -10,7 +10,7 @@ import { measure } from '@/lib/services/usage/measure';
 import { describeMatches } from '@/lib/services/usage/source';
 import { cluster, flavor, host, start } from '@/test/builders';
 
-/* A real Prometheus from PATH, behind a password, scrapes a stand-in for the libvirt exporter. */
+/* A real Prometheus from PATH, behind a password, scrapes stand-ins for the libvirt exporters. */
 
 const PASSWORD = 'test';
 /** From the Prometheus guide to basic authentication, where it is the hash of "test". */
@@ -25,10 +25,31 @@ const DOMAINS = [
 const state = cluster([host('cmp-01'), host('cmp-02')]);
 for (const id of ['busy', 'idle', 'silent']) start(state, flavor(4), { id, cloudId: `nova-${id}` });
 
-function exposition() {
+const INOVEX = (domain, id) =>
+  `libvirt_domain_openstack_info{domain="${domain}",instance_id="${id}"} 1`;
+const TINKOFF = (domain, id) => `libvirt_domain_info_meta{domain="${domain}",uuid="${id}"} 1`;
+
+/** By path. */
+const EXPORTERS = { '/inovex': INOVEX, '/tinkoff': TINKOFF };
+
+/** Each set-up has its own label, by which a test picks it. */
+const SETUPS = {
+  plain: [['/inovex', 'cmp-01.test:9177']],
+  tinkoff: [['/tinkoff', 'cmp-01.test:9177']],
+  'two jobs': [
+    ['/inovex', 'cmp-01.test:9177'],
+    ['/inovex', 'cmp-01.test:9177'],
+  ],
+  'two jobs that name the host differently': [
+    ['/inovex', 'cmp-01.test:9177'],
+    ['/inovex', 'cmp-01'],
+  ],
+};
+
+function exposition(infoOf) {
   const now = Date.now();
   const lines = DOMAINS.flatMap(({ domain, id, busyCpus, gib }) => [
-    `libvirt_domain_openstack_info{domain="${domain}",instance_id="${id}"} 1`,
+    infoOf(domain, id),
     `libvirt_domain_info_cpu_time_seconds_total{domain="${domain}"} ${(busyCpus * now) / 1000} ${now}`,
     `libvirt_domain_memory_stats_rss_bytes{domain="${domain}"} ${gib * 2 ** 30}`,
   ]);
@@ -36,8 +57,10 @@ function exposition() {
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'headroom-prometheus-'));
-const exporter = createServer((_request, response) => {
-  response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(exposition());
+const exporter = createServer((request, response) => {
+  response
+    .writeHead(200, { 'content-type': 'text/plain; version=0.0.4' })
+    .end(exposition(EXPORTERS[request.url]));
 });
 let prometheus: ChildProcess | undefined;
 let url: string;
@@ -53,9 +76,16 @@ function writeConfig(name, config) {
 }
 
 beforeAll(async () => {
-  const target = { targets: [await listen(exporter)], labels: { instance: 'cmp-01.test:9177' } };
+  const targets = [await listen(exporter)];
   const config = writeConfig('prometheus.yml', {
-    scrape_configs: [{ job_name: 'libvirt', scrape_interval: '1s', static_configs: [target] }],
+    scrape_configs: Object.entries(SETUPS).flatMap(([setup, jobs]) =>
+      jobs.map(([path, instance], index) => ({
+        job_name: `${setup} ${index}`,
+        metrics_path: path,
+        scrape_interval: '1s',
+        static_configs: [{ targets, labels: { instance, setup } }],
+      })),
+    ),
   });
   const web = writeConfig('web.yml', { basic_auth_users: { headroom: PASSWORD_HASH } });
   const placeholder = createServer();
@@ -86,15 +116,23 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
+/** The default queries, as if Prometheus held only this set-up. */
+function queriesIn(setup, platform = 'openstack', interval = '$interval') {
+  const text = JSON.stringify(defaultQueries(platform))
+    .replace(/libvirt_\w+/g, `$&{setup='${setup}'}`)
+    .replaceAll('$interval', interval);
+  return JSON.parse(text);
+}
+
 const settingsWith = (changes = {}) =>
   prometheusSettingsSchema.parse({
     url,
     username: 'headroom',
-    ...defaultQueries('openstack'),
+    ...queriesIn('plain'),
     ...changes,
   });
 const measured = (changes, password = PASSWORD) => measure(state, settingsWith(changes), password);
-const withVmCpu = (cpu) => ({ vm: { ...defaultQueries('openstack').vm, cpu } });
+const withVmCpu = (cpu) => ({ vm: { ...queriesIn('plain').vm, cpu } });
 
 test('the default queries find hosts and Nova servers, and say what they did not', async () => {
   const result = await measured();
@@ -112,22 +150,26 @@ test('the default queries find hosts and Nova servers, and say what they did not
   });
 });
 
-test('busy CPUs become percent, once the samples fill the window of the rate', async () => {
-  const shortWindow = JSON.stringify(defaultQueries('openstack')).replaceAll('$interval', '4s');
-  await vi.waitFor(
-    async () => {
-      const result = await measured(JSON.parse(shortWindow));
-      expect(result.vm.measurements[0].cpuPercent).toBeCloseTo(75, 1);
-      expect(result.host.measurements[0].cpuPercent).toBeCloseTo(50, 1);
-    },
-    { timeout: 60_000, interval: 500 },
-  );
-});
+test.each(Object.keys(SETUPS))(
+  '%s: each domain counts once, when the samples fill the window of the rate',
+  async (setup) => {
+    await vi.waitFor(
+      async () => {
+        const result = await measured(queriesIn(setup, 'openstack', '4s'));
+        expect(result.host.measurements[0].memoryUsedMiB).toBe(4096);
+        expect(result.vm.measurements[0].memoryUsedMiB).toBe(2048);
+        expect(result.vm.measurements[0].cpuPercent).toBeCloseTo(75, 1);
+        expect(result.host.measurements[0].cpuPercent).toBeCloseTo(50, 1);
+      },
+      { timeout: 60_000, interval: 500 },
+    );
+  },
+);
 
 test("oVirt's default queries go by the domain's name", async () => {
   const engine = cluster([host('cmp-01')]);
   start(engine, flavor(4), { id: 'engine-id', name: 'instance-01' });
-  const { vm } = await measure(engine, settingsWith(defaultQueries('ovirt')), PASSWORD);
+  const { vm } = await measure(engine, settingsWith(queriesIn('plain', 'ovirt')), PASSWORD);
   expect(vm.measurements).toMatchObject([{ key: 'engine-id', memoryUsedMiB: 2048 }]);
 });
 
