@@ -68,7 +68,7 @@ export const INTERVAL = '$interval';
 
 const BUSY = `rate(libvirt_domain_info_cpu_time_seconds_total[${INTERVAL}])`;
 /** `memory_usage_bytes` is the balloon's size, which says nothing of use. */
-const RESIDENT = 'libvirt_domain_memory_stats_rss_bytes';
+export const RESIDENT = 'libvirt_domain_memory_stats_rss_bytes';
 /** From inovex's exporter, or from Tinkoff's, which gives the domain's UUID. Nova's id is the same. */
 const NOVA_IDS =
   'libvirt_domain_openstack_info or label_replace(libvirt_domain_info_meta, "instance_id", "$1", "uuid", "(.*)")';

@@ -19,7 +19,7 @@ const PASSWORD_HASH = '$2b$12$hNf2lSsxfm0.i4a.1kVpSOVyBCfIB51VRjgBUyv6kdnyTlgWj8
 const DOMAINS = [
   { domain: 'instance-01', id: 'nova-busy', busyCpus: 3, gib: 2 },
   { domain: 'instance-02', id: 'nova-idle', busyCpus: 0, gib: 1 },
-  { domain: 'instance-03', id: 'nova-stranger', busyCpus: 1, gib: 1 },
+  { domain: 'instance-03', id: 'nova-stranger', busyCpus: 1, gib: 1, guestGib: 6 },
 ];
 
 const state = cluster([host('cmp-01'), host('cmp-02')]);
@@ -48,10 +48,12 @@ const SETUPS = {
 
 function exposition(infoOf) {
   const now = Date.now();
-  const lines = DOMAINS.flatMap(({ domain, id, busyCpus, gib }) => [
+  const lines = DOMAINS.flatMap(({ domain, id, busyCpus, gib, guestGib }) => [
     infoOf(domain, id),
     `libvirt_domain_info_cpu_time_seconds_total{domain="${domain}"} ${(busyCpus * now) / 1000} ${now}`,
     `libvirt_domain_memory_stats_rss_bytes{domain="${domain}"} ${gib * 2 ** 30}`,
+    `libvirt_domain_memory_stats_available_bytes{domain="${domain}"} ${guestGib ? 8 * 2 ** 30 : 0}`,
+    `libvirt_domain_memory_stats_unused_bytes{domain="${domain}"} ${guestGib ? (8 - guestGib) * 2 ** 30 : 0}`,
   ]);
   return `${lines.join('\n')}\n`;
 }
@@ -103,7 +105,9 @@ beforeAll(async () => {
     { stdio: 'ignore' },
   );
   await once(prometheus, 'spawn');
-  await vi.waitFor(async () => expect((await measured()).vm.measurements).toHaveLength(2), {
+  const isScraped = async (setup) =>
+    expect((await measured(queriesIn(setup))).vm.measurements).toHaveLength(2);
+  await vi.waitFor(() => Promise.all(Object.keys(SETUPS).map(isScraped)), {
     timeout: 90_000,
     interval: 500,
   });
@@ -163,6 +167,29 @@ test.each(Object.keys(SETUPS))(
       },
       { timeout: 60_000, interval: 500 },
     );
+  },
+);
+
+test.each(Object.keys(SETUPS))(
+  "%s: a VM on huge pages has its guest's figure, or none",
+  async (setup) => {
+    const pooled = cluster([host('cmp-01', { hugePages: [{ sizeKiB: 1024 ** 2, total: 32 }] })]);
+    const huge = flavor(4, 8, { 'hw:mem_page_size': '1GB' });
+    start(pooled, flavor(4, 8), { id: 'plain', cloudId: 'nova-busy' });
+    start(pooled, huge, { id: 'silent', cloudId: 'nova-idle' });
+    start(pooled, huge, { id: 'reporting', cloudId: 'nova-stranger' });
+    const settings = settingsWith(queriesIn(setup));
+    const result = await measure(pooled, settings, PASSWORD);
+    expect(result.host.measurements).toMatchObject([{ memoryUsedMiB: 4096 + 2 * 8192 }]);
+    expect(result.vm.measurements).toMatchObject([
+      { key: 'plain', memoryUsedMiB: 2048 },
+      { key: 'silent', memoryUsedMiB: null },
+      { key: 'reporting', memoryUsedMiB: 6144 },
+    ]);
+    expect(describeMatches(result, settings).problems).toEqual([
+      'There is CPU but no memory for 1 VM.',
+      'Resident size leaves out the huge pages of 1 VM. A guest needs the balloon driver to report its own memory.',
+    ]);
   },
 );
 

@@ -11,9 +11,15 @@ import {
 } from '@/lib/model/usage';
 import type { Vm } from '@/lib/model/vm';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import {
+  BYTES_PER_MIB,
+  idsOnHugePages,
+  readsResidentSize,
+  withGuestFigures,
+  withHugePages,
+} from './resident-size';
 import { intervalMinutes } from './retention';
 
-const BYTES_PER_MIB = 1024 ** 2;
 /** A VM's emulator threads may take it somewhat past its vCPUs. */
 const IMPOSSIBLE_SHARE = 2;
 
@@ -39,6 +45,8 @@ export interface Measured {
   possible: number;
   /** How many figures were left out for being far more CPUs than there are. */
   impossible: number;
+  /** How many VMs lack memory because they are on huge pages, and their guests report none. */
+  unreported: number;
 }
 
 /** Asks Prometheus what the hosts and running VMs use now. */
@@ -65,14 +73,25 @@ async function measureAll(
   queries: Queries,
 ): Promise<Measured> {
   const find = finderOf(state, subject);
-  async function ask(what: 'cpu' | 'memory'): Promise<Match | null> {
-    if (queries[what] === '') return null;
-    const query = queries[what].replaceAll(INTERVAL, `${intervalMinutes(state)}m`);
-    const name = `the ${NOUNS[subject]} ${what === 'cpu' ? 'CPU' : what} query`;
+  async function ask(what: 'CPU' | 'memory', text: string): Promise<Match> {
+    const query = text.replaceAll(INTERVAL, `${intervalMinutes(state)}m`);
+    const name = `the ${NOUNS[subject]} ${what} query`;
     return match(await prometheus.query(name, query), queries.label, find);
   }
-  const cpu = await ask('cpu');
-  const memory = await ask('memory');
+  const cpu = queries.cpu === '' ? null : await ask('CPU', queries.cpu);
+  const memory = queries.memory === '' ? null : await ask('memory', queries.memory);
+
+  let used = memory?.values;
+  let unreported = 0;
+  if (memory && readsResidentSize(queries.memory)) {
+    const resident = memory.values;
+    if (subject === 'host') used = withHugePages(state, resident);
+    else {
+      const askBytes = async (query: string) => (await ask('memory', query)).values;
+      used = await withGuestFigures(state, resident, queries.memory, askBytes);
+      for (const id of idsOnHugePages(state)) if (resident.has(id) && !used.has(id)) unreported++;
+    }
+  }
 
   const at = new Date().toISOString();
   const sizes = cpuCounts(state, subject);
@@ -85,12 +104,12 @@ async function measureAll(
       impossible++;
       continue;
     }
-    const bytes = memory?.values.get(key);
+    const bytes = used?.get(key);
     const memoryUsedMiB = bytes === undefined ? null : Math.round(bytes / BYTES_PER_MIB);
     const cpuPercent = Math.min(100, (100 * busy) / cpus);
     measurements.push({ key, at, cpuPercent, memoryUsedMiB, simulated: false });
   }
-  return { measurements, cpu, memory, possible: sizes.size, impossible };
+  return { measurements, cpu, memory, possible: sizes.size, impossible, unreported };
 }
 
 /** A stopped VM's domain may still be listed, and must not pass for an idle one. */

@@ -133,7 +133,7 @@ export function describeMatches(
 }
 
 function problemsOf(noun: string, measured: Measured, label: string): string[] {
-  const { cpu, memory, impossible, measurements } = measured;
+  const { cpu, memory, impossible, unreported, measurements } = measured;
   const problems = [
     ...mismatchesOf(`The ${noun} CPU query`, cpu, label),
     ...mismatchesOf(`The ${noun} memory query`, memory, label),
@@ -145,6 +145,11 @@ function problemsOf(noun: string, measured: Measured, label: string): string[] {
   }
   const lacking = measurements.filter(({ memoryUsedMiB }) => memoryUsedMiB === null).length;
   if (lacking > 0) problems.push(`There is CPU but no memory for ${count(lacking, noun)}.`);
+  if (unreported > 0) {
+    problems.push(
+      `Resident size leaves out the huge pages of ${count(unreported, noun)}. A guest needs the balloon driver to report its own memory.`,
+    );
+  }
   return problems;
 }
 
