@@ -23,7 +23,8 @@ function throughLibvirt(vmFlavor, options) {
         hugePages: [{ sizeKiB: 1024 ** 2, total: 8 }],
       }),
     ],
-    { policy: policy([], { filters: [] }) },
+    // Where Nova runs, shares are not scaled, and those of the limits would be refused.
+    { policy: policy([], { filters: [] }), settings: { platform: 'ovirt' } },
   );
   const vm = start(state, vmFlavor, { name: 'guest', ...options });
   const path = join(folder, 'domain.xml');

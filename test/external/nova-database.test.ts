@@ -19,6 +19,7 @@ import { booter, otherClient } from '../openstack-tapes/actors';
 /* A real MariaDB holds the rows that the lab's Nova 31 wrote while the tape was recorded. */
 
 const ROWS = join(import.meta.dirname, '../openstack-tapes/database.sql.gz');
+const LAB = join(import.meta.dirname, '../labs/openstack/lab-31');
 const ACCOUNT = "'headroom'@'%'";
 const PASSWORD = 'reader-password';
 
@@ -36,7 +37,7 @@ await boot('near-gpu', 'gpu.near', { host: 'cmp-01' });
 await boot('router', 'gp.small', { host: 'cmp-02', networks: [{ port: port.id }] });
 await boot('zoned', 'gp.large', { image: 'img-numa2', availability_zone: 'az-a' });
 if (process.env.HEADROOM_RECORD_LAB) {
-  const dump = execFileSync('test/labs/openstack/lab-31', ['dump'], { maxBuffer: 2 ** 28 });
+  const dump = execFileSync(LAB, ['dump'], { maxBuffer: 2 ** 28 });
   writeFileSync(ROWS, gzipSync(dump));
 }
 

@@ -46,7 +46,7 @@ it("reads a real engine's hosts, VMs and statistics", async () => {
   expect(state.host('bodh1').spec.status).toBe('down');
   expect(total).toMatchObject({ sharedVcpus: 8, memoryMiB: 15_883 });
   expect(used).toMatchObject({ vms: 4, sharedVcpus: 6, memoryMiB: 14_240 });
-  expect(capacity.memoryMiB - used.memoryMiB).toBe(635_437_056 / 1024 ** 2);
+  expect(capacity.memoryMiB - used.memoryMiB - used.overheadMiB).toBe(635_437_056 / 1024 ** 2);
   expect(sample.memoryUsedMiB).toBe(10_642);
   expect(named(picture.vms, 'cfme2').flavor.name).toBe('3cpu-8096mib');
   expect(named(picture.vms, 'vmski1')).toMatchObject({ state: 'stopped', placement: null });
