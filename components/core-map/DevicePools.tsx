@@ -21,8 +21,8 @@ export function DevicePools({ pools, vms, litIds, onPoint }: Props) {
           holders.length > 0 &&
           `. ${isGuessed ? 'Perhaps held' : 'Held'} by ${listNames(holders, 4)}`;
         return (
-          <li key={name} className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
-            <span aria-hidden className="flex flex-wrap gap-0.5">
+          <li key={name} className="flex items-start gap-2 text-xs">
+            <span aria-hidden className="flex max-w-1/2 shrink-0 flex-wrap gap-0.5 pt-px">
               {range(0, Math.max(total, vmIds.length)).map((position) => {
                 const vmId = vmIds[position];
                 return (

@@ -4,6 +4,7 @@ import { useQueryState } from 'nuqs';
 import { useState } from 'react';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
+import { IdLookup } from '../shell/IdLookup';
 import { Button, TextLink } from '../ui/Button';
 import { Folded } from '../ui/Folded';
 import { Badge, Empty, TableFrame, TableHead } from '../ui/layout';
@@ -43,6 +44,7 @@ export function RefusalList({ cluster, rows }: { cluster: string; rows: RefusalR
         onChange={(event) => setFilter(event.target.value)}
         className="control w-64"
       />
+      {filter !== '' && <IdLookup text={filter} />}
       {shown.length === 0 ? (
         <Empty title="No refused host has that name." />
       ) : (

@@ -14,6 +14,7 @@ import {
 import type { FleetGroup, FleetHost } from '@/lib/capacity/fleet';
 import { count } from '@/lib/model/words';
 import { clusterPaths } from '../paths';
+import { IdLookup } from '../shell/IdLookup';
 import { useRovingFocus } from '../ui/use-roving-focus';
 import { TILES_AT_A_TIME, useDrawnGroups } from './use-drawn-groups';
 
@@ -101,6 +102,7 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
           className="control w-48"
         />
       </div>
+      {filter !== '' && <IdLookup text={filter} />}
       {/* biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls */}
       <div
         role="group"

@@ -37,6 +37,8 @@ export function QueryForm({ className, children }: { className?: string; childre
     }
     sent.current.add(query.toString());
     startTransition(() => router.replace(`${pathname}?${query}`, { scroll: false }));
+    // Only now, since the latest navigation wins, and an id leads to another page.
+    setSearched(form.querySelector<HTMLInputElement>('[type=search]')?.value ?? '');
   }
 
   function navigateAfterPause(form: HTMLFormElement): void {
@@ -48,8 +50,6 @@ export function QueryForm({ className, children }: { className?: string; childre
     <form
       aria-busy={pending}
       onChange={({ currentTarget, target }) => {
-        if (target instanceof HTMLInputElement && target.type === 'search')
-          setSearched(target.value);
         if (target instanceof HTMLSelectElement) navigate(currentTarget);
         else navigateAfterPause(currentTarget);
       }}

@@ -71,7 +71,7 @@ test('"No valid host", from the UUID to the user\'s own server running', async (
   expect(await cloud.servers()).toHaveLength(before.vms.size + 1);
 
   await page.goto(`${HOME}/fit?flavor=${flavor.name}&project=telco`);
-  await expect(main(page)).toContainText('has its room held for a retry of solver');
+  await expect(main(page)).toContainText('held for a retry of solver');
 
   await user.nova('DELETE', `/servers/${failed.id}`);
   const retry = await bootAsUser(user, 'solver', flavor);

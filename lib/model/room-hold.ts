@@ -17,7 +17,7 @@ export const expectedVmSchema = vmOptionsSchema
 export type ExpectedVm = z.output<typeof expectedVmSchema>;
 
 export const DEFAULT_HOLD_MINUTES = 60;
-export const LONGEST_HOLD_MINUTES = 7 * 24 * 60;
+const LONGEST_HOLD_MINUTES = 7 * 24 * 60;
 export const holdMinutesSchema = z.int().min(1).max(LONGEST_HOLD_MINUTES);
 
 /** Room on a host that Headroom's own placements leave alone. The cloud knows nothing of it. */

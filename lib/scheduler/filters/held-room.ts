@@ -68,6 +68,6 @@ export function heldRoom(others: readonly Filter[]): Filter {
     },
 
     describe: ({ resource, needed, available }) =>
-      `${available} has its room held for ${resource}, until ${formatDeadline(new Date(needed))}.`,
+      `The host's room is held for ${resource} until ${formatDeadline(new Date(needed))}, as ${available} asked.`,
   };
 }

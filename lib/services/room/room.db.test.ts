@@ -56,7 +56,7 @@ describe('room that is held', () => {
     expect(await launch()).toMatchObject({ host: null });
     const onHeldNode = migrateVm(ADMIN, name, 'v', { from: 'a', to: 'b' });
     await expect(onHeldNode).rejects.toMatchObject({
-      details: [expect.stringContaining('room held')],
+      details: [expect.stringContaining('room is held')],
     });
 
     await releaseRoom(ADMIN, name, hold.id);

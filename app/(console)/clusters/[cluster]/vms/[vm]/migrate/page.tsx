@@ -29,7 +29,7 @@ export default async function MigratePage(props: PageProps<'cluster' | 'vm'>) {
   const takeItCold = report?.refusals.some(({ shortages }) => shortages.every(isOnlyAgainstLive));
   const outlook = report?.placement
     ? `${count(report.passed, 'host')} can take it, and ${report.placement.host} ranks first. ${describeUnmodelled(report.unmodelled)} ${describeUnchecked(report.unchecked)}`
-    : 'No other host can take it.';
+    : `No other host can take it${takeItCold ? ' live' : ''}.`;
   return (
     <>
       <PageHeader
