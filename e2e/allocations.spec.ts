@@ -151,7 +151,7 @@ test('the flavor editor says how a flavor packs as it is typed', async ({ page }
   await signIn(page, 'Administrator');
   await importCluster(
     page,
-    cluster([host('a', { cpus: 16, gib: 64, cpuRatio: 1 })], { name: 'packed' }),
+    cluster([host('a', { cpus: 16, gib: 64, cpuRatio: 1, sharedSet: '0-15' })], { name: 'packed' }),
   );
   await page.goto('/clusters/packed/flavors?new');
   const preview = page.getByRole('region', { name: 'How it packs' });

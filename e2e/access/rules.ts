@@ -12,8 +12,8 @@ const words = (text) => text.trim().split(/\s+/);
 const all = (rule, names) => Object.fromEntries(names.map((name) => [name, rule]));
 
 const IN_CLUSTER = words(`
-  aggregates connection decisions/[decision] findings fit flavors groups hosts hosts/[host]
-  overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
+  aggregates connection decisions/[decision] failures findings fit flavors groups hosts
+  hosts/[host] overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
   vms/[vm] vms/[vm]/migrate what-if
 `);
 
@@ -91,7 +91,7 @@ export const ACTIONS = {
     saveGroupAction saveHostAction savePlanningAction savePolicyAction saveProjectAction
     saveSourceAction saveUseReviewAction saveUserAction settleOperationAction
     startSelectedAction startVmAction stopSearchAction stopVmAction syncAction
-    releaseVmAction resumeAutomaticAction
+    releaseVmAction resumeAutomaticAction forgetRefusalsAction makeRoomForRetryAction releaseRoomAction
     testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
   `),
   ),

@@ -134,12 +134,11 @@ export class TestCloud {
     )) {
       const host = hostOf(server);
       const { status } = await this.atRest(server.id);
-      await this.act(
-        server.id,
-        status === 'ACTIVE'
-          ? { 'os-migrateLive': { host, block_migration: 'auto' } }
-          : { migrate: { host } },
-      );
+      if (status === 'ACTIVE')
+        await this.act(server.id, { 'os-migrateLive': { host, block_migration: 'auto' } });
+      // There is no live way back to an older hypervisor or CPU.
+      if (hostOf(await this.atRest(server.id)) !== host)
+        await this.act(server.id, { migrate: { host } });
       if ((await this.atRest(server.id)).status === 'VERIFY_RESIZE')
         await this.act(server.id, { confirmResize: null });
       expect(hostOf(await this.atRest(server.id)), `the host of ${server.name}`).toBe(host);

@@ -43,6 +43,9 @@ test('"No valid host", from the UUID to the user\'s own server running', async (
   expect(await syncNow(page, CLUSTER)).toBeNull();
   await importFiles(page, CLUSTER, [labSchedulerConf()]);
 
+  await page.goto(`/import?cluster=${CLUSTER}`);
+  await expect(main(page)).toContainText('collect-hosts.sh -s CONTROLLER cmp-01 cmp-02');
+
   const before = await stateOf(page, CLUSTER);
   const flavor = await createWideFlavor(before);
   const user = await new Api(findCloud({ ...process.env, OS_CLOUD: 'lab-web' })).signIn();

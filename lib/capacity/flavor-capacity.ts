@@ -4,6 +4,7 @@ import { cpuOverload, overloadTest } from '@/lib/scheduler/filters/cpu-overload'
 import { activeFilters } from '@/lib/scheduler/policy';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
+import { cpuDrawOn } from './cpu-draw';
 import {
   addPools,
   type FlavorCapacity,
@@ -156,9 +157,10 @@ function tallyHost(host: HostState, free: Pools, tallies: FlavorTally[]): Pools 
   for (const tally of tallies) {
     const slots = tally.add(host, free);
     const { shape } = tally;
-    dedicatedCpus = Math.max(dedicatedCpus, slots * shape.dedicatedCpus);
-    sharedVcpus = Math.max(sharedVcpus, slots * shape.sharedVcpus);
-    if (shape.dedicatedCpus > 0) pinnedMiB = Math.max(pinnedMiB, slots * shape.memoryMiB);
+    const draw = cpuDrawOn(host, shape);
+    dedicatedCpus = Math.max(dedicatedCpus, slots * draw.dedicatedCpus);
+    sharedVcpus = Math.max(sharedVcpus, slots * draw.sharedVcpus);
+    if (draw.dedicatedCpus > 0) pinnedMiB = Math.max(pinnedMiB, slots * shape.memoryMiB);
     else floatingMiB = Math.max(floatingMiB, slots * shape.memoryMiB);
   }
   return { dedicatedCpus, sharedVcpus, memoryMiB: pinnedMiB + floatingMiB };

@@ -10,6 +10,7 @@ import type { AggregateProfile } from '@/lib/scheduler/state/aggregate-profile';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
 import { unmodelledForFlavor } from '@/lib/scheduler/unmodelled';
+import { cpuDrawOn } from './cpu-draw';
 import { doubtAbout } from './doubt';
 import type { PooledRoom, PooledSums } from './pooled-room';
 import { SlotCounter } from './slot-counter';
@@ -157,9 +158,9 @@ export class FlavorTally {
     this.suited.add(host);
     if (limit) addCount(this.limits, limit, 1);
     const { stranded, shape } = this;
-    if (shape.dedicatedCpus > 0)
-      stranded.dedicatedCpus += free.dedicatedCpus - slots * shape.dedicatedCpus;
-    if (shape.sharedVcpus > 0) stranded.sharedVcpus += free.sharedVcpus - slots * shape.sharedVcpus;
+    const { dedicatedCpus, sharedVcpus } = cpuDrawOn(host, shape);
+    if (dedicatedCpus > 0) stranded.dedicatedCpus += free.dedicatedCpus - slots * dedicatedCpus;
+    if (sharedVcpus > 0) stranded.sharedVcpus += free.sharedVcpus - slots * sharedVcpus;
     stranded.memoryMiB += free.memoryMiB - slots * shape.memoryMiB;
     return slots;
   }

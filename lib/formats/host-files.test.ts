@@ -138,3 +138,12 @@ describe('an existing host', () => {
     expect(refusalOf(() => apply([smaller], { existing })).field).toBe('dedicatedSet');
   });
 });
+
+it('lets the last file of a nova.conf.d win, in whatever order they come', () => {
+  const readings = [
+    readText('[compute]\ncpu_shared_set=0-1\n', 'nova.conf.d/20-site.conf'),
+    readText('[compute]\ncpu_shared_set=0\n', 'nova.conf.d/10-base.conf'),
+    readText(capabilities(TWO_CELLS), 'capabilities.xml'),
+  ];
+  expect(apply([], { readings }).host.sharedSet).toBe('0-1');
+});

@@ -87,10 +87,11 @@ export const VM_ACTIONS = {
     return begin(engine, vm, { correlationId, status: 'powering_down', code: 73, finish });
   },
 
-  migrate(engine, vm, { host }, correlationId) {
+  migrate(engine, vm, { host, force }, correlationId) {
+    const allowed = force ? ['migratable', 'user_migratable'] : ['migratable'];
     const obstacle =
       (vm.status !== 'up' && 'VM is not running.') ||
-      (vm.placement_policy.affinity !== 'migratable' && 'VM is non migratable.') ||
+      (!allowed.includes(vm.placement_policy.affinity) && 'VM is non migratable.') ||
       whyNotOn(engine, vm, host.id);
     if (obstacle) return refuse(`Cannot migrate VM. ${obstacle}`);
     const finish = (succeeded) => Object.assign(vm, { status: 'up' }, succeeded && { host });

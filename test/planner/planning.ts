@@ -5,6 +5,7 @@ import { seededRandom } from '@/lib/model/random';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Goal, Plan, PlanOptions, Step } from '@/lib/planner/plan';
 import { planOn } from '@/lib/planner/planner';
+import { asMovedBy } from '@/lib/planner/run/rehearse';
 import { newVm, requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -63,7 +64,8 @@ export function carryOut(
   return state;
 }
 
-function begin(state: ClusterState, { vmId, kind, from, to }: Step, options: PlanOptions): void {
+function begin(state: ClusterState, step: Step, options: PlanOptions): void {
+  const { vmId, kind, from, to } = step;
   const vm = state.vm(vmId);
   expect(vm.claim).toBeNull();
   expect(state.heldPlacement(vm)?.host).toBe(from?.host);
@@ -73,7 +75,7 @@ function begin(state: ClusterState, { vmId, kind, from, to }: Step, options: Pla
   const cells = to.cells.map(({ cell }) => cell);
   const host = state.host(to.host);
   const chosen = options.cloudChoosesCells ? undefined : cells;
-  const claim = placeOn(state, requestFor(state, vm), host, chosen);
+  const claim = placeOn(state, requestFor(state, asMovedBy(step, vm)), host, chosen);
   expect(claim?.cells.map(({ cell }) => cell)).toEqual(cells);
   state.put({ ...vm, claim });
 }

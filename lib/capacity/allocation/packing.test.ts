@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { PROPOSED_FLAVORS, proposedFlavorsAt } from '@/lib/model/proposed-flavors';
 import { cluster, flavor, host, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
+import { capacityReport } from '../report';
 import { coreShareOf, describeGuarantee } from './cpu-promise';
 import { hostKindsOf, packingsOf } from './packing';
 
@@ -64,4 +65,15 @@ test('an entitlement is no guarantee on a real cloud', () => {
   expect(
     describeGuarantee({ flavor: flavor(2), priority: null }, state, { isRealCloud: true }),
   ).toBe('None: this cloud does not enforce its entitlement of 1 core');
+});
+
+test('pins on a host without a dedicated set strand shared vCPUs, and no dedicated CPUs', () => {
+  const state = cluster([host('a', { cpus: 16, cpuRatio: 1 })], { flavors: [pinned(3)] });
+  expect(packingsOf(hostKindsOf(state), pinned(3))).toMatchObject([
+    { fits: 5, stranded: { cpus: 1, pool: 'shared' } },
+  ]);
+  expect(capacityReport(state).flavors[0].stranded).toMatchObject({
+    dedicatedCpus: 0,
+    sharedVcpus: 1,
+  });
 });

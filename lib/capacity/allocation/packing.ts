@@ -8,6 +8,7 @@ import { checkCreatable, newVm, requestFor } from '@/lib/scheduler/request';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { excerpt } from '@/lib/scheduler/state/excerpt';
 import type { HostState } from '@/lib/scheduler/state/host-state';
+import { cpuDrawOn } from '../cpu-draw';
 import { capacityInForce } from '../ratio-drift';
 import { countSlots } from '../slot-counter';
 
@@ -38,6 +39,7 @@ export function hostKindsOf(state: ClusterState): HostKinds {
       hosts: hosts.map((host) => ({
         ...host,
         status: 'enabled',
+        holds: undefined,
         known: host.known === 'layout' ? 'all' : host.known,
       })),
       flavors: [],
@@ -49,7 +51,7 @@ export function hostKindsOf(state: ClusterState): HostKinds {
   };
 }
 
-function kindOf({ capacity, cells, traits, profile, spec }: HostState): string {
+function kindOf({ capacity, cells, traits, profile, spec, pinsOnShared }: HostState): string {
   const pages = spec.cells.map((cell) => cell.pages.filter(({ sizeKiB }) => sizeKiB > 4));
   // Alike machines differ by a few MiB.
   const memoryGiB = Math.round(capacity.memoryMiB / 1024);
@@ -58,7 +60,7 @@ function kindOf({ capacity, cells, traits, profile, spec }: HostState): string {
     sizes,
     pages,
     [...traits],
-    spec.resources,
+    [spec.resources, spec.pciPools, spec.cgroupVersion, pinsOnShared],
     profile.aggregates.map(({ name }) => name),
   ]);
 }
@@ -81,11 +83,12 @@ export function packingsOf({ samples, counts }: HostKinds, flavor: Flavor): Pack
   checkCreatable(state, like);
   const shape = shapeOf(flavor);
   const checks = prepareChecks(state, requestFor(state, like), activeFilters(state.policy));
-  const [pool, amount] =
-    shape.dedicatedCpus > 0
-      ? (['dedicated', 'dedicatedCpus'] as const)
-      : (['shared', 'sharedVcpus'] as const);
   const packings = state.hosts.map((host): Packing => {
+    const draw = cpuDrawOn(host, shape);
+    const [pool, amount] =
+      draw.dedicatedCpus > 0
+        ? (['dedicated', 'dedicatedCpus'] as const)
+        : (['shared', 'sharedVcpus'] as const);
     const fits = countSlots(state, like, [host]);
     const capacity = capacityInForce(host, state.policy);
     const [shortage] = shortagesOn(checks, host);
@@ -95,7 +98,7 @@ export function packingsOf({ samples, counts }: HostKinds, flavor: Flavor): Pack
       fits,
       stranded: {
         pool,
-        cpus: capacity[amount] - fits * shape[amount],
+        cpus: capacity[amount] - fits * draw[amount],
         memoryMiB: capacity.memoryMiB - fits * shape.memoryMiB,
       },
       refusal: shortage ? describeShortage(shortage) : null,

@@ -126,7 +126,7 @@ it('puts in the value of another option, but never one that could be a secret', 
 });
 
 it('takes an empty list of filters for none', () => {
-  expect(readNovaConf('[filter_scheduler]\nenabled_filters =').options.enabledFilters).toBe('');
+  expect(readNovaConf('[filter_scheduler]\nenabled_filters =\n').options.enabledFilters).toBe('');
 });
 
 it('reads an alias that is given twice as either device', () => {

@@ -2,8 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { fitReport } from '@/lib/capacity/fit-report';
 import { describeFit } from '@/lib/capacity/fit-words';
 import { countSlots } from '@/lib/capacity/slot-counter';
-import { cluster, fill, flavor, host, pinned, policy, start, vm } from '@/test/builders';
+import { cluster, fill, flavor, host, pinned, policy, request, start, vm } from '@/test/builders';
 import { checkCreatable } from '../request';
+import { findDisplacement } from '../spot';
 
 const slotsOf = (state, ofFlavor, options) => countSlots(state, vm('like', ofFlavor, options));
 const plain = (rest) => host('a', { cpus: 16, cpuRatio: 1, ...rest });
@@ -102,4 +103,27 @@ describe('an image', () => {
     const wanted = vm('new', flavor(2, 2, specs), { imageProperties });
     expect(() => checkCreatable(cluster(hosts), wanted)).toThrow('Nova refuses an image with');
   });
+});
+
+it('never evicts a spot VM with a TPM, which Nova cannot shelve', () => {
+  const victimsFor = (specs) => {
+    const state = cluster([plain({ traits: ['COMPUTE_SECURITY_TPM_2_0'] })]);
+    start(state, flavor(16, 1, specs, { class: 'spot' }));
+    return findDisplacement(state, request(state, flavor(16))) !== null;
+  };
+  expect([victimsFor({}), victimsFor({ 'hw:tpm_version': '2.0' })]).toEqual([true, false]);
+});
+
+it('gives pinned CPUs a quota of their own under unified limits', () => {
+  const projects = [{ name: 'default', quota: { vcpus: 2, dedicatedCpus: 4 } }];
+  const state = cluster([plain({ dedicatedSet: '0-7', sharedSet: '8-15' })], { projects });
+  expect([fill(state, pinned(1)).length, fill(state, flavor(1)).length]).toEqual([4, 2]);
+});
+
+it.each([
+  ['a newer hypervisor', { hypervisorVersion: 8_000_000 }, { hypervisorVersion: 9_000_000 }],
+  ['no failed builds', { failedBuilds: 1 }, { failedBuilds: 0 }],
+  ['no PCI devices', { pciPools: [{ name: 'gpu', total: 1, tags: {} }] }, { pciPools: [] }],
+])('Nova prefers a host with %s', (_, worse, better) => {
+  expect(start(cluster([host('a', worse), host('b', better)]), flavor(1)).placement.host).toBe('b');
 });
