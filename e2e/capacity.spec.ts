@@ -113,7 +113,7 @@ test("the operators' capacity cases hold on the pages", async ({ page, server })
     ],
     { name: 'mixed', aggregates },
   );
-  start(mixed, pinned(30));
+  start(mixed, pinned(30), { on: 'pinned' });
   const sixes = ['a', 'b', 'c'].map((name) => pinnedHost(name, { cpus: 6 }));
   const off = pinnedHost('off', { status: 'disabled' });
   const scattered = cluster([...sixes, off], { name: 'scattered', flavors: [pinned(4)] });

@@ -82,8 +82,8 @@ test('a server leaves its zone only with consent, and Nova refuses one that aske
 }) => {
   test.skip(!IS_LAB, 'It needs the zones of the lab.');
   const flavor = await smallestFlavor();
-  const free = await cloud.boot('free', flavor.id, 'cmp-05');
-  const bound = await cloud.boot('bound', flavor.id, 'cmp-05', { availability_zone: 'az-a' });
+  const free = await cloud.boot('free', flavor.id, 'cmp-03');
+  const bound = await cloud.boot('bound', flavor.id, 'cmp-03', { availability_zone: 'az-a' });
   const state = await synced(page);
   const showsZone = vmOf(state, bound.id).zone !== null;
   if (showsZone) await cloud.deleteOwnServers();
@@ -91,7 +91,7 @@ test('a server leaves its zone only with consent, and Nova refuses one that aske
 
   for (const [{ id }, ending, host] of [
     [free, 'Done', 'cmp-06'],
-    [bound, 'Nova refused cmp-06', 'cmp-05'],
+    [bound, 'Nova refused cmp-06', 'cmp-03'],
   ]) {
     await page.goto(`${HOME}/vms/${id}/migrate`);
     await expect(main(page)).toContainText('it is not known whether the VM asked for az-a');

@@ -13,16 +13,20 @@ export function doubtAbout(state: ClusterState, request: Request): (host: HostSt
   const knowledge = knownHost.prepare(request, state);
   if (!knowledge) return () => false;
   const filters = activeFilters(state.policy).filter(
-    (filter) =>
-      filter !== knownHost && !filter.passing && !filter.clusterWide && !filter.cellClaims,
+    (filter) => filter !== knownHost && !filter.passing && !filter.clusterWide,
   );
+  const checks = prepareChecks(state, request, filters);
   // Whether a host has SMT, which is a trait, is read from its layout.
-  const withoutLayout = prepareChecks(state, request, filters).filter(
-    ({ filter }) => filter !== traits || request.shape.threadPolicy === 'prefer',
+  const withoutLayout = checks.filter(
+    ({ filter }) =>
+      !filter.cellClaims && (filter !== traits || request.shape.threadPolicy === 'prefer'),
   );
   const withoutSize = withoutLayout.filter(({ filter }) => filter.kind === 'eligibility');
   return (host) => {
     if (knowledge(host) > 0) return false;
+    // Use that Nova counts beyond ours can only leave less room.
+    if (host.spec.assumed?.join() === 'node-use' && host.spec.known === 'all')
+      return passes(checks, host);
     const isUnsized = host.spec.known === 'name' || request.vm.flavor.standIn !== undefined;
     return passes(isUnsized ? withoutSize : withoutLayout, host);
   };

@@ -1,4 +1,4 @@
-import type { HostStatus } from '@/lib/model/host';
+import type { Host, HostStatus } from '@/lib/model/host';
 import { type Random, seededRandom } from '@/lib/model/random';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { VmOptions } from '@/lib/model/vm';
@@ -75,6 +75,9 @@ const OUT_OF_SERVICE: Record<string, HostStatus> = {
   'nfv-06': 'powered-off',
 };
 
+/** The first of its rack on cgroup v2, which the largest standard flavor does not suit. */
+const UPGRADED = 'gen-16';
+
 /** The same cloud every time: VMs come and go through the real scheduler, and leave gaps. */
 export function demoCloud(): Snapshot {
   const catalog = demoCatalog();
@@ -93,7 +96,11 @@ export function demoCloud(): Snapshot {
   for (const vm of [...state.vms.values()]) {
     if (vm.movable && random.next() < 0.02) state.put({ ...vm, state: 'stopped' });
   }
-  return withStatuses(state.toSnapshot(), () => true);
+  const { hosts, ...rest } = withStatuses(state.toSnapshot(), () => true);
+  const upgraded = hosts.map(
+    (host): Host => (host.name === UPGRADED ? { ...host, cgroupVersion: 2 } : host),
+  );
+  return { ...rest, hosts: upgraded };
 }
 
 function arrivals(state: ClusterState, random: Random): (demand: Demand) => void {

@@ -1,8 +1,20 @@
 import { describe, expect, it } from 'vitest';
+import { doubtAbout } from '@/lib/capacity/doubt';
 import { fitReport } from '@/lib/capacity/fit-report';
 import { describeFit } from '@/lib/capacity/fit-words';
 import { countSlots } from '@/lib/capacity/slot-counter';
-import { cluster, fill, flavor, host, pinned, policy, request, start, vm } from '@/test/builders';
+import {
+  cluster,
+  fill,
+  flavor,
+  host,
+  pinned,
+  pinnedHost,
+  policy,
+  request,
+  start,
+  vm,
+} from '@/test/builders';
 import { checkCreatable } from '../request';
 import { findDisplacement } from '../spot';
 
@@ -126,4 +138,10 @@ it.each([
   ['no PCI devices', { pciPools: [{ name: 'gpu', total: 1, tags: {} }] }, { pciPools: [] }],
 ])('Nova prefers a host with %s', (_, worse, better) => {
   expect(start(cluster([host('a', worse), host('b', better)]), flavor(1)).placement.host).toBe('b');
+});
+
+it('is in doubt about a host on which Nova counts more, but only if the VM fits what we count', () => {
+  const state = cluster([pinnedHost('a', { nodes: 2, cpus: 4, assumed: ['node-use'] })]);
+  const isInDoubt = (vcpus) => doubtAbout(state, request(state, pinned(vcpus)))(state.host('a'));
+  expect([isInDoubt(4), isInDoubt(5)]).toEqual([true, false]);
 });

@@ -106,7 +106,8 @@ async function scopeOfRefusal(
     ({ event, result }) => event === DESTINATION_CHECK && result === 'Error',
   );
   // Placement had room, and no filter had cause to refuse this VM, which leaves the hosts' cells.
-  const isPlain = cells.length === 0 && vm.group === null && !vm.hints?.length;
+  const isPlain =
+    cells.length === 0 && vm.group === null && !vm.hints?.length && vm.presumedZone === undefined;
   return failedCheck || (isPlain && reason.includes('not enough hosts')) ? 'hosts' : 'move';
 }
 
