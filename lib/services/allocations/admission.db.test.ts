@@ -43,7 +43,7 @@ async function proposed(hosts = [host('a', { cpus: 32, gib: 256 })], project = {
 }
 
 test('one call installs the 19 flavors, and a second adds none', async () => {
-  const { name } = await proposed();
+  const { name } = await proposed([host('a', { cgroupVersion: 1 })]);
   const { flavors } = await stateOf(name);
   expect(flavors.size).toBe(19);
   expect(flavors.get('c2.8')).toMatchObject({
