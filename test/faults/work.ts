@@ -109,7 +109,7 @@ export async function duringPlan(round, victim, strike) {
     // Migrations go on, and are looked at, until the fault has landed.
     round.cloud.misbehave = (_request, answer) => {
       const last = round.cloud.engine.tasks[plan.steps - 1];
-      if (last && !wasStruck) last.endsAt = Date.now() + 1000;
+      if (last && !wasStruck) last.endsAt = performance.now() + 1000;
       return answer();
     };
     const isDone = async () => (await plan.row()).run !== 'running';
