@@ -26,11 +26,16 @@ export async function startMariadb({ key, cert }) {
   writeFileSync(inFolder('key.pem'), key);
   writeFileSync(inFolder('cert.pem'), cert);
   const files = ['--no-defaults', `--datadir=${inFolder('data')}`, '--innodb-log-file-size=8M'];
-  const common = [...files, '--skip-name-resolve', `--user=${user}`];
-  execFileSync('mariadb-install-db', [...common, '--skip-test-db'], options);
+  const common = [...files, '--skip-name-resolve'];
+  // Given --user, this script would change the owner of a system MariaDB's plugin folder.
+  execFileSync(
+    'mariadb-install-db',
+    [...common, '--skip-test-db', `--auth-root-socket-user=${user}`],
+    options,
+  );
   const socket = `--socket=${inFolder('socket')}`;
   const tls = [`--ssl-key=${inFolder('key.pem')}`, `--ssl-cert=${inFolder('cert.pem')}`];
-  const listening = [socket, '--bind-address=127.0.0.1', `--port=${port}`];
+  const listening = [`--user=${user}`, socket, '--bind-address=127.0.0.1', `--port=${port}`];
   const server = spawn('mariadbd', [...common, ...listening, ...tls], {
     ...options,
     stdio: 'ignore',
