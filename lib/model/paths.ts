@@ -21,3 +21,11 @@ export function plansPath(cluster: string): string {
 export function overviewPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/overview`;
 }
+
+export function failuresPath(cluster: string): string {
+  return `${rootsOf(cluster).fleet}/failures`;
+}
+
+export function vmPath(cluster: string, vmId: string): string {
+  return `${rootsOf(cluster).fleet}/vms/${encodeURIComponent(vmId)}`;
+}

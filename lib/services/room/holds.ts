@@ -1,6 +1,7 @@
 import { formatDeadline } from '@/lib/model/dates';
 import { notFound } from '@/lib/model/errors';
 import type { Host } from '@/lib/model/host';
+import { vmPath } from '@/lib/model/paths';
 import {
   describeExpected,
   type ExpectedVm,
@@ -117,7 +118,7 @@ export async function endHoldsOfArrivals(
     ended.push(hold);
     const text = `${vm.name} has started on ${placement.host}, so the room for ${describeExpected(hold.expected)} is no longer held.`;
     await change.audit('room.taken', text);
-    const href = `/clusters/${encodeURIComponent(change.row.name)}/vms/${encodeURIComponent(vm.id)}`;
+    const href = vmPath(change.row.name, vm.id);
     await notify(
       change.tx,
       { email: hold.requestedBy },

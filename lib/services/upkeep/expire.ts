@@ -1,7 +1,10 @@
+import type { Host } from '@/lib/model/host';
+import { failuresPath } from '@/lib/model/paths';
 import { describeExpected } from '@/lib/model/room-hold';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { notify } from '../notifications/notify';
+import { isConnected } from '../operations/driver-of';
 import { withRefusals } from '../operations/refusals';
 import { heldRoomsOn, withHolds } from '../room/holds';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
@@ -16,27 +19,27 @@ export async function expire(now = new Date()): Promise<void> {
     SELECT DISTINCT "clusterId" AS id FROM "Host" WHERE jsonb_exists_any(spec, ARRAY['holds', 'refusedMoves'])`;
   for (const cluster of clusters) {
     await unlessDeleted(cluster.id, async (id) => {
-      const { row, state } = await readCluster({ id });
+      const loaded = await readCluster({ id });
+      const { state } = loaded;
       // Someone waits to hear that the expected VM has come.
-      if (state.has.holds && row.driver !== 'simulated')
+      if (state.has.holds && isConnected(loaded))
         await db.$transaction((tx) => queueSync(tx, id, 'changes'));
-      const isDue = state.catalog.hosts.some(({ holds = [], refusedMoves = [] }) =>
-        [...holds, ...refusedMoves].some(isOver),
-      );
-      if (isDue)
+      if (dueAmong(state.catalog.hosts, isOver).length > 0)
         await changeCluster(SYSTEM, 'operate', { id }, (change) => dropExpired(change, isOver));
     });
   }
 }
 
-async function dropExpired(
-  change: ClusterChange,
-  isOver: (item: { until: string }) => boolean,
-): Promise<void> {
-  const { hosts } = change.state.catalog;
-  const due = hosts.filter(({ holds = [], refusedMoves = [] }) =>
+type IsOver = (item: { until: string }) => boolean;
+
+function dueAmong(hosts: Host[], isOver: IsOver): Host[] {
+  return hosts.filter(({ holds = [], refusedMoves = [] }) =>
     [...holds, ...refusedMoves].some(isOver),
   );
+}
+
+async function dropExpired(change: ClusterChange, isOver: IsOver): Promise<void> {
+  const due = dueAmong(change.state.catalog.hosts, isOver);
   const lasting = <Item extends { until: string }>(items: Item[] = []) =>
     items.filter((item) => !isOver(item));
   await change.saveItems(
@@ -48,7 +51,7 @@ async function dropExpired(
   for (const { expected, host, requestedBy } of heldRoomsOn(due).filter(isOver)) {
     const text = `The room on ${host} for ${describeExpected(expected)} was not taken in time, and is no longer held.`;
     await change.audit('room.expire', text);
-    const href = `/clusters/${encodeURIComponent(change.row.name)}/failures`;
+    const href = failuresPath(change.row.name);
     await notify(
       change.tx,
       { email: requestedBy },
