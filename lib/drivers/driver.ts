@@ -15,6 +15,8 @@ export interface Command {
   vm: Vm;
   /** For a migration: the VM is stopped, or is to be shut down for it. */
   cold: boolean;
+  /** For a migration: the other members of the VM's affinity group on its host go with it. */
+  withGroup?: boolean;
   /** When "sending" was recorded, which is before the cloud can have heard of it. */
   sentAt: Date;
   /** What `send` returned. Null if it has not, as after a crash. */

@@ -17,6 +17,10 @@ export interface PlatformFacts {
   overheadMiB?(flavor: Pick<Flavor, 'vcpus' | 'memoryMiB'>): number;
   /** Maintenance would have it move a host's VMs away itself, to hosts of its own choice. */
   closesOnlyEmptyHosts: boolean;
+  /** One command migrates all the members of a hard affinity group that share a host. */
+  movesGroupsTogether: boolean;
+  /** The jobs that Headroom cannot do there, each with the reason. */
+  lacks: { evacuation?: string; resize?: string };
   /** A VM may have asked for an availability zone. */
   hasZones: boolean;
   /** It has flavors and projects of its own, which Headroom can write. Otherwise ours live only here. */
@@ -96,6 +100,8 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
     stoppedVmsKeepRoom: true,
     hostsShareCpuModel: false,
     closesOnlyEmptyHosts: false,
+    movesGroupsTogether: false,
+    lacks: {},
     hasZones: true,
     hasCatalog: true,
     runsNova: true,
@@ -114,6 +120,12 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
     hostsShareCpuModel: true,
     overheadMiB: ovirtOverheadMiB,
     closesOnlyEmptyHosts: true,
+    movesGroupsTogether: true,
+    lacks: {
+      evacuation:
+        'oVirt restarts highly available VMs itself, once it has fenced their host. If it cannot, choose "Confirm host has been rebooted" in its portal.',
+      resize: "oVirt has no flavors. Edit the VM's CPUs and memory in its portal.",
+    },
     hasZones: false,
     hasCatalog: false,
     runsNova: false,

@@ -121,6 +121,8 @@ export interface Vm extends VmOptions, z.output<typeof reportedFactsSchema> {
   claim: Claim | null;
   /** It is to be shut down for the move that is being asked about. Never stored. */
   movesCold?: true;
+  /** The other members of its affinity group on its host go with it. Never stored. */
+  movesWithGroup?: true;
   /** It stands for a VM that someone else will create, and asks for room but no quota. Never stored. */
   isExpected?: true;
 }

@@ -4,11 +4,18 @@ import { hasAccelerator } from '@/lib/model/requirements';
 import type { Vm } from '@/lib/model/vm';
 import { whyCold } from '@/lib/scheduler/cold';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import type { Blocker } from './plan';
+import type { Blocker, PlanOptions } from './plan';
 
 export interface Consent {
   leaveAlone: ReadonlySet<string>;
   allowCold: boolean;
+}
+
+export function consentOf({
+  leaveAlone,
+  allowCold = false,
+}: Pick<PlanOptions, 'leaveAlone' | 'allowCold'>): Consent {
+  return { leaveAlone: new Set(leaveAlone), allowCold };
 }
 
 /** Why a plan may not move a VM, or null if it may. */

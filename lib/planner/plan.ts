@@ -83,11 +83,16 @@ export interface Step {
   cold?: true;
   /** Set beside `cold` where the VM runs, and so is shut down and started again. */
   restarts?: true;
+  /** It is sent together with the moves of the other members of its group. */
+  withGroup?: true;
   /** What only the cloud can check of a migration. It does so before anything moves. */
   unchecked?: Unchecked[];
   /** The ids of the weighers whose preference the VM's new host meets less well, if any. */
   trades?: string[];
 }
+
+/** A step without its place in a plan. */
+export type Action = Omit<Step, 'reason' | 'waitsFor'>;
 
 /** A VM that stands in the way and cannot be moved. */
 export interface Blocker {
@@ -102,6 +107,7 @@ export interface Blocker {
     | 'cloud-state'
     | 'host-off'
     | 'size-unknown'
+    | 'keeps-together'
     | 'no-destination';
   /** For `no-destination`. Absent if there is no other host to ask. */
   refusal?: Refusal;

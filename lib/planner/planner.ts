@@ -1,4 +1,4 @@
-import { cached } from '@/lib/model/collections';
+import { cached, sum } from '@/lib/model/collections';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Vm } from '@/lib/model/vm';
 import { alikeLookup } from '@/lib/scheduler/alike';
@@ -11,6 +11,8 @@ import { requestFor } from '@/lib/scheduler/request';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findObstacles, vmsLeftOn } from './blockers';
 import { Budget } from './budget';
+import { afterGroups, groupsOn, mostFreeFirst, moveGroupsOff } from './groups';
+import { consentOf } from './mobility';
 import { objectiveFor } from './objectives';
 import { chart } from './objectives/curve';
 import { type Blocker, type Goal, type Plan, type PlanOptions, vmsLeftBy } from './plan';
@@ -25,8 +27,8 @@ import { findShortfall } from './shortfall';
 import { stepsOf } from './steps';
 import { taskOf } from './task';
 
-/** Such a VM may be free to move in a minute, or once more is known, so it proves nothing. */
-const OPEN_QUESTIONS: Blocker['why'][] = ['busy', 'size-unknown'];
+/** Such a VM may be free to move in a minute, once more is known, or with its group, so it proves nothing. */
+const OPEN_QUESTIONS: Blocker['why'][] = ['busy', 'size-unknown', 'keeps-together'];
 
 /** The best plan found for a goal, with what is proven about it. Every step has been replayed. */
 export async function makePlan(
@@ -39,6 +41,29 @@ export async function makePlan(
 
 /** As `makePlan`. The state is left as it was, but nothing else may use it meanwhile. */
 export async function planOn(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
+  const drained = goal.kind === 'drain' ? goal.hosts.map((name) => state.host(name)) : [];
+  if (drained.every((host) => groupsOn(state, host).length === 0))
+    return planLiveFirst(state, goal, options);
+
+  const rest = state.copy();
+  const { scope, avoided, drained: sources } = taskOf(rest, goal, options);
+  const destinations = [...scope]
+    .filter((host) => !sources.has(host) && !avoided.has(host))
+    .sort(mostFreeFirst);
+  const moves = [...sources].flatMap((host) =>
+    moveGroupsOff(rest, host, destinations, consentOf(options)),
+  );
+  const plan = await planLiveFirst(rest, goal, options);
+  return moves.length > 0
+    ? afterGroups(
+        moves,
+        plan,
+        sum(new Set(drained), (host) => host.holdings.size),
+      )
+    : plan;
+}
+
+async function planLiveFirst(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
   const isRequired = !('maxMigrations' in goal);
   const candidates =
     options.allowCold && isRequired ? barredFromLiveMoves(state) : new Set<string>();

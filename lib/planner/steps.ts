@@ -4,17 +4,16 @@ import type { Placement, Vm } from '@/lib/model/vm';
 import { whyCold } from '@/lib/scheduler/cold';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn, runningAt } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { uncheckedOf } from '@/lib/scheduler/unmodelled';
 import type { Objective } from './objectives/objective';
-import type { Step, StepReason } from './plan';
+import type { Action, Step, StepReason } from './plan';
 import { amountOn, giveBack, take, type Vector } from './problem/dimensions';
 import type { Seat } from './problem/kind';
 import type { Problem } from './problem/problem';
 import type { Draft } from './search/draft';
 import type { DraftHost } from './search/draft-host';
 import type { Solution } from './search/incumbent';
-
-type Action = Omit<Step, 'reason' | 'waitsFor'>;
 
 /** Replays a solution through the scheduler, and says of each step why and after what it runs. */
 export function stepsOf(draft: Draft, objective: Objective, solution: Solution): Step[] {
@@ -36,12 +35,8 @@ export function stepsOf(draft: Draft, objective: Objective, solution: Solution):
     for (const { resident, moved, from, to, trades } of solution.moves) {
       const vm = state.vm(resident.vm.id);
       const placement = replay(vm, to, moved.seat);
-      const action: Action = { kind: 'migrate', vmId: vm.id, from: vm.placement, to: placement };
+      const action = migrationOf(state, vm, placement);
       if (trades.length > 0) action.trades = trades;
-      if (whyCold(state, vm)) action.cold = true;
-      if (action.cold && vm.state === 'running') action.restarts = true;
-      const unchecked = uncheckedOf(state, requestFor(state, vm), to.state);
-      if (unchecked.length > 0) action.unchecked = unchecked;
       actions.push(action);
       transfers.push({ vm, from: { host: from, seat: resident.seat }, to, seat: moved.seat });
       state.put({ ...vm, placement });
@@ -65,6 +60,16 @@ export function stepsOf(draft: Draft, objective: Objective, solution: Solution):
       return { ...action, reason, waitsFor: itemAt(waits, index) };
     });
   });
+}
+
+/** The state must have the VM where it is before the move. */
+export function migrationOf(state: ClusterState, vm: Vm, to: Placement): Action {
+  const move: Action = { kind: 'migrate', vmId: vm.id, from: vm.placement, to };
+  if (whyCold(state, vm)) move.cold = true;
+  if (move.cold && vm.state === 'running') move.restarts = true;
+  const unchecked = uncheckedOf(state, requestFor(state, vm), state.host(to.host));
+  if (unchecked.length > 0) move.unchecked = unchecked;
+  return move;
 }
 
 /** The state must be the one after the last step. `heirs` arrive later on the host that the VM leaves. */

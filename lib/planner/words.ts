@@ -56,6 +56,8 @@ const BLOCKER_WORDS: Record<Blocker['why'], string> = {
   'cloud-state': 'The cloud reports a state in which it must be left alone.',
   'host-off': 'Its host is down or has no power.',
   'size-unknown': 'Its size is unknown, so no host can be promised to have room for it.',
+  'keeps-together':
+    'Its affinity group moves only as a whole, and no host was found for all of it.',
   'no-destination': 'No other host can take it.',
 };
 
@@ -140,6 +142,8 @@ function describeSearch(goal: Goal, plan: Plan): string {
   if (plan.verdict === 'none-found') {
     if (plan.bound === null && plan.blockers.some(({ why }) => why === 'size-unknown'))
       return `Cannot tell whether a plan can ${aimOf(goal)}: a VM of unknown size is in the way.`;
+    if (plan.blockers.some(({ why }) => why === 'keeps-together'))
+      return `No plan to ${aimOf(goal)} was found. One may exist that moves an affinity group as a whole.`;
     return plan.blockers.some(({ why }) => why === 'busy')
       ? `No plan to ${aimOf(goal)} was found. One may exist once the VMs in flight have arrived.`
       : `Time ran out before a plan to ${aimOf(goal)} was found, though one may exist.`;

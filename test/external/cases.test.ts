@@ -64,3 +64,12 @@ test('a host on cgroup v2 is no destination for shares above its limit', async (
   expect(movesOf(plan)).toEqual([]);
   expect(JSON.stringify(plan.blockers)).toContain('cpu-shares');
 });
+
+test('a keep-together group leaves a drained oVirt host as one', async () => {
+  const plan = await checkedPlan(loaded('12-ovirt-keep-together-drain'), {
+    kind: 'drain',
+    hosts: ['h1'],
+  });
+  expect(plan.verdict).toBe('optimal');
+  expect(plan.steps.map(({ vmId, to }) => `${vmId} ${to.host}`)).toEqual(['app h2', 'db h2']);
+});

@@ -66,6 +66,21 @@ function whyNotOn(engine, vm, hostId) {
   );
 }
 
+/** The other VMs of its host that share a positive enforcing group with it. */
+function companionsOf(engine, vm) {
+  const ids = engine.groups
+    .filter(
+      ({ vms_rule: rule }) =>
+        rule?.enabled === 'true' && rule.positive === 'true' && rule.enforcing === 'true',
+    )
+    .map((group) => (group.vms.vm ?? []).map(({ id }) => id))
+    .filter((members) => members.includes(vm.id))
+    .flat();
+  return engine.vms.filter(
+    (other) => other !== vm && ids.includes(other.id) && other.host?.id === vm.host?.id,
+  );
+}
+
 function stop(vm) {
   vm.status = 'down';
   delete vm.host;
@@ -87,15 +102,22 @@ export const VM_ACTIONS = {
     return begin(engine, vm, { correlationId, status: 'powering_down', code: 73, finish });
   },
 
-  migrate(engine, vm, { host, force }, correlationId) {
+  migrate(engine, vm, { host, force, migrate_vms_in_affinity_closure: withGroup }, correlationId) {
     const allowed = force ? ['migratable', 'user_migratable'] : ['migratable'];
+    const companions = companionsOf(engine, vm);
     const obstacle =
       (vm.status !== 'up' && 'VM is not running.') ||
       (!allowed.includes(vm.placement_policy.affinity) && 'VM is non migratable.') ||
+      (companions.length > 0 &&
+        !withGroup &&
+        'The host did not satisfy internal filter VmAffinityGroups.') ||
       whyNotOn(engine, vm, host.id);
     if (obstacle) return refuse(`Cannot migrate VM. ${obstacle}`);
-    const finish = (succeeded) => Object.assign(vm, { status: 'up' }, succeeded && { host });
-    return begin(engine, vm, { correlationId, status: 'migrating', code: 62, to: host.id, finish });
+    for (const each of [vm, ...companions]) {
+      const finish = (succeeded) => Object.assign(each, { status: 'up' }, succeeded && { host });
+      begin(engine, each, { correlationId, status: 'migrating', code: 62, to: host.id, finish });
+    }
+    return ACCEPTED;
   },
 
   cancelmigration(engine, vm, _body, correlationId) {

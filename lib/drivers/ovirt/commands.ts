@@ -88,7 +88,8 @@ async function prepare(engine: Engine, command: Command): Promise<{ path: string
     case 'migrate': {
       const current = await findVm(engine, command);
       const force = current && isHostedEngine(current) ? true : undefined;
-      return { path: `${path}/migrate`, body: { host: await target(), force } };
+      const closure = command.withGroup && { migrate_vms_in_affinity_closure: true };
+      return { path: `${path}/migrate`, body: { host: await target(), force, ...closure } };
     }
     case 'start': {
       const hosts = { host: [await target()] };

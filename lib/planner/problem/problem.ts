@@ -4,7 +4,7 @@ import { activeFilters } from '@/lib/scheduler/policy';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
-import { burdenOf } from '../mobility';
+import { burdenOf, consentOf } from '../mobility';
 import type { Blocker, PlanOptions } from '../plan';
 import type { Task } from '../task';
 import { type Dimensions, take, type Vector } from './dimensions';
@@ -120,8 +120,8 @@ function compileAtRest(
   for (const host of task.scope) {
     for (const { vm } of host.holdings.values()) kindOf.set(vm, kinds.of(vm));
   }
-  const consent = { leaveAlone: new Set(options.leaveAlone), allowCold: !!options.allowCold };
-  const staying = new Staying(state, filters, consent, kindOf);
+
+  const staying = new Staying(state, filters, consentOf(options), kindOf);
   // A slot on an avoided host is a slot all the same.
   const slotKind =
     task.objective?.kind === 'slots' ? kinds.ofSlots(task.objective.like, takesVms) : null;

@@ -4,6 +4,7 @@ import { passes, prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { requestFor } from '@/lib/scheduler/request';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { companionsOf } from '@/lib/scheduler/together';
 import { type Consent, whyFixed } from '../mobility';
 import type { Blocker } from '../plan';
 import { ANY_HOST, type HostTest } from './eligibility';
@@ -43,7 +44,9 @@ export class Staying {
     if (why) return why;
     const first = eligible.indexOf(1);
     const isStranded = first < 0 || (first === hostIndex && !eligible.includes(1, first + 1));
-    return isStranded || this.isInFrozenGroup(vm) ? 'no-destination' : null;
+    if (isStranded) return 'no-destination';
+    if (!this.isInFrozenGroup(vm)) return null;
+    return companionsOf(this.state, vm).length > 0 ? 'keeps-together' : 'no-destination';
   }
 
   private groupLetsGo(vm: Vm, { eligible }: Kind): boolean {

@@ -6,7 +6,7 @@ import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import type { Step } from '../plan';
+import type { Action } from '../plan';
 
 export interface Terms {
   cloudChoosesCells: boolean;
@@ -14,17 +14,21 @@ export interface Terms {
 }
 
 /** The host cells to ask for, or none where the cloud picks them. */
-export function cellsOf({ to }: Step, cloudChoosesCells: boolean): number[] | undefined {
+export function cellsOf({ to }: Action, cloudChoosesCells: boolean): number[] | undefined {
   return cloudChoosesCells ? undefined : to.cells.map(({ cell }) => cell);
 }
 
 /** A VM that was stopped when the plan was made, and runs now, is not shut down for it. */
-export function asMovedBy({ restarts }: Step, vm: Vm): Vm {
-  return restarts ? { ...vm, movesCold: true } : vm;
+export function asMovedBy({ restarts, withGroup }: Action, vm: Vm): Vm {
+  return {
+    ...vm,
+    ...(restarts && { movesCold: true }),
+    ...(withGroup && { movesWithGroup: true }),
+  };
 }
 
 /** Where the step would end if it were taken now, or why it cannot be. */
-export function rehearse(state: ClusterState, step: Step, terms: Terms): Placement | string {
+export function rehearse(state: ClusterState, step: Action, terms: Terms): Placement | string {
   const vm = state.vms.get(step.vmId);
   if (!vm) return 'Its VM has been deleted.';
   const changed = whatChanged(state, vm, step);
@@ -42,7 +46,7 @@ export function rehearse(state: ClusterState, step: Step, terms: Terms): Placeme
   return `${vm.name} does not fit on ${host.name} any more. ${because}`;
 }
 
-function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Step): string | null {
+function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Action): string | null {
   const host = state.heldPlacement(vm)?.host;
   if (host !== from?.host) return `${vm.name} is now on ${host ?? 'no host'}.`;
   if (vm.claim) return `${vm.name} is on its way to ${vm.claim.host}.`;

@@ -59,11 +59,12 @@ export const affinity: Filter = {
   kind: 'group',
   optional: true,
 
-  prepare({ group, sourceHost }, state) {
+  prepare({ vm, group, sourceHost }, state) {
     if (group?.policy !== 'affinity') return null;
     // Nova counts the VM's own host among the group's (`nova/scheduler/utils.py`, `_get_group_details`).
     const hosts = [...state.membersOf(group.name)]
       .filter(([host, members]) => host !== sourceHost || members > 1 || state.platform.runsNova)
+      .filter(([host]) => host !== sourceHost || !vm.movesWithGroup)
       .map(([host]) => host);
     if (hosts.length === 0) return null;
     return (host, refuse) => {

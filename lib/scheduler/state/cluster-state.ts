@@ -228,6 +228,11 @@ export class ClusterState {
     this.stamp = {};
   }
 
+  /** One that can be changed, or kept across a pause, while this one moves on. */
+  copy(): ClusterState {
+    return new ClusterState({ ...this.catalog, vms: [], usage: this.usage }, this);
+  }
+
   toSnapshot(): Snapshot {
     return {
       ...this.catalog,

@@ -45,11 +45,12 @@ export async function askCloud(operation: Operation): Promise<News> {
 async function sendOrLook(operation: Operation): Promise<News> {
   if (!isOnVm(operation)) return undefined;
   const cluster = await readCluster({ id: operation.clusterId });
-  const { id, kind, vmId, receipt, cold } = operation;
+  const { id, kind, vmId, receipt, cold, leaderId } = operation;
   const vm = cluster.state.vms.get(vmId);
   if (!vm) return undefined;
   const command = {
-    operationId: id,
+    operationId: leaderId ?? id,
+    withGroup: leaderId !== null,
     kind,
     vm,
     cold,
@@ -66,6 +67,7 @@ async function sendOrLook(operation: Operation): Promise<News> {
     if (!isHeadroomError(error)) throw error;
     return isQueued ? fail(operation, 'queued', error.message) : silence(error);
   }
+  if (isQueued && leaderId !== null && leaderId !== id) return follow(operation, leaderId);
   return isQueued ? send(driver, operation, command) : look(driver, operation, command);
 }
 
@@ -99,9 +101,25 @@ async function send(driver: Driver, operation: Operation, command: Command): Pro
   return look(driver, operation, { ...command, receipt });
 }
 
+/** A member of a group has no command of its own, and counts as sent once its leader's has been. */
+async function follow(operation: Operation, leaderId: string): Promise<News> {
+  const { db } = runtime();
+  const { state, sentAt, receipt, error } = await db.operation.findUniqueOrThrow({
+    where: { id: leaderId },
+  });
+  if (state === 'cancelled') return { state };
+  if (state === 'failed' && !receipt) return { state, error: error ?? 'Its group did not move.' };
+  if (state !== 'queued' && state !== 'sending') {
+    const where = { id: operation.id, state: 'queued' } as const;
+    await db.operation.updateMany({ where, data: { state: 'running', sentAt, receipt } });
+  }
+  return { state: 'running', progress: 0 };
+}
+
 async function look(driver: Driver, operation: Operation, command: Command): Promise<News> {
   // A cloud may refuse to abort, as near the end of a copy. That must not stop us looking.
-  if (operation.cancelRequested) {
+  // Aborting one member's migration would split its group.
+  if (operation.cancelRequested && !command.withGroup) {
     await driver
       .abort(command)
       .catch((error) => runtime().log.warn(`A migration was not aborted: ${wordsOf(error)}`));

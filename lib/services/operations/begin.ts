@@ -20,7 +20,10 @@ export interface NewOperation {
   /** Where a start or migration is to end. It is claimed from now until the operation ends. */
   target?: Placement;
   waitsFor?: string[];
-  plan?: { planId: string; planStep: number };
+  /** What it is a step of. */
+  plan?: { planId: string; planStep?: number };
+  /** In a group that moves as one, the first operation has the id that all name as their leader. */
+  group?: { leaderId: string; isLeader: boolean };
 }
 
 export async function requireAvailable(
@@ -56,13 +59,13 @@ export async function beginOperation(
   operation: NewOperation,
 ): Promise<string> {
   const { tx, row, state, actor } = change;
-  const { kind, vm, target, waitsFor = [], plan } = operation;
+  const { kind, vm, target, waitsFor = [], plan, group } = operation;
   requireActions(change);
   if (kind === 'start') requireAdmitted(state, vm);
   if (kind === 'start') await requireImage(change, vm);
   await requireAvailable(change, kind, vm);
 
-  const id = randomUUID();
+  const id = group?.isLeader ? group.leaderId : randomUUID();
   const source = state.heldPlacement(vm);
   const facts = {
     kind,
@@ -78,13 +81,14 @@ export async function beginOperation(
       vmId: vm.id,
       memoryMiB: vm.flavor.memoryMiB,
       waitsFor,
+      leaderId: group?.leaderId,
       requestedBy: actor.email,
       ...facts,
       ...plan,
     },
   });
 
-  const { movesCold: _forThisMove, ...stored } = vm;
+  const { movesCold: _cold, movesWithGroup: _withGroup, ...stored } = vm;
   if (target) await change.saveVms([{ ...stored, placement: source, claim: target }]);
   // Where the cloud picks the CPUs, a claim is only an amount on each node.
   if (target && target.host !== source?.host && !cloudChoosesCells(change)) {

@@ -23,7 +23,13 @@ export async function requestCancel(
   change: ClusterChange,
   operation: Operation,
 ): Promise<string | null> {
-  const where = { id: operation.id };
+  const { id, leaderId } = operation;
+  if (leaderId !== null && leaderId !== id)
+    return requestCancel(
+      change,
+      await change.tx.operation.findUniqueOrThrow({ where: { id: leaderId } }),
+    );
+  const where = { id };
   const cancelledBy = change.actor.email;
   if (await finishOperation(change, operation, { state: 'queued' }, { state: 'cancelled' })) {
     await change.tx.operation.update({ where, data: { cancelledBy } });

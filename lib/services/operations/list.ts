@@ -27,6 +27,7 @@ export async function findOperations(
       clusterId: true,
       attempt: true,
       waitsFor: true,
+      leaderId: true,
       planId: true,
       receipt: true,
       heardAt: true,

@@ -1,5 +1,7 @@
 import { itemAt } from '@/lib/model/collections';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
+import type { Vm } from '@/lib/model/vm';
+import type { Step } from '@/lib/planner/plan';
 import type { Recheck } from '@/lib/planner/run/recheck';
 import { asMovedBy, cellsOf, rehearse } from '@/lib/planner/run/rehearse';
 import type { StepStatus } from '@/lib/planner/run/steps';
@@ -7,6 +9,7 @@ import { nextStep } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterChange } from '../store/cluster-change';
 import { beginMove } from '../vms/move';
+import { beginGroupMove } from '../vms/move-group';
 import { endIfOver, stopRun } from './end';
 import { recheckPlan, termsOf, whyCloudRefuses } from './hindrance';
 import { AUTOMATIC_MODE_ENDED, mayStillAct } from './holds';
@@ -133,13 +136,26 @@ export async function sendStep(
 ): Promise<string> {
   const step = itemAt(plan.result.steps, index);
   const mark = { planId: plan.id, planStep: index };
+  const { steps } = plan.result;
+  const groupOf = ({ vmId, withGroup }: Step) => withGroup && change.state.vms.get(vmId)?.group;
+  const group = groupOf(step);
+  const together = group
+    ? steps.flatMap((each, at) => (groupOf(each) === group ? at : []))
+    : [index];
   // A constraint allows a step one operation, so a failed try gives up its place.
   await change.tx.operation.updateMany({
-    where: { ...mark, state: { in: ['failed', 'cancelled'] } },
+    where: { planId: plan.id, planStep: { in: together }, state: { in: ['failed', 'cancelled'] } },
     data: { planStep: null },
   });
   if (plan.readAfter !== null)
     await change.tx.plan.updateMany({ where: { id: plan.id }, data: { readAfter: null } });
+  if (group) {
+    const markOf = ({ id }: Vm) => ({
+      planId: plan.id,
+      planStep: together.find((at) => steps[at]?.vmId === id),
+    });
+    return beginGroupMove(change, change.state.vm(step.vmId), step.to.host, markOf);
+  }
   const move = {
     from: step.from?.host ?? null,
     to: step.to.host,

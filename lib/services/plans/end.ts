@@ -11,7 +11,7 @@ import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { isToCome } from '@/lib/planner/run/steps';
 import { hostsInScope } from '@/lib/planner/task';
 import { runtime } from '@/lib/platform/runtime';
-import { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { holdAfterPlan } from '../room/holds';
 import type { ClusterChange } from '../store/cluster-change';
 import { queueSync } from '../sync/request';
@@ -134,7 +134,7 @@ async function measureRun(
 ): Promise<Ending> {
   const measuredAt = new Date().toISOString();
   // The shared state moves on during the pauses, and all figures must be of one moment.
-  const state = new ClusterState({ ...shared.catalog, vms: [], usage: shared.usage }, shared);
+  const state = shared.copy();
   return {
     ...measureEnding(state, plan),
     measuredAt,

@@ -41,6 +41,7 @@ const stepSchema: z.ZodType<Step> = z.object({
   reason: z.object({ kind: z.string() }) as z.ZodType<StepReason>,
   waitsFor: z.array(z.int().min(0)),
   cold: z.literal(true).optional(),
+  withGroup: z.literal(true).optional(),
 });
 
 const blockerSchema = z.object({ vmId: z.string(), host: z.string(), why: z.string() });

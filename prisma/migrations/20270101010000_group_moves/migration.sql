@@ -1,0 +1,1 @@
+ALTER TABLE "Operation" ADD COLUMN "leaderId" TEXT;
