@@ -8,18 +8,20 @@ import { unmodelledForVms } from '@/lib/scheduler/unmodelled';
 import { EXIT } from './exit-codes';
 import { printJson } from './io';
 import { draftVm, findVm, loadState } from './offline';
+import { printRolling, type RollingCommandOptions } from './plan-rolling';
 import { scriptFor } from './plan-script';
 import { MEASURES, reportOf } from './plan-text';
 import { statusLine } from './status-line';
 
-interface PlanCommandOptions {
-  goal: Exclude<Goal['kind'], 'hold-room'>;
+type CommandGoal = Exclude<Goal['kind'], 'hold-room'> | 'rolling';
+
+interface PlanCommandOptions extends RollingCommandOptions {
+  goal: CommandGoal;
   vm?: string[];
   flavor?: string;
-  hosts?: string;
+
   maxMoves: number;
-  /** False for `--no-reserve`. */
-  reserve?: number | false;
+
   measure?: BalanceMeasure;
   aggregate?: string;
   trait?: string;
@@ -31,17 +33,26 @@ interface PlanCommandOptions {
   seed: number;
   workLimit?: number;
   strict?: boolean;
-  json?: boolean;
+
   script?: boolean;
 }
 
+const IN_ONE_GO: CommandGoal[] = ['make-room', 'drain', 'defragment', 'consolidate', 'balance'];
+
 /** An option that the goal would ignore is refused: whoever gave it expects another plan. */
-const GOALS_BY_OPTION: [keyof PlanCommandOptions, Goal['kind'][]][] = [
+const GOALS_BY_OPTION: [keyof PlanCommandOptions, CommandGoal[]][] = [
   ['vm', ['make-room']],
   ['flavor', ['make-room', 'defragment', 'consolidate']],
-  ['hosts', ['drain']],
-  ['reserve', ['consolidate']],
+  ['hosts', ['drain', 'rolling']],
+  ['reserve', ['consolidate', 'rolling']],
+  ['maxHostsOut', ['rolling']],
+  ['maxHostsOutPerZone', ['rolling']],
+  ['cold', ['rolling']],
+  ['stop', ['rolling']],
   ['measure', ['balance']],
+  ['script', IN_ONE_GO],
+  ['aggregate', IN_ONE_GO],
+  ['trait', IN_ONE_GO],
 ];
 
 export async function planCommand(path: string, options: PlanCommandOptions): Promise<void> {
@@ -52,7 +63,13 @@ export async function planCommand(path: string, options: PlanCommandOptions): Pr
   if (options.script && options.cloudChooses === false) {
     throw invalid('--script cannot go with --no-cloud-chooses: Nova chooses the NUMA nodes.');
   }
-  const goal = goalOf(state, options);
+  refuseUnusedOptions(options);
+  if (options.goal === 'rolling') {
+    const isComplete = printRolling(state, options, planOptionsOf(state, options));
+    if (options.strict && !isComplete) process.exitCode = EXIT.noAnswer;
+    return;
+  }
+  const goal = goalOf(state, options.goal, options);
   const progress = progressLine(goal, process.stderr);
   const plan = await planOn(state, goal, {
     ...planOptionsOf(state, options),
@@ -84,13 +101,24 @@ function planOptionsOf(state: ClusterState, options: PlanCommandOptions): PlanOp
   };
 }
 
-function goalOf(state: ClusterState, options: PlanCommandOptions): Goal {
-  const { goal: kind, flavor, hosts, reserve, measure } = options;
-  for (const [option, goals] of GOALS_BY_OPTION) {
-    if (options[option] === undefined || goals.includes(kind)) continue;
-    const flag = options[option] === false ? `no-${option}` : option;
-    throw invalid(`The goal ${kind} takes no --${flag}.`);
-  }
+function refuseUnusedOptions(options: PlanCommandOptions): void {
+  const refused = GOALS_BY_OPTION.find(
+    ([option, goals]) => options[option] !== undefined && !goals.includes(options.goal),
+  )?.[0];
+
+  if (!refused) return;
+  const flag = refused.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  throw invalid(
+    `The goal ${options.goal} takes no --${options[refused] === false ? 'no-' : ''}${flag}.`,
+  );
+}
+
+function goalOf(
+  state: ClusterState,
+  kind: Exclude<CommandGoal, 'rolling'>,
+  options: PlanCommandOptions,
+): Goal {
+  const { flavor, hosts, reserve, measure } = options;
   const maxMigrations = wholeNumber(options.maxMoves, '--max-moves');
   switch (kind) {
     case 'make-room':

@@ -2,6 +2,8 @@ import { groupBy, itemAt } from '@/lib/model/collections';
 import type { Vm } from '@/lib/model/vm';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { requestFor } from '@/lib/scheduler/request';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { HostState } from '@/lib/scheduler/state/host-state';
 import type { Objective } from './objectives/objective';
 import type { Blocker, Plan, Refusal } from './plan';
 import { giveBack, hasRoom } from './problem/dimensions';
@@ -44,6 +46,10 @@ export function findObstacles(
   const { state, task, hosts, filters } = problem;
   // A VM in flight is on two hosts, and is named on the first.
   const suspects = [...groupBy(suspectsOf(draft, objective, best), ({ vm }) => vm.id).values()];
+  const othersThan = (source: CompiledHost) =>
+    hosts
+      .filter((host) => host !== source && !host.isDrained && !task.avoided.has(host.state))
+      .map((host) => host.state);
   let asksLeft = MOST_HOSTS_ASKED / hosts.length;
   const blockers = suspects.flatMap((same): Blocker[] => {
     const { host, vm, kind, why } = itemAt(same, 0);
@@ -51,7 +57,7 @@ export function findObstacles(
     if (why && why !== 'no-destination') return [{ ...named, why }];
     // Without a proof, a VM that has no host now may get one by moves that were not found in time.
     const isProven = why || verdict === 'impossible' || (kind && fitsNowhere(problem, host, kind));
-    const refusal = isProven && asksLeft-- > 0 ? refusalOf(problem, vm, host) : null;
+    const refusal = isProven && asksLeft-- > 0 ? refusalOf(state, vm, othersThan(host)) : null;
     if (refusal) return [{ ...named, why: 'no-destination', refusal }];
     return why || (isProven && hosts.length === 1) ? [{ ...named, why: 'no-destination' }] : [];
   });
@@ -118,12 +124,8 @@ function fitsNowhere({ hosts, isComplete }: Problem, source: CompiledHost, kind:
   );
 }
 
-/** Puts a VM to the other hosts, rule by rule. Null if one of them takes it, or there is none. */
-function refusalOf(problem: Problem, vm: Vm, source: CompiledHost): Refusal | null {
-  const { state, task, hosts } = problem;
-  const asked = hosts
-    .filter((host) => host !== source && !host.isDrained && !task.avoided.has(host.state))
-    .map((host) => host.state);
+/** Puts a VM to these hosts, rule by rule. Null if one of them takes it, or there is none. */
+export function refusalOf(state: ClusterState, vm: Vm, asked: HostState[]): Refusal | null {
   let left = asked;
   for (const check of prepareChecks(state, requestFor(state, state.vm(vm.id)))) {
     const passing = left.filter((host) => check.room(host) > 0);

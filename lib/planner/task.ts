@@ -30,19 +30,22 @@ export interface Task {
   scope: ReadonlySet<HostState>;
 }
 
-export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): Task {
-  const scope = new Set(hostsInScope(state, options.scope));
-  // A host to avoid may have been deleted since it failed.
-  const avoided = new Set(options.avoidHosts?.flatMap((name) => state.findHost(name) ?? []));
-  const task: Task = {
+/** A task that asks for nothing yet, within the options' scope. */
+export function openTask(state: ClusterState, options: PlanOptions): Task {
+  return {
     pending: [],
     startsPending: false,
     drained: new Set(),
-    avoided,
+    // A host to avoid may have been deleted since it failed.
+    avoided: new Set(options.avoidHosts?.flatMap((name) => state.findHost(name) ?? [])),
     objective: null,
     moveLimit: Infinity,
-    scope,
+    scope: new Set(hostsInScope(state, options.scope)),
   };
+}
+
+export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): Task {
+  const task = openTask(state, options);
   switch (goal.kind) {
     case 'make-room': {
       const vms = [...new Set(goal.vmIds)].map((id) => state.vm(id));
@@ -55,7 +58,7 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
       return { ...task, pending: [standInFor(hypotheticalId('room', 0), goal.expected)] };
     case 'drain': {
       const drained = new Set(goal.hosts.map((name) => state.host(name)));
-      return { ...task, drained, scope: new Set([...scope, ...drained]) };
+      return { ...task, drained, scope: new Set([...task.scope, ...drained]) };
     }
     case 'defragment':
       return {

@@ -6,14 +6,16 @@ import { judgeFailures } from '@/lib/capacity/failure/judge';
 import { expandHostNames } from '@/lib/formats/host-names';
 import { readSnapshot } from '@/lib/formats/snapshot/read';
 import { makePlan } from '@/lib/planner/planner';
+import { rollingGoalSchema } from '@/lib/planner/rolling/plan';
+import { planRolling } from '@/lib/planner/rolling/planner';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { STILL_CLOCK } from '../planner/planning';
 
 const BENCH = resolve(process.env.HEADROOM_SHARED_DIR ?? '../shared', 'mixed-bench');
 const { checkPlan } = await import(join(BENCH, 'check.mjs'));
-const TASKS = JSON.parse(readFileSync(join(BENCH, 'tasks.json'), 'utf8')).filter(
-  ({ args }) => !args.includes('rolling'),
-);
+const ALL_TASKS = JSON.parse(readFileSync(join(BENCH, 'tasks.json'), 'utf8'));
+const ROLLING_TASKS = ALL_TASKS.filter(({ args }) => args.includes('rolling'));
+const TASKS = ALL_TASKS.filter((task) => !ROLLING_TASKS.includes(task));
 
 function load(instance) {
   const packed = readFileSync(join(BENCH, 'instances', `${instance}.json.gz`));
@@ -45,6 +47,21 @@ it.each(TASKS)(
     const { value } = checkPlan(load(instance), plan, args);
     expect(value).toBe(plan.value);
     expect('maxMigrations' in goal ? value - greedy : greedy - value).toBeGreaterThanOrEqual(0);
+  },
+);
+
+it.each(ROLLING_TASKS)(
+  "$name passes the benchmark's checker, in no more waves than greedy",
+  ({ args, greedy, instance }) => {
+    const option = (name) => args[args.indexOf(name) + 1];
+    const goal = rollingGoalSchema.parse({
+      hosts: expandHostNames(option('--hosts')),
+      maxHostsOut: Number(option('--max-hosts-out')),
+      failureReserve: false,
+    });
+    const state = new ClusterState(readSnapshot(load(instance)));
+    const plan = planRolling(state, goal, { ...STILL_CLOCK, workLimit: 400_000 });
+    expect(checkPlan(load(instance), plan, args).waves).toBeLessThanOrEqual(greedy.waves);
   },
 );
 

@@ -38,7 +38,7 @@ export function addOfflineCommands(program: Command): void {
     .argument('<snapshot>')
     .addOption(
       new Option('--goal <goal>', 'what the plan is for')
-        .choices(['make-room', 'drain', 'defragment', 'consolidate', 'balance'])
+        .choices(['make-room', 'drain', 'defragment', 'consolidate', 'balance', 'rolling'])
         .makeOptionMandatory(),
     )
     .option('--vm <ids...>', 'make-room: the VMs to start (default: all that are on no host)')
@@ -46,7 +46,14 @@ export function addOfflineCommands(program: Command): void {
       '--flavor <name>',
       'the flavor of a new VM to start, of the slots to open, or of the reserve',
     )
-    .option('--hosts <names>', 'drain: the hosts to empty, such as cmp-[01-04] or @aggregate')
+    .option(
+      '--hosts <names>',
+      'drain and rolling: the hosts to empty, such as cmp-[01-04] or @aggregate',
+    )
+    .option('--max-hosts-out <count>', 'rolling: the most hosts in a wave (default: 1)', toNumber)
+    .option('--max-hosts-out-per-zone <count>', 'rolling: the most of them in one zone', toNumber)
+    .option('--cold <ids...>', 'rolling: VMs that may move cold, by id or name')
+    .option('--stop <ids...>', "rolling: VMs that are stopped for their host's turn, by id or name")
     .option(
       '--max-moves <count>',
       'defragment, consolidate and balance: the most migrations',
@@ -60,7 +67,7 @@ export function addOfflineCommands(program: Command): void {
     )
     .option(
       '--no-reserve',
-      'consolidate: keep no room for a host failure, and no slot for each flavor',
+      'consolidate and rolling: keep no room for a host failure, and no slot for each flavor',
     )
     .addOption(
       new Option(
@@ -103,6 +110,7 @@ export function addOfflineCommands(program: Command): void {
         'plan cloud.json --goal defragment --flavor c2.16 --max-moves 10 --leave-alone db-1',
         'plan cloud.json --goal consolidate --reserve 4 --flavor c2.16',
         'plan cloud.json --goal balance --measure vm-count --json',
+        'plan cloud.json --goal rolling --hosts @general --max-hosts-out 3',
       ),
     )
     .action(async (file, options) => (await import('../plan')).planCommand(file, options));

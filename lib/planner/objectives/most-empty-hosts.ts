@@ -165,7 +165,10 @@ export class MostEmptyHosts implements Objective {
     for (let tries = 0; tries < MOST_TRIES_A_HOST && !mover.budget.isOver(); tries++) {
       let isVacated = false;
       const gains = draft.attempt(() => {
-        isVacated = mover.shunning(atStake, () => this.vacate(mover, host));
+        isVacated = mover.shunning(
+          (other) => Number(atStake.has(other)),
+          () => this.vacate(mover, host),
+        );
         return isVacated && (this.estimate()?.value ?? -1) > before;
       });
       if (gains || !isVacated) return gains;

@@ -1,6 +1,6 @@
 import { count, formatDuration, formatNumber, listNames } from '@/lib/model/words';
 import { describeUnmodelled, listUnchecked } from '@/lib/scheduler/unmodelled';
-import { type Goal, type Plan, vmsLeftBy } from '../plan';
+import { type Action, type Goal, type Plan, vmsLeftBy } from '../plan';
 import { describeShortfall, describeVerdict } from '../words';
 import { describeOverload } from './overload';
 import type { PlanRequest } from './request';
@@ -43,7 +43,7 @@ export function describePlan(goal: Goal, plan: Plan, review: Review): string {
 }
 
 /** A sentence, or nothing where the rules have checked every move in full. */
-export function describeUncheckedSteps({ steps }: Pick<Plan, 'steps'>): string {
+export function describeUncheckedSteps({ steps }: { steps: Action[] }): string {
   const marked = steps.filter(({ unchecked }) => unchecked);
   if (marked.length === 0) return '';
   const what = listUnchecked(marked.flatMap(({ unchecked = [] }) => unchecked));

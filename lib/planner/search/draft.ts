@@ -152,6 +152,12 @@ export class Draft {
     for (const move of this.moves.toReversed()) this.revert(move);
   }
 
+  /** Takes the moves so far as carried out, so that none is changed any more, and gives them. */
+  commit(): Move[] {
+    for (const host of this.hosts) this.update(host, { arrivals: [], departures: [] });
+    return this.moves.splice(0);
+  }
+
   /** Keeps the changes of `work` if it succeeds, and undoes them if not. */
   attempt(work: () => boolean): boolean {
     const mark = this.journal.length;

@@ -40,8 +40,8 @@ export class Mover {
   /** Hosts that take no VM for now. */
   private readonly closed = new Set<DraftHost>();
 
-  /** Hosts that take a VM only if no other does. */
-  private shunned: ReadonlySet<DraftHost> = new Set();
+  /** A host takes a VM only if none with fewer drawbacks does. */
+  private drawbacksOf: (host: DraftHost) => number = () => 0;
 
   constructor(
     readonly draft: Draft,
@@ -66,11 +66,11 @@ export class Mover {
     return result;
   }
 
-  shunning<T>(hosts: ReadonlySet<DraftHost>, work: () => T): T {
-    const before = this.shunned;
-    this.shunned = hosts;
+  shunning<T>(drawbacksOf: (host: DraftHost) => number, work: () => T): T {
+    const before = this.drawbacksOf;
+    this.drawbacksOf = drawbacksOf;
     const result = work();
-    this.shunned = before;
+    this.drawbacksOf = before;
     return result;
   }
 
@@ -140,7 +140,7 @@ export class Mover {
     const penaltyOn = (host: DraftHost): number => {
       if (this.closed.has(host) || refused.has(host)) return Infinity;
       if (groupAllows && !groupAllows(host.state)) return Infinity;
-      const drawbacks = (tradesOn?.(host.state).length ?? 0) + Number(this.shunned.has(host));
+      const drawbacks = (tradesOn?.(host.state).length ?? 0) + this.drawbacksOf(host);
       return DRAWBACK_PENALTY * drawbacks + this.blur(1) - 1;
     };
     while (refused.size < MOST_REFUSALS) {
