@@ -1,3 +1,4 @@
+import { withStatus } from '@/lib/model/host';
 import { runtime } from '@/lib/platform/runtime';
 import { advancePlans } from '@/lib/services/plans/advance';
 import { createPlan } from '@/lib/services/plans/create';
@@ -73,5 +74,12 @@ export function auditOf(clusterName) {
   return runtime().db.auditEntry.findMany({
     where: { clusterName, action: { startsWith: 'plan.' } },
     orderBy: { id: 'asc' },
+  });
+}
+
+export function alterHost(name, host, fields) {
+  return changeCluster(ADMIN, 'configure', { name }, (change) => {
+    const changed = { ...change.state.host(host).spec, ...fields };
+    return change.saveItems('hosts', [withStatus(changed, changed.status)]);
   });
 }

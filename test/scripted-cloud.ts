@@ -78,6 +78,8 @@ export async function connected({
     observe: vi.fn(async () => ({ state: 'running', progress: 0.5 })),
     abort: vi.fn(async () => {}),
     setHostStatus: vi.fn(async (_host, status) => status),
+    answersSince: vi.fn(async () => true),
+    fence: vi.fn(async () => {}),
     catalog: {
       saveFlavor: vi.fn(),
       deleteFlavor: vi.fn(),

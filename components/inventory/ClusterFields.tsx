@@ -1,6 +1,6 @@
 import { formatHostNames } from '@/lib/formats/host-names';
 import { type Cluster, type ClusterSettings, clusterSettingsSchema } from '@/lib/model/cluster';
-import { PLATFORM_CHOICES } from '@/lib/model/platforms';
+import { PLATFORM_CHOICES, platformOf } from '@/lib/model/platforms';
 import { formatEntitlementLevels } from '@/lib/scheduler/entitlement';
 import { Checkbox, FieldGroup, FieldRow, NumberField, SelectField, TextField } from '../ui/fields';
 
@@ -48,6 +48,14 @@ export function ClusterFields({
           defaultValue={settings.publicIps}
           hint="Leave empty not to count them."
         />
+        {platformOf({ settings }).runsNova && (
+          <Checkbox
+            name="settings.resizesOnSameHost"
+            label="A VM may be resized on its own host"
+            defaultChecked={settings.resizesOnSameHost}
+            hint="Tick it where nova.conf sets allow_resize_to_same_host."
+          />
+        )}
         <Checkbox
           name="settings.priorityEnforced"
           label="The cloud enforces CPU priority"

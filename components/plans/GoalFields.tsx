@@ -4,8 +4,8 @@ import type { Goal } from '@/lib/planner/plan';
 import { flavorChoices } from '../inventory/flavor-choices';
 import { Checkbox, FieldRow, NumberField, SelectField, TextField } from '../ui/fields';
 
-/** Room is held from the page of the request that it is for. */
-export type FormGoal = Exclude<Goal['kind'], 'hold-room'>;
+/** The others begin on the page of the request or the host that they are for. */
+export type FormGoal = Exclude<Goal['kind'], 'hold-room' | 'evacuate'>;
 
 export const GOALS: Record<FormGoal, { label: string; asks: string }> = {
   defragment: {

@@ -78,3 +78,22 @@ export function describeRemedy(remedy: Remedy): string {
       return `Split over two NUMA nodes (hw:numa_nodes=2) it would fit now, on ${remedy.host}, though it would run slower.`;
   }
 }
+
+export function describeResize(report: FitReport): string {
+  const { placement, passed, unmodelled, clusterShortages } = report;
+  if (placement) {
+    const prediction =
+      passed > 1
+        ? `Nova cannot be told the host: ${placement.host} is predicted, of ${formatNumber(passed)} with room.`
+        : '';
+    return [
+      describeFit(report),
+      prediction,
+      unmodelled.length > 0 && describeUnmodelled(unmodelled),
+    ]
+      .filter(Boolean)
+      .join(' ');
+  }
+  if (clusterShortages.length > 0) return clusterShortages.map(describeShortage).join(' ');
+  return `${describeFit(report)} ${describeOutlook(report)}`;
+}

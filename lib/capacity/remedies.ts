@@ -69,7 +69,8 @@ function makeRoom(refusals: Refusal[]): Remedy[] {
 }
 
 function displaceSpot(state: ClusterState, request: Request): Remedy[] {
-  const found = request.sourceHost === null ? findDisplacement(state, request) : null;
+  const found =
+    request.sourceHost === null && !request.vm.comesFrom ? findDisplacement(state, request) : null;
   if (!found) return [];
   const victims = found.victims.map((vm) => ({ id: vm.id, name: vm.name, state: vm.state }));
   return [{ kind: 'displace-spot', host: found.placement.host, victims }];

@@ -18,6 +18,7 @@ export const MEASURES: Record<Goal['kind'], string> = {
   'make-room': 'Migrations',
   'hold-room': 'Migrations',
   drain: 'Migrations',
+  evacuate: 'Migrations',
   defragment: 'Slots',
   consolidate: 'Empty hosts',
   balance: 'Spread',

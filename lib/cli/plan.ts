@@ -13,7 +13,7 @@ import { scriptFor } from './plan-script';
 import { MEASURES, reportOf } from './plan-text';
 import { statusLine } from './status-line';
 
-type CommandGoal = Exclude<Goal['kind'], 'hold-room'> | 'rolling';
+type CommandGoal = Exclude<Goal['kind'], 'hold-room' | 'evacuate'> | 'rolling';
 
 interface PlanCommandOptions extends RollingCommandOptions {
   goal: CommandGoal;

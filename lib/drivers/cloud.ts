@@ -17,6 +17,8 @@ export interface CloudPicture extends Omit<Snapshot, 'cluster'> {
   settings?: Pick<ClusterSettings, 'defaultZone' | 'images' | 'newVmImage'>;
   /** Hosts in maintenance that do not answer. That is expected of one unless VMs still run on it. */
   silentHosts?: string[];
+  /** Why each host is disabled that has none of Headroom's marks, and whether it answers. */
+  disabledHosts?: { name: string; reason: string; answers: boolean }[];
   /** The operation that created each VM that Headroom made, by the VM's id. */
   createdBy: Record<string, string>;
   /** Given to the next read, so that it asks only for what changed. Null if the cloud cannot. */

@@ -17,6 +17,8 @@ export interface Command {
   cold: boolean;
   /** For a migration: the other members of the VM's affinity group on its host go with it. */
   withGroup?: boolean;
+  /** For an evacuation: when the VM's host was confirmed to be off. */
+  fencedAt?: Date;
   /** When "sending" was recorded, which is before the cloud can have heard of it. */
   sentAt: Date;
   /** What `send` returned. Null if it has not, as after a crash. */
@@ -70,6 +72,11 @@ export interface Driver {
   /**
    * May be repeated. Gives the status now in force, which can differ: a host that someone else
    * disabled stays theirs, and oVirt has no maintenance for a host that runs VMs.
+   * `reason` is the operator's text for the host's maintenance, in place of Headroom's own mark.
    */
-  setHostStatus(host: string, status: RequestedStatus): Promise<HostStatus>;
+  setHostStatus(host: string, status: RequestedStatus, reason?: string): Promise<HostStatus>;
+  /** Whether the host is up, and has been heard from since then. A cloud is slow to notice a silence. */
+  answersSince(host: string, since: Date): Promise<boolean>;
+  /** Has the power webhook switch a host off, and throws unless the reply says that it is. */
+  fence?(host: string): Promise<void>;
 }

@@ -7,10 +7,13 @@ export const OPERATION_KEY = 'headroom:operation';
 export const DISABLED_REASONS = {
   maintenance: 'Headroom: maintenance',
   standby: 'Headroom: standby',
+  down: 'Headroom: evacuated',
 };
 
 /** The status for which Headroom took a host out of service, or null if someone else did. */
-export function statusMarkedBy(reason: string | null | undefined) {
+export function statusMarkedBy(reason: string | null | undefined, ownReason?: string) {
   if (reason === DISABLED_REASONS.standby) return 'standby';
-  return reason === DISABLED_REASONS.maintenance ? 'maintenance' : null;
+  if (reason === DISABLED_REASONS.down) return 'down';
+  const isOurs = reason === DISABLED_REASONS.maintenance || (reason && reason === ownReason);
+  return isOurs ? 'maintenance' : null;
 }

@@ -35,6 +35,8 @@ export const clusterSettingsSchema = z.strictObject({
   pinsOnlyOnDedicated: z.boolean().optional(),
   /** `skip_hypervisor_version_check_on_lm` */
   skipsVersionCheck: z.boolean().optional(),
+  /** `allow_resize_to_same_host` */
+  resizesOnSameHost: z.boolean().optional(),
   /** The cloud's images whose properties bear on placement. */
   images: z.array(imageSchema).optional(),
   /** The properties of the image that Headroom's own VMs boot from. */

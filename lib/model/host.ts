@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { firstDuplicate, sum } from './collections';
 import { cpuModelSchema } from './cpu-model';
 import { cpuIdSchema, cpuSetSchema, formatCpuSet, parseCpuSet, sortCpus } from './cpu-set';
+import { timeSchema } from './dates';
 import { pciPoolSchema, providerSchema } from './devices';
 import { amountSchema, labelSchema, nameSchema, ratioSchema } from './fields';
 import { SMT_TRAIT } from './placement-specs';
@@ -38,7 +39,8 @@ export const HOST_STATUSES = [
   'down',
 ] as const;
 export type HostStatus = (typeof HOST_STATUSES)[number];
-export type RequestedStatus = Extract<HostStatus, 'enabled' | 'maintenance' | 'standby'>;
+/** To ask for `down` is to keep a host that is down out of service, should it answer again. */
+export type RequestedStatus = Extract<HostStatus, 'enabled' | 'maintenance' | 'standby' | 'down'>;
 
 export function hasPower(status: HostStatus): boolean {
   return status !== 'standby' && status !== 'powered-off';
@@ -123,6 +125,10 @@ const hostFields = z.strictObject({
   idleWatts: amountSchema.nullable().default(null),
   refusedMoves: z.array(refusedMoveSchema).optional(),
   holds: z.array(roomHoldSchema).optional(),
+  /** Who has confirmed that it is off. That holds only for as long as it stays down. */
+  fence: z.strictObject({ by: labelSchema, at: timeSchema }).optional(),
+  /** The operator's text with which Headroom has disabled it, by which it knows its own doing. */
+  maintenanceReason: labelSchema.optional(),
 });
 export type Host = z.output<typeof hostFields>;
 export type HostInput = z.input<typeof hostFields>;
@@ -139,6 +145,21 @@ export const hostSchema = hostFields.superRefine(
   },
   { when: ({ issues }) => issues.length === 0 },
 );
+
+/** What only Headroom knows of a host, and what no edit changes. */
+export const OWN_HOST_RECORDS = ['holds', 'refusedMoves', 'fence', 'maintenanceReason'] as const;
+
+/** A confirmation ends when the host answers, and a reason when it is back in service. */
+export function withStatus(host: Host, status: HostStatus): Host {
+  const changed = { ...host, status };
+  if (status !== 'down') delete changed.fence;
+  if (status === 'enabled') delete changed.maintenanceReason;
+  return changed;
+}
+
+export function isFenced({ status, fence }: Host): boolean {
+  return status === 'down' && fence !== undefined;
+}
 
 export function cpusOf(host: Pick<Host, 'cells'>): number[] {
   return sortCpus(host.cells.flatMap((cell) => cell.cores.flat()));

@@ -1,6 +1,6 @@
 import { ORPHANED } from './stand-in';
 import { type OperationKind, STEPS, type StepFacts, VM_STEPS, type VmStepKind } from './steps';
-import type { Vm } from './vm';
+import { AWAITING_CONFIRMATION, type Vm } from './vm';
 import { HOST_DOWN } from './vm-status';
 
 export type { OperationKind };
@@ -45,6 +45,9 @@ export function whyNot(
   const step = VM_STEPS[kind];
   if (!step.worksInAnyState) {
     if (status === HOST_DOWN) return `${vm.name} is on ${vm.placement?.host}, which is down.`;
+    const awaitsAnswer = vm.cloudState === AWAITING_CONFIRMATION;
+    if (step.answersResize) return awaitsAnswer ? null : `${vm.name} has no resize to answer.`;
+    if (awaitsAnswer) return `${vm.name} is ${vm.cloudState}. Confirm or revert that first.`;
     if (vm.cloudState) return `${vm.name} is ${vm.cloudState}. See to that in the cloud first.`;
   }
   return step.whyNot?.(vm) ?? null;

@@ -3,7 +3,7 @@ import { range } from './collections';
 import { formatCpuSet } from './cpu-set';
 import { cpuPoolsOf, type HostInput, memoryMiBOf } from './host';
 import { requirementsOf } from './requirements';
-import type { Vm } from './vm';
+import { AWAITING_CONFIRMATION, type Claim, sizedAt, type Vm } from './vm';
 
 export interface HostTotals {
   dedicatedCpus: number;
@@ -79,14 +79,18 @@ export function hostsWithPinnedVms(vms: Iterable<Vm>): Set<string> {
 export function withPinsKnown(hosts: Host[], vms: Iterable<Vm>): Host[] {
   const inDoubt = new Set<string>();
   for (const vm of vms) {
-    if (!vm.placement) continue;
-    if (vm.flavor.standIn || vm.placement.cells.length < requirementsOf(vm).cells.length) {
-      inDoubt.add(vm.placement.host);
-    }
+    const formerRoom = vm.cloudState === AWAITING_CONFIRMATION ? vm.claim : null;
+    if (formerRoom && lacksCells(vm, formerRoom)) inDoubt.add(formerRoom.host);
+    if (vm.placement && lacksCells(vm, vm.placement)) inDoubt.add(vm.placement.host);
   }
   return hosts.map((host) =>
     hasKnownLayout(host) ? { ...host, known: inDoubt.has(host.name) ? 'layout' : 'all' } : host,
   );
+}
+
+function lacksCells(vm: Vm, room: Claim): boolean {
+  const sized = sizedAt(vm, room);
+  return Boolean(sized.flavor.standIn) || room.cells.length < requirementsOf(sized).cells.length;
 }
 
 /** A host of which only the name is known. Its VMs load, and it takes no more. */

@@ -92,6 +92,7 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
       'image-devices',
       'cpu-shares',
       'nova-cell',
+      'resize-host',
       'hypervisor-version',
       'cpu-model',
       'page-size',

@@ -2,17 +2,29 @@ import { z } from 'zod';
 import { formatDeadline, timeSchema } from './dates';
 import { labelSchema, nameSchema } from './fields';
 import { vmFlavorSchema } from './flavor';
-import { type Vm, vmOptionsSchema } from './vm';
+import { originSchema, type Vm, vmOptionsSchema } from './vm';
 
 /** A VM that someone else is going to create, and that room is made for. */
 export const expectedVmSchema = vmOptionsSchema
-  .pick({ priority: true, group: true, zone: true, imageProperties: true, pciRequests: true })
+  .pick({
+    priority: true,
+    group: true,
+    zone: true,
+    imageProperties: true,
+    pciRequests: true,
+    presumedZone: true,
+    mayLeaveZone: true,
+  })
   .extend({
     flavor: vmFlavorSchema,
     /** Null for whoever comes first. */
     project: nameSchema.nullable().default(null),
     /** The server that found no host, and that this one is the retry of. */
     failed: z.strictObject({ id: labelSchema, name: labelSchema }).optional(),
+    hostAffinity: vmOptionsSchema.shape.hostAffinity.unwrap().optional(),
+    bootsFromVolume: z.boolean().optional(),
+    /** The VM that is to be resized to this flavor. */
+    comesFrom: originSchema.optional(),
   });
 export type ExpectedVm = z.output<typeof expectedVmSchema>;
 
@@ -31,13 +43,15 @@ export type RoomHold = z.output<typeof roomHoldSchema>;
 
 /** Whether a VM that is starting is the one that was expected. */
 export function isExpected(
-  { flavor, project }: ExpectedVm,
-  vm: Pick<Vm, 'flavor' | 'project'>,
+  { flavor, project, comesFrom }: ExpectedVm,
+  vm: Pick<Vm, 'flavor' | 'project' | 'comesFrom'>,
 ): boolean {
+  if (comesFrom || vm.comesFrom) return comesFrom?.vmId === vm.comesFrom?.vmId;
   return vm.flavor.name === flavor.name && (project === null || vm.project === project);
 }
 
-export function describeExpected({ flavor, project, failed }: ExpectedVm): string {
+export function describeExpected({ flavor, project, failed, comesFrom }: ExpectedVm): string {
+  if (comesFrom) return `${comesFrom.vmName} as ${flavor.name}`;
   if (failed) return `a retry of ${failed.name} (${flavor.name})`;
   return project === null ? `one ${flavor.name}` : `one ${flavor.name} of ${project}`;
 }

@@ -1,10 +1,21 @@
 import type { HostStatus, RequestedStatus } from './host';
 import { canBeShelved, hasAccelerator } from './requirements';
-import type { Vm } from './vm';
+import { AWAITING_CONFIRMATION, sizedAt, type Vm } from './vm';
+import { IN_ERROR } from './vm-status';
 
-export const VM_STEP_KINDS = ['start', 'stop', 'migrate', 'evict', 'delete'] as const;
+export const VM_STEP_KINDS = [
+  'start',
+  'stop',
+  'migrate',
+  'evict',
+  'delete',
+  'evacuate',
+  'resize',
+  'confirm',
+  'revert',
+] as const;
 export type VmStepKind = (typeof VM_STEP_KINDS)[number];
-export type HostStepKind = 'enable' | 'maintenance' | 'standby';
+export type HostStepKind = 'enable' | 'maintenance' | 'standby' | 'fence';
 
 /** All that a cloud can be told to do. Each is carried out as an operation. */
 export type OperationKind = VmStepKind | HostStepKind;
@@ -16,6 +27,8 @@ export interface StepFacts {
   targetHost: string | null;
   /** A migration of a VM that could not move live. */
   cold: boolean;
+  /** For a resize, and for the answer to one: the new flavor. */
+  flavorName: string | null;
 }
 
 interface Step {
@@ -30,6 +43,8 @@ interface VmStep extends Step {
   whyNot?(vm: Vm): string | null;
   /** It is allowed in any state of the cloud's, such as "in error", and on a host that is down. */
   worksInAnyState?: boolean;
+  /** It is only for a VM that awaits confirmation. */
+  answersResize?: boolean;
   /** The VM after a success, where the cloud does not report it. Null if it is gone. */
   outcome(vm: Vm, platform: { stoppedVmsKeepRoom: boolean }): Vm | null;
   /** Judges an operation of unknown outcome by a fresh read of its VM, which may be gone. */
@@ -59,12 +74,7 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
     inProgress: 'migrating',
     describe: ({ vmName, sourceHost, targetHost, cold }) =>
       `Migrate ${vmName} from ${sourceHost} to ${targetHost}${cold ? ' (cold)' : ''}`,
-    whyNot(vm) {
-      if (!vm.placement) return `${vm.name} is on no host.`;
-      if (vm.flavor.standIn) return `The size of ${vm.name} is unknown.`;
-      if (hasAccelerator(vm)) return `${vm.name} has an accelerator, with which Nova moves no VM.`;
-      return vm.movable ? null : `${vm.name} is marked "do not move".`;
-    },
+    whyNot: whyNotMove,
     canAbort: true,
     outcome: (vm) => ({ ...vm, placement: vm.claim }),
     tookEffect: (vm, { targetHost }) => vm?.placement?.host === targetHost,
@@ -84,7 +94,61 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
     outcome: () => null,
     tookEffect: (vm) => !vm,
   },
+  // Rebuilds a VM of a host that is down on another. `whyNotEvacuate` has its conditions.
+  evacuate: {
+    inProgress: 'being evacuated',
+    describe: ({ vmName, sourceHost, targetHost }) =>
+      `Evacuate ${vmName} from ${sourceHost} to ${targetHost}`,
+    worksInAnyState: true,
+    outcome: (vm) => ({ ...withoutCloudState(vm), placement: vm.claim }),
+    tookEffect: (vm, { targetHost }) => vm?.placement?.host === targetHost && !vm.cloudState,
+  },
+  resize: {
+    inProgress: 'being resized',
+    describe: ({ vmName, flavorName }) => `Resize ${vmName} to ${flavorName}`,
+    whyNot: whyNotMove,
+    outcome: (vm) => ({ ...swapRooms(vm), cloudState: AWAITING_CONFIRMATION }),
+    tookEffect: (vm, { flavorName }) =>
+      vm?.flavor.name === flavorName && vm.cloudState !== IN_ERROR,
+  },
+  confirm: {
+    inProgress: 'having its resize confirmed',
+    describe: ({ vmName }) => `Confirm the resize of ${vmName}`,
+    answersResize: true,
+    outcome: withoutCloudState,
+    tookEffect: (vm, { sourceHost, flavorName }) => isSettledAs(vm, sourceHost, flavorName),
+  },
+  revert: {
+    inProgress: 'having its resize reverted',
+    describe: ({ vmName }) => `Revert the resize of ${vmName}`,
+    answersResize: true,
+    outcome: (vm) => withoutCloudState(swapRooms(vm)),
+    tookEffect: (vm, { sourceHost, flavorName }) =>
+      vm !== undefined && !vm.cloudState && !isSettledAs(vm, sourceHost, flavorName),
+  },
 };
+
+function whyNotMove(vm: Vm): string | null {
+  if (!vm.placement) return `${vm.name} is on no host.`;
+  if (vm.flavor.standIn) return `The size of ${vm.name} is unknown.`;
+  if (hasAccelerator(vm)) return `${vm.name} has an accelerator, with which Nova moves no VM.`;
+  return vm.movable ? null : `${vm.name} is marked "do not move".`;
+}
+
+function withoutCloudState({ cloudState: _state, fault: _fault, ...vm }: Vm): Vm {
+  return vm;
+}
+
+/** The VM takes the room and size of its claim, and claims those that it had. */
+function swapRooms(vm: Vm): Vm {
+  if (!vm.claim || !vm.placement) return vm;
+  const { flavor: _flavor, ...placement } = vm.claim;
+  return { ...sizedAt(vm, vm.claim), placement, claim: { ...vm.placement, flavor: vm.flavor } };
+}
+
+function isSettledAs(vm: Vm | undefined, host: string | null, flavor: string | null): boolean {
+  return vm?.placement?.host === host && vm.flavor.name === flavor && !vm.cloudState;
+}
 
 interface HostStep extends Step {
   status: RequestedStatus;
@@ -113,6 +177,12 @@ export const HOST_STEPS: Record<HostStepKind, HostStep> = {
     describe: ({ targetHost }) => `Put ${targetHost} on standby`,
     claimsHost: true,
     tookEffect: (status) => status === 'standby',
+  },
+  fence: {
+    status: 'down',
+    inProgress: 'being kept out of service',
+    describe: ({ targetHost }) => `Keep ${targetHost} out of service while it is evacuated`,
+    tookEffect: (status) => status === 'down',
   },
 };
 

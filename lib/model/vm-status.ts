@@ -6,7 +6,7 @@ import { count, listNames } from './words';
 export const HOST_DOWN = 'host down';
 
 export const DOWN_HOST_FIX =
-  'Bring the host back. Or make sure that it is off, and evacuate its VMs in the cloud.';
+  "Bring the host back. Or make sure that it is off, and evacuate its VMs from the host's page.";
 
 type Reported = Pick<Vm, 'state' | 'cloudState'>;
 

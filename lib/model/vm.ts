@@ -37,6 +37,15 @@ export const claimSchema = placementSchema.extend({
 });
 export type Claim = z.output<typeof claimSchema>;
 
+/** Where a VM comes from that looks for a host as a new one does, to be resized or evacuated. */
+export const originSchema = z.strictObject({
+  vmId: labelSchema,
+  vmName: labelSchema,
+  host: nameSchema,
+  /** For a resize: the size that it has, and keeps until the resize is confirmed. */
+  flavor: vmFlavorSchema.optional(),
+});
+
 export const HOST_AFFINITY_RULES = ['must', 'must-not', 'should', 'should-not'] as const;
 
 const hostAffinitySchema = z.strictObject({
@@ -125,6 +134,8 @@ export interface Vm extends VmOptions, z.output<typeof reportedFactsSchema> {
   movesWithGroup?: true;
   /** It stands for a VM that someone else will create, and asks for room but no quota. Never stored. */
   isExpected?: true;
+  /** Never stored. */
+  comesFrom?: z.output<typeof originSchema>;
 }
 
 /** Of a VM that exists only in a calculation. No real id holds a line break, so none can clash. */
@@ -141,9 +152,30 @@ export function heldCpus(placement: Placement): number[] {
   );
 }
 
+/** Its `cloudState` between a resize and the answer to it. Its claim is then its former room. */
+export const AWAITING_CONFIRMATION = 'awaiting confirmation of a move or resize';
+
+/** Whether its claim is where the VM will be, as it is, once the work in flight has ended. */
+export function isOnItsWay(vm: Vm): vm is Vm & { claim: Claim } {
+  return vm.claim !== null && !vm.claim.flavor && vm.cloudState !== AWAITING_CONFIRMATION;
+}
+
+/** The devices of the old flavor's aliases go, and those of its ports stay. */
+export function withFlavor(vm: Vm, flavor: Flavor): Vm {
+  const { pciRequests, ...rest } = vm;
+  const ofPorts = pciRequests?.filter(({ alias }) => !alias);
+  return { ...rest, flavor, ...(ofPorts && { pciRequests: ofPorts }) };
+}
+
+/** The VM in the size that it has at one of its two places. */
+export function sizedAt(vm: Vm, { flavor }: Claim): Vm {
+  return flavor ? withFlavor(vm, flavor) : vm;
+}
+
 /** For a cluster with no operation to end a claim: a migration in flight has not happened, and a start has. */
 export function withoutClaim(vm: Vm): Vm {
-  if (!vm.claim) return vm;
+  if (!vm.claim || vm.cloudState === AWAITING_CONFIRMATION) return vm;
+  if (vm.claim.flavor) return { ...vm, claim: null };
   // A stopped VM that claims another host is being migrated cold.
   const isStarting =
     !vm.placement || (vm.state === 'stopped' && vm.placement.host === vm.claim.host);

@@ -6,6 +6,9 @@ import { whyCold } from '@/lib/scheduler/cold';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Blocker, PlanOptions } from './plan';
 
+/** Such a VM may be free to move in a minute, once more is known, or with its group, so it proves nothing. */
+export const OPEN_QUESTIONS: Blocker['why'][] = ['busy', 'size-unknown', 'keeps-together'];
+
 export interface Consent {
   leaveAlone: ReadonlySet<string>;
   allowCold: boolean;

@@ -4,6 +4,7 @@ import { labelSchema, nameSchema } from '@/lib/model/fields';
 import { DEFAULT_HOLD_MINUTES, expectedVmSchema, holdMinutesSchema } from '@/lib/model/room-hold';
 import type { Placement } from '@/lib/model/vm';
 import type { ColdCause } from '@/lib/scheduler/cold';
+import type { EvacuationBar } from '@/lib/scheduler/evacuation';
 import type { Shortage } from '@/lib/scheduler/rule';
 import type { Unchecked } from '@/lib/scheduler/unmodelled';
 
@@ -25,6 +26,15 @@ export const goalSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('drain'),
     hosts: z.array(nameSchema).min(1, 'Name at least one host.'),
+  }),
+  // A new host for each VM of a host that is down, or for as many as possible, after the fewest moves.
+  z.strictObject({
+    kind: z.literal('evacuate'),
+    host: nameSchema,
+    rebuild: z
+      .array(labelSchema)
+      .default([])
+      .describe('The ids of the VMs that may lose a local disk, and come back from their image.'),
   }),
   // The most slots for a flavor within a number of moves.
   z.strictObject({ kind: z.literal('defragment'), flavor: nameSchema, maxMigrations }),
@@ -50,6 +60,7 @@ export const goalSchema = z.discriminatedUnion('kind', [
   }),
 ]);
 export type Goal = z.output<typeof goalSchema>;
+export type EvacuateGoal = Extract<Goal, { kind: 'evacuate' }>;
 export type BalanceGoal = Extract<Goal, { kind: 'balance' }>;
 export type BalanceMeasure = NonNullable<BalanceGoal['measure']>;
 
@@ -59,6 +70,8 @@ export type Demand = ReadonlyMap<string, number>;
 export type StepReason =
   /** The VM is one that the goal asked to start. */
   | { kind: 'requested' }
+  /** The VM's host is down. */
+  | { kind: 'host-down' }
   /** The VM leaves so that another can take its room. */
   | { kind: 'makes-room'; forVmId: string }
   /** The VM leaves a host that is being drained or freed. */
@@ -71,7 +84,7 @@ export type StepReason =
   | { kind: 'evens-out' };
 
 export interface Step {
-  kind: 'migrate' | 'start';
+  kind: 'migrate' | 'start' | 'evacuate';
   vmId: string;
   /** Null for a start. */
   from: Placement | null;
@@ -108,6 +121,9 @@ export interface Blocker {
     | 'host-off'
     | 'size-unknown'
     | 'keeps-together'
+    | EvacuationBar
+    | 'local-disk'
+    | 'no-room-left'
     | 'no-destination';
   /** For `no-destination`. Absent if there is no other host to ask. */
   refusal?: Refusal;
@@ -162,7 +178,7 @@ export interface Plan {
    * - `impossible`: it is proven that no plan exists.
    * - `none-found`: the search ended without a plan or a proof.
    *
-   * With the last two, only a drain has steps: they move the VMs that can leave.
+   * With the last two, only a drain and an evacuation have steps: they move the VMs that can leave.
    */
   verdict: 'optimal' | 'feasible' | 'impossible' | 'none-found';
   steps: Step[];
@@ -187,11 +203,16 @@ export interface Plan {
    * enabled hosts that can then be powered off, which the reserve does not need.
    */
   emptyHosts?: string[];
-  /** For draining: the VMs that stay on the drained hosts, whether or not they are blockers. */
+  /** For draining and evacuating: the VMs that stay on those hosts, whether or not they are blockers. */
   leftVmIds?: string[];
   /** For consolidating: what the failure reserve does not cover, as the cluster lacked it before. */
   exemptions?: Exemptions;
   shortfall?: Shortfall;
+}
+
+/** Whether the goal is for hosts to lose all their VMs, so that a plan may announce that some stay. */
+export function clearsHosts({ kind }: Goal): boolean {
+  return kind === 'drain' || kind === 'evacuate';
 }
 
 /** The VMs that a drain leaves on its hosts. A plan of release 0.1 has them all as blockers. */

@@ -11,8 +11,9 @@ import { requestFor } from '@/lib/scheduler/request';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findObstacles, vmsLeftOn } from './blockers';
 import { Budget } from './budget';
+import { planEvacuation } from './evacuation';
 import { afterGroups, groupsOn, mostFreeFirst, moveGroupsOff } from './groups';
-import { consentOf } from './mobility';
+import { consentOf, OPEN_QUESTIONS } from './mobility';
 import { objectiveFor } from './objectives';
 import { chart } from './objectives/curve';
 import { type Blocker, type Goal, type Plan, type PlanOptions, vmsLeftBy } from './plan';
@@ -27,9 +28,6 @@ import { findShortfall } from './shortfall';
 import { stepsOf } from './steps';
 import { taskOf } from './task';
 
-/** Such a VM may be free to move in a minute, once more is known, or with its group, so it proves nothing. */
-const OPEN_QUESTIONS: Blocker['why'][] = ['busy', 'size-unknown', 'keeps-together'];
-
 /** The best plan found for a goal, with what is proven about it. Every step has been replayed. */
 export async function makePlan(
   snapshot: Snapshot,
@@ -41,6 +39,7 @@ export async function makePlan(
 
 /** As `makePlan`. The state is left as it was, but nothing else may use it meanwhile. */
 export async function planOn(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
+  if (goal.kind === 'evacuate') return planEvacuation(state, goal, options, planLiveFirst);
   const drained = goal.kind === 'drain' ? goal.hosts.map((name) => state.host(name)) : [];
   if (drained.every((host) => groupsOn(state, host).length === 0))
     return planLiveFirst(state, goal, options);

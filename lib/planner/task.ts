@@ -2,6 +2,7 @@ import { range } from '@/lib/model/collections';
 import { invalid, notFound } from '@/lib/model/errors';
 import { hypotheticalId, type Vm } from '@/lib/model/vm';
 import { largestFirst } from '@/lib/scheduler/batch';
+import { asEvacuated, vmsToEvacuate } from '@/lib/scheduler/evacuation';
 import { newVm, standInFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
@@ -56,6 +57,8 @@ export function taskOf(state: ClusterState, goal: Goal, options: PlanOptions): T
     }
     case 'hold-room':
       return { ...task, pending: [standInFor(hypotheticalId('room', 0), goal.expected)] };
+    case 'evacuate':
+      return { ...task, pending: vmsToEvacuate(state.host(goal.host)).map(asEvacuated) };
     case 'drain': {
       const drained = new Set(goal.hosts.map((name) => state.host(name)));
       return { ...task, drained, scope: new Set([...task.scope, ...drained]) };

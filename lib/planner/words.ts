@@ -18,6 +18,8 @@ export function describeReason(reason: StepReason, nameOf: (vmId: string) => str
   switch (reason.kind) {
     case 'requested':
       return 'Starts as requested.';
+    case 'host-down':
+      return 'Its host is down.';
     case 'makes-room':
       return `Makes room for ${nameOf(reason.forVmId)}.`;
     case 'empties-host':
@@ -52,16 +54,20 @@ const BLOCKER_WORDS: Record<Blocker['why'], string> = {
   'refused-live': needsConsent('refused-live'),
   'not-live': needsConsent('not-live'),
   accelerator: 'It has an accelerator, with which Nova moves a VM neither live nor cold.',
-  busy: 'It is being started or migrated.',
+  busy: 'It is being started, migrated or resized.',
   'cloud-state': 'The cloud reports a state in which it must be left alone.',
   'host-off': 'Its host is down or has no power.',
   'size-unknown': 'Its size is unknown, so no host can be promised to have room for it.',
   'keeps-together':
     'Its affinity group moves only as a whole, and no host was found for all of it.',
   'no-destination': 'No other host can take it.',
+  'refused-state': 'Nova evacuates only a VM that is active, stopped or in error.',
+  'tpm-secret': 'It has a virtual TPM, with which Nova evacuates no VM.',
+  'local-disk': 'It may have a local disk, which would be lost. That needs consent for this VM.',
+  'no-room-left': 'No room was found for it beside the VMs that come first.',
 };
 
-export function describeBlocker({ why, refusal }: Blocker): string {
+export function describeBlocker({ why, refusal }: Pick<Blocker, 'why' | 'refusal'>): string {
   return refusal ? describeRefusal(refusal) : BLOCKER_WORDS[why];
 }
 
@@ -134,6 +140,8 @@ function hasNoMoveToSpare(goal: Goal, { verdict, value, steps }: Plan): boolean 
 
 function describeSearch(goal: Goal, plan: Plan): string {
   if (goal.kind === 'balance') return describeBalance(plan);
+  // The notice that names the VMs which stay has their reasons.
+  if (goal.kind === 'evacuate' && plan.blockers.length > 0) return '';
   if (plan.verdict === 'impossible') {
     const alone = plan.blockers.filter(({ why }) => why === 'left-alone').length;
     const proviso = alone > 0 ? ` while ${count(alone, 'VM is', 'VMs are')} left alone` : '';
@@ -150,7 +158,7 @@ function describeSearch(goal: Goal, plan: Plan): string {
   }
   if (goal.kind === 'defragment') return describeCount(plan, 'slot', goal.maxMigrations);
   if (goal.kind === 'consolidate') return describeCount(plan, 'empty host', goal.maxMigrations);
-  if (plan.value === 0) return 'No VM needs to move.';
+  if (plan.value === 0) return `No ${goal.kind === 'evacuate' ? 'other ' : ''}VM needs to move.`;
   if (plan.verdict === 'optimal') return 'No plan can do it in fewer moves.';
   if (plan.bound === null) return 'A plan with fewer moves may exist.';
   return `At most ${count(plan.value - plan.bound, 'move')} could be saved.`;
@@ -164,6 +172,8 @@ function aimOf(goal: Exclude<Goal, BalanceGoal>): string {
       return `make room for ${describeExpected(goal.expected)}`;
     case 'drain':
       return `empty ${goal.hosts.length === 1 ? 'this host' : 'all of these hosts'}`;
+    case 'evacuate':
+      return 'evacuate every VM';
     case 'defragment':
       return `open a slot for ${goal.flavor}`;
     case 'consolidate':

@@ -43,13 +43,20 @@ export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
     const requirements = requirementsOf(vm).key;
     const key: AlikeKey = {
       arrival: held ? 'move' : start,
-      source: held && sourceKeyOf(vm, state.host(held.host).spec, whyCold(state, vm) === null),
+      source: held
+        ? sourceKeyOf(vm, state.host(held.host).spec, whyCold(state, vm) === null)
+        : originKeyOf(vm),
       image:
         vm.imageProperties && readsImages
           ? canonicalJson([vm.imageProperties, vm.bootsFromVolume])
           : null,
       holder: state.has.holds
-        ? JSON.stringify([requirements, vm.group, held || vm.isExpected ? null : vm.project])
+        ? JSON.stringify([
+            requirements,
+            vm.group,
+            held || vm.isExpected ? null : vm.project,
+            vm.comesFrom?.vmId,
+          ])
         : null,
       priority: priorityIn(state.settings, vm),
       // A count of slots names no project, and may use the hosts of any.
@@ -65,6 +72,10 @@ export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
     node.key ??= key;
     return node.key;
   };
+}
+
+function originKeyOf({ comesFrom }: Vm): string | null {
+  return comesFrom ? JSON.stringify([comesFrom.host, Boolean(comesFrom.flavor)]) : null;
 }
 
 const sourceTexts = new WeakMap<Host, string>();

@@ -65,7 +65,7 @@ export function newVm(id: string, flavor: Flavor, options: Partial<VmOptions> = 
 
 /** The stand-in for a VM that room is made or held for. */
 export function standInFor(id: string, { flavor, project, failed, ...options }: ExpectedVm): Vm {
-  const name = failed?.name ?? flavor.name;
+  const name = failed?.name ?? options.comesFrom?.vmName ?? flavor.name;
   const vm = newVm(id, flavor, { ...options, name, project: project ?? '', publicIp: false });
   return { ...vm, isExpected: true };
 }

@@ -63,7 +63,7 @@ export function runningAt(vm: Vm, placement: Placement): Vm {
 
 /** Where a start could go if a host on standby were powered on. One that is already waking wins. */
 export function placeOnStandby(state: ClusterState, request: Request): Placement | null {
-  if (request.sourceHost !== null) return null;
+  if (request.sourceHost !== null || request.vm.comesFrom) return null;
   const asleep = state.hosts.filter((host) => host.spec.status === 'standby');
   const filters = activeFilters(state.policy).filter((filter) => filter !== hostStatus);
   const hosts = passingHosts(prepareChecks(state, request, filters), asleep);

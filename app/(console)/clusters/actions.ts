@@ -18,6 +18,7 @@ function readCluster(form: FormReader, catalog?: HostCatalog) {
       cellOrder: form.text('settings.cellOrder'),
       publicIps: form.number('settings.publicIps'),
       priorityEnforced: form.flag('settings.priorityEnforced'),
+      resizesOnSameHost: form.flag('settings.resizesOnSameHost') || undefined,
       entitlementLevels: parseEntitlementLevels(form.text('entitlementLevels')),
       simulation: {
         copyMiBPerSecond: form.number('settings.simulation.copyMiBPerSecond'),

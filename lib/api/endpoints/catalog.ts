@@ -5,7 +5,7 @@ import { byName, nameOf } from '@/lib/model/collections';
 import { notFound } from '@/lib/model/errors';
 import { flavorSchema } from '@/lib/model/flavor';
 import { flavorClassSchema } from '@/lib/model/flavor-class';
-import { HOST_STATUSES, hostSchema } from '@/lib/model/host';
+import { HOST_STATUSES, hostSchema, OWN_HOST_RECORDS } from '@/lib/model/host';
 import { deleteAggregate, saveAggregate } from '@/lib/services/inventory/aggregates';
 import { deleteClass, saveClass } from '@/lib/services/inventory/flavor-classes';
 import { deleteFlavor, saveFlavor } from '@/lib/services/inventory/flavors';
@@ -172,7 +172,7 @@ export const hostEndpoints = [
     kind: 'hosts',
     title: 'Host',
     schema: hostSchema,
-    readOnly: ['measured', 'holds', 'refusedMoves'],
+    readOnly: ['measured', ...OWN_HOST_RECORDS],
     reply: hostReply,
     examples: {
       create: {

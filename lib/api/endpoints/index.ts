@@ -4,8 +4,10 @@ import { callerEndpoints, ownProjectEndpoints } from './caller';
 import { capacityEndpoints } from './capacity';
 import { catalogEndpoints, classEndpoints, hostEndpoints } from './catalog';
 import { clusterEndpoints, settingsEndpoints } from './clusters';
+import { deadHostEndpoints } from './dead-hosts';
 import { automaticModeEndpoints, planEndpoints } from './plans';
 import { requestEndpoints } from './requests';
+import { resizeEndpoints } from './resize';
 import { roomEndpoints } from './room';
 import { vmActionEndpoints, vmEndpoints } from './vms';
 
@@ -13,12 +15,12 @@ import { vmActionEndpoints, vmEndpoints } from './vms';
 export const SUBJECTS: Record<string, Endpoint[]> = {
   Caller: callerEndpoints,
   Clusters: [...clusterEndpoints, ...settingsEndpoints],
-  Hosts: hostEndpoints,
+  Hosts: [...hostEndpoints, ...deadHostEndpoints],
   Flavors: [...catalogEndpoints.flavors, ...classEndpoints],
   Aggregates: catalogEndpoints.aggregates,
   'Server groups': catalogEndpoints.groups,
   Projects: catalogEndpoints.projects,
-  VMs: [...vmEndpoints, ...vmActionEndpoints],
+  VMs: [...vmEndpoints, ...vmActionEndpoints, ...resizeEndpoints],
   Operations: operationEndpoints,
   Capacity: capacityEndpoints,
   Plans: [...planEndpoints, ...automaticModeEndpoints],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { itemAt, ownValue } from '@/lib/model/collections';
-import { vmsLeftBy } from '@/lib/planner/plan';
+import { clearsHosts, vmsLeftBy } from '@/lib/planner/plan';
 import { countMoves, describeLack } from '@/lib/planner/review/answer';
 import { HOST_FATES } from '@/lib/planner/run/ending';
 import { describeNow } from '@/lib/planner/run/outcome';
@@ -13,9 +13,19 @@ import { score } from './capacity';
 import { integer, names, placement, time } from './common';
 
 const goal = z.object({
-  kind: z.enum(['make-room', 'hold-room', 'drain', 'defragment', 'consolidate', 'balance']),
+  kind: z.enum([
+    'make-room',
+    'hold-room',
+    'drain',
+    'evacuate',
+    'defragment',
+    'consolidate',
+    'balance',
+  ]),
   vmIds: names.optional(),
   hosts: names.optional(),
+  host: z.string().optional(),
+  rebuild: names.optional(),
   flavor: z.string().optional(),
   maxMigrations: integer.optional(),
   reserve: z.object({ flavor: z.string(), count: integer }).optional(),
@@ -87,7 +97,7 @@ export const planSummaryReply = z
 
 const step = z.object({
   number: integer.describe('From 1.'),
-  kind: z.enum(['migrate', 'start']),
+  kind: z.enum(['migrate', 'start', 'evacuate']),
   vmId: z.string(),
   vmName: z.string(),
   from: placement.nullable(),
@@ -118,7 +128,9 @@ export const planReply = planSummaryReply
   .extend({
     steps: z.array(step),
     blockers: z.array(blocker).describe('VMs that stand in the way and cannot be moved.'),
-    leftVmIds: names.describe('For a drain: every VM that stays, whether or not it is a blocker.'),
+    leftVmIds: names.describe(
+      'For a drain or an evacuation: every VM that stays, whether or not it is a blocker.',
+    ),
     shortfall: z.string().nullable().describe('Why the goal cannot be reached, in figures.'),
     hindrance: z.string().nullable().describe('Why nothing more of it can be sent now.'),
     warning: z.string().nullable().describe('How it will fall short, as the cluster is now.'),
@@ -203,7 +215,7 @@ export function showPlan(plan: StoredPlan | CheckedPlan): z.input<typeof planRep
       vmName: nameOf(each.vmId),
       text: describeBlocker(each),
     })),
-    leftVmIds: plan.request.goal.kind === 'drain' ? vmsLeftBy(result) : [],
+    leftVmIds: clearsHosts(plan.request.goal) ? vmsLeftBy(result) : [],
     shortfall: describeLack(result, review),
     hindrance: hindrance?.why ?? null,
     warning,

@@ -20,7 +20,11 @@ export const vmReply = z
     state: vmStatus,
     power: z.enum(VM_STATES).describe('Whether it had power when the cloud last said.'),
     placement: placement.nullable().describe('Where the cloud says it is. Null on no host.'),
-    claim: placement.nullable().describe('The room held for a start or migration in flight.'),
+    claim: placement
+      .nullable()
+      .describe(
+        'The room held for a start, move or resize in flight. After a resize, the former room.',
+      ),
     priority: z.enum(PRIORITIES).nullable().describe("Its own, which wins over its flavor's."),
     group: z.string().nullable(),
     zone: z.string().nullable(),
@@ -61,6 +65,10 @@ export const operationReply = z
     sourceHost: z.string().nullable(),
     targetHost: z.string().nullable(),
     cold: z.boolean().describe('A migration of a VM that could not move live.'),
+    flavorName: z
+      .string()
+      .nullable()
+      .describe('For a resize, and its `confirm` or `revert`: the new flavor.'),
     planId: z.string().nullable(),
     progress: z.number().describe('From 0 to 1.'),
     cancelRequested: z.boolean(),

@@ -69,7 +69,7 @@ export class FailureReserve {
   ) {
     this.flavors = flavorsWithSlot(state, exemptions.flavors);
     for (const name of exemptions.hosts) {
-      this.exemptVms.set(name, new Set(state.findHost(name)?.holdings.keys()));
+      this.exemptVms.set(name, new Set(state.findHost(name)?.vmIds));
     }
   }
 

@@ -1,3 +1,4 @@
+import { unescape as unescapeUrl } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import pLimit from 'p-limit';
@@ -160,4 +161,11 @@ function retryAfterMs(reply: Reply): number {
   const text = reply.header('retry-after') ?? '';
   if (/^\d+$/.test(text)) return Number(text) * 1000;
   return Date.parse(text) - (Date.parse(reply.header('date') ?? '') || Date.now()) || 0;
+}
+
+/** The header for the user and password in an address, if it has them. */
+export function loginIn(url: URL): Record<string, string> {
+  if (!url.username) return {};
+  const login = Buffer.from(unescapeUrl(`${url.username}:${url.password}`)).toString('base64');
+  return { authorization: `Basic ${login}` };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { conflict } from '@/lib/model/errors';
-import type { HostStatus, RequestedStatus } from '@/lib/model/host';
+import { type HostStatus, isOut, type RequestedStatus } from '@/lib/model/host';
+import { PLATFORM_FACTS } from '@/lib/model/platforms';
 import { cleanName, printable } from '../clean-text';
 import { type Command, type Driver, MoveRefused, type Observation, type VmReport } from '../driver';
 import { afterSending, beforeSending, hasStatus, messageOf, nullOn } from '../http/failures';
@@ -58,7 +59,9 @@ export function engineDriver(engine: Engine): Driver {
     },
     observe: (command) => afterSending(() => observe(engine, command)),
     abort: (command) => afterSending(() => abort(engine, command)),
-    setHostStatus: (host, status) => setHostStatus(engine, host, status),
+    setHostStatus: (host, status, reason) => setHostStatus(engine, host, status, reason),
+    // The engine does not watch a host in maintenance, and checks it when it is activated.
+    answersSince: async (host) => !isOut(statusOf(await findHost(engine, host))),
   };
 }
 
@@ -85,6 +88,12 @@ async function prepare(engine: Engine, command: Command): Promise<{ path: string
     case 'evict':
     case 'stop':
       return { path: `${path}/shutdown`, body: {} };
+    case 'evacuate':
+      throw conflict(`${PLATFORM_FACTS.ovirt.lacks.evacuation}`);
+    case 'resize':
+    case 'confirm':
+    case 'revert':
+      throw conflict(`${PLATFORM_FACTS.ovirt.lacks.resize}`);
     case 'migrate': {
       const current = await findVm(engine, command);
       const force = current && isHostedEngine(current) ? true : undefined;
@@ -178,6 +187,7 @@ async function setHostStatus(
   engine: Engine,
   name: string,
   wanted: RequestedStatus,
+  reason?: string,
 ): Promise<HostStatus> {
   const host = await findHost(engine, name);
   const current = statusOf(host);
@@ -187,8 +197,8 @@ async function setHostStatus(
     await engine.act(`${path}/activate`, {});
   } else {
     // The engine would move the VMs away itself, to hosts of its own choice.
-    if (current !== 'enabled' || host.summary?.total) return current;
-    await engine.act(`${path}/deactivate`, { reason: DISABLED_REASONS[wanted] });
+    if (wanted === 'down' || current !== 'enabled' || host.summary?.total) return current;
+    await engine.act(`${path}/deactivate`, { reason: reason ?? DISABLED_REASONS[wanted] });
   }
   return statusOf(await afterSending(() => engine.get(path, hostSchema)));
 }

@@ -21,7 +21,9 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
     async send({ operationId, kind, vm }) {
       const copyMs =
         kind === 'migrate' ? (1000 * vm.flavor.memoryMiB) / simulation.copyMiBPerSecond : 0;
-      const fails = vm.claim !== null && simulation.failingHosts.includes(vm.claim.host);
+      const isArrival = kind !== 'confirm' && kind !== 'revert';
+      const fails =
+        isArrival && vm.claim !== null && simulation.failingHosts.includes(vm.claim.host);
       await record(operationId, fails ? 'failed' : 'succeeded', BASE_MS + copyMs);
       return null;
     },
@@ -48,6 +50,7 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
     },
 
     setHostStatus: async (_host, status) => status,
+    answersSince: async () => true,
   };
 }
 

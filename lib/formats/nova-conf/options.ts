@@ -82,6 +82,7 @@ const SCHEDULER_OPTIONS = {
   imageDevices: option('scheduler', 'image_metadata_prefilter', flagValue),
   routedNetworks: option('scheduler', 'query_placement_for_routed_network_aggregates', flagValue),
   pinsOnlyOnDedicated: option('workarounds', 'disable_fallback_pcpu_query', flagValue),
+  resizesOnSameHost: option('DEFAULT', 'allow_resize_to_same_host', flagValue),
   skipsVersionCheck: option('workarounds', 'skip_hypervisor_version_check_on_lm', flagValue),
 };
 

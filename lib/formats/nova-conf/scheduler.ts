@@ -103,12 +103,13 @@ export function applySchedulerConfs(policy: Policy, files: ConfFile[], notes: st
 /** What the scheduler's files say of the cluster, besides its policy. */
 export function schedulerSettingsOf(files: ConfFile[]): Partial<ClusterSettings> {
   const options = mergeOptions(files);
-  const { pinsOnlyOnDedicated, skipsVersionCheck } = options;
+  const { pinsOnlyOnDedicated, skipsVersionCheck, resizesOnSameHost } = options;
   return {
     policyAssumed: false,
     unmodelledFilters: unmodelledAmong(options),
     pinsOnlyOnDedicated,
     skipsVersionCheck,
+    resizesOnSameHost,
   };
 }
 

@@ -1,4 +1,4 @@
-import { PRIORITIES, type Priority } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, PRIORITIES, type Priority } from '@/lib/model/vm';
 import { IN_ERROR } from '@/lib/model/vm-status';
 
 /** Keys of server metadata. Nova shows neither a hint nor, before 2.96, the zone asked for. */
@@ -20,7 +20,7 @@ const PLAIN_STATES = ['active', 'stopped', 'shelved_offloaded'];
 
 const STATE_WORDS = new Map([
   ['error', IN_ERROR],
-  ['resized', 'awaiting confirmation of a move or resize'],
+  ['resized', AWAITING_CONFIRMATION],
   ['rescued', 'in rescue'],
   ['soft-delete', 'deleted, but not yet reclaimed'],
   ['building', 'being built'],

@@ -5,8 +5,7 @@ import { hasKnownLayout } from '@/lib/model/partly-known';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Shape } from '@/lib/model/shape';
 import type { Snapshot } from '@/lib/model/snapshot';
-import type { Claim } from '@/lib/model/vm';
-import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
+import { type Claim, heldCpus, type Placement, sizedAt, type Vm } from '@/lib/model/vm';
 import { count } from '@/lib/model/words';
 import { mapItems, within } from '../problems';
 
@@ -75,7 +74,7 @@ function checkVm(vm: Vm, known: Known): void {
     throw missingReference('group', 'group', vm.group);
   }
   const shape = within(`flavor ${vm.flavor.name}`, () => requirementsOf(vm));
-  if (vm.claim) checkClaim(vm.claim, shape, known);
+  if (vm.claim) checkClaim(vm, vm.claim, known);
   if (!vm.placement) {
     if (vm.state === 'stopped' || vm.cloudState) return;
     throw fieldError('placement', 'A running VM needs one. Give it, or set state to "stopped".');
@@ -89,11 +88,10 @@ function checkVm(vm: Vm, known: Known): void {
 }
 
 /** A cloud does not tell which nodes a migration has taken on its destination. */
-function checkClaim(claim: Claim, own: Shape, known: Known): void {
+function checkClaim(vm: Vm, claim: Claim, known: Known): void {
   const host = known.hosts.get(claim.host);
   if (!host) throw missingReference('claim.host', 'host', claim.host);
-  const { flavor } = claim;
-  const shape = flavor ? within('claim.flavor', () => requirementsOf({ flavor })) : own;
+  const shape = within('claim.flavor', () => requirementsOf(sizedAt(vm, claim)));
   if (claim.cells.length > 0) within('claim', () => checkPlacement(claim, shape, host));
 }
 

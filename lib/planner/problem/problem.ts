@@ -1,5 +1,5 @@
 import { groupBy } from '@/lib/model/collections';
-import type { Vm } from '@/lib/model/vm';
+import { type Claim, isOnItsWay, sizedAt, type Vm } from '@/lib/model/vm';
 import { activeFilters } from '@/lib/scheduler/policy';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -94,7 +94,7 @@ export function compile(
 function migrationsInFlight(state: ClusterState): Vm[] {
   const inFlight: Vm[] = [];
   for (const vm of state.vms.values()) {
-    const source = vm.claim && state.heldPlacement(vm);
+    const source = isOnItsWay(vm) && state.heldPlacement(vm);
     if (source && source.host !== vm.claim?.host) inFlight.push(vm);
   }
   return inFlight;
@@ -117,8 +117,12 @@ function compileAtRest(
     (group) => groups === 'all' || pendingGroups.has(group),
   );
   const kindOf = new Map<Vm, Kind>();
+  const otherSizes = new Map<Claim, Kind>();
   for (const host of task.scope) {
-    for (const { vm } of host.holdings.values()) kindOf.set(vm, kinds.of(vm));
+    for (const { vm, placement } of host.holdings.values()) {
+      kindOf.set(vm, kinds.of(vm));
+      if (placement.flavor) otherSizes.set(placement, kinds.of(sizedAt(vm, placement)));
+    }
   }
 
   const staying = new Staying(state, filters, consentOf(options), kindOf);
@@ -136,7 +140,7 @@ function compileAtRest(
     const movable: Resident[] = [];
     const fixed: FixedResident[] = [];
     for (const { vm, placement } of host.holdings.values()) {
-      const kind = kindOf.get(vm) ?? kinds.of(vm);
+      const kind = otherSizes.get(placement) ?? kindOf.get(vm) ?? kinds.of(vm);
       const resident = { vm, seat: kind.seatAt(host, placement), burden: burdenOf(vm) };
       const why = staying.why(vm, kind, index);
       if (why) fixed.push({ ...resident, why });

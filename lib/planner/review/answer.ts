@@ -18,6 +18,7 @@ export function gainOf(goal: Goal, plan: Plan): number {
       return value - valueBefore;
     case 'balance':
       return Math.max(0, valueBefore - value) + countRepairs(plan);
+    case 'evacuate':
     case 'make-room':
       return steps.length - countMoves(plan);
     case 'hold-room':
@@ -65,6 +66,7 @@ function describeAsModelled(goal: Goal, plan: Plan, review: Review): string {
       : `, and powering off would save ${formatNumber(review.wattsSaved)} W.`;
     return `${count(plan.emptyHosts.length, 'host is', 'hosts are')} empty already${saving} No move was found that empties more.`;
   }
+  if (goal.kind === 'evacuate') return `${describeGain(goal, plan, review)} ${verdict}`.trim();
   return plan.steps.length === 0 ? verdict : `${describeGain(goal, plan, review)} ${verdict}`;
 }
 
@@ -105,6 +107,8 @@ function describeGain(goal: Goal, plan: Plan, { wattsSaved, staysPowered }: Revi
       return emptyHosts.length === goal.hosts.length
         ? `${moves('empties', 'empty')} ${listNames(emptyHosts, 3)}.`
         : `${moves('takes', 'take')} away ${plan.verdict === 'impossible' ? 'what can leave' : 'some'}, but ${count(vmsLeftBy(plan).length, 'VM stays', 'VMs stay')}.`;
+    case 'evacuate':
+      return describeEvacuation(gainOf(goal, plan), plan);
     case 'balance': {
       const repairs = countRepairs(plan);
       return repairs === 0
@@ -112,6 +116,16 @@ function describeGain(goal: Goal, plan: Plan, { wattsSaved, staysPowered }: Revi
         : `${moves('is', 'are')} worth making, ${formatNumber(repairs)} to mend a broken rule.`;
     }
   }
+}
+
+function describeEvacuation(evacuated: number, plan: Plan): string {
+  const left = vmsLeftBy(plan).length;
+  const moves = countMoves(plan);
+  if (evacuated === 0)
+    return left > 0 ? `None of its ${count(left, 'VM')} can be evacuated yet.` : 'It has no VMs.';
+  const room = moves > 0 ? `, once ${count(moves, 'move has', 'moves have')} made room` : '';
+  const staying = left > 0 ? ` ${count(left, 'VM stays', 'VMs stay')} down.` : '';
+  return `${count(evacuated, 'VM gets', 'VMs get')} a new host${room}.${staying}`;
 }
 
 /** What a goal with a move limit counts. Null for the others, which count moves. */
@@ -157,6 +171,9 @@ export function describeTerms(
     goal.kind === 'consolidate' && describeFailureReserve(goal, plan),
     goal.kind === 'hold-room' &&
       `It creates no VM, and then holds the room for ${formatDuration(60 * goal.minutes)}.`,
+    goal.kind === 'evacuate' &&
+      goal.rebuild.length > 0 &&
+      `${count(goal.rebuild.length, 'VM')} may lose a local disk.`,
     reserve && `It keeps room for ${formatNumber(reserve.count)} of ${reserve.flavor}.`,
     alone.length > 0 && `It leaves ${listNames(alone, 5)} alone.`,
     allowCold && 'Cold migration is allowed.',

@@ -50,6 +50,8 @@ function aimOf(state: ClusterState, goal: Goal): string {
       return `Make room for ${describeExpected(goal.expected)}`;
     case 'drain':
       return `Drain ${listNames(goal.hosts, 3)}`;
+    case 'evacuate':
+      return `Evacuate ${goal.host}`;
     case 'defragment':
       return `Defragment for ${goal.flavor}`;
     case 'consolidate':

@@ -143,7 +143,7 @@ class StandingSearch {
     const { state, brief, seconds, now } = this;
     const { avoidHosts, cloudChoosesCells, heldVmIds, coolingVmIds, coolingHosts } = brief;
     const keptOn = asked.goal.kind === 'consolidate' ? coolingHosts : [];
-    const theirVmIds = keptOn.flatMap((name) => [...(state.findHost(name)?.holdings.keys() ?? [])]);
+    const theirVmIds = keptOn.flatMap((name) => state.findHost(name)?.vmIds ?? []);
     const resting = kind === 'goal' ? [...coolingVmIds, ...theirVmIds] : [];
     const leaveAlone = [...new Set([...heldVmIds, ...resting])];
     const options = { avoidHosts, seconds, leaveAlone };

@@ -121,7 +121,7 @@ export class Pass {
   /** A host that is done may have a newer hypervisor by then, so no plan counts on its VMs to move. */
   private compileDraft(): Draft {
     const { state, options, staying } = this.terms;
-    const settled = this.done.flatMap((host) => [...host.holdings.keys()]);
+    const settled = this.done.flatMap((host) => host.vmIds);
     const consent = { leaveAlone: [...staying, ...settled], allowCold: true };
     return new Draft(compile(state, openTask(state, options), { ...options, ...consent }));
   }

@@ -1,12 +1,12 @@
 import { compareNames, sum } from '@/lib/model/collections';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
+import { clearsHosts } from '../plan';
 import { idleWattsOf, type Review } from '../review/review';
 import { hostsToEmpty } from './host-changes';
 import { isBetter, type Measure, measureGoal } from './measure';
 import type { Obstacle } from './recheck';
-import type { Run } from './run';
-import { promiseOf } from './run';
+import { promiseOf, type Run } from './run';
 
 /** `unknown` is a goal that cannot be measured. */
 type Outcome = 'reached' | 'in-part' | 'not-reached' | 'unknown';
@@ -54,7 +54,7 @@ export function measureEnding(
   const measure = measureGoal(state, request, result, 'full');
   const toEmpty = hostsToEmpty(request, result);
   const hosts = toEmpty.map((name) => ({ name, fate: fateOf(state.findHost(name), plan) }));
-  const held = toEmpty.flatMap((name) => [...(state.findHost(name)?.holdings.keys() ?? [])]);
+  const held = toEmpty.flatMap((name) => state.findHost(name)?.vmIds ?? []);
   const off = hosts.filter(({ fate }) => fate === 'powered-off');
   return {
     outcome: outcomeOf(plan, measure),
@@ -90,12 +90,13 @@ function outcomeOf(plan: Run, { value }: Measure): Outcome {
   const isComplete =
     repairs.every((status) => status === 'done') &&
     standbyTries.every(({ error }) => error === null);
-  const wanted = goal.kind === 'drain' ? 0 : after;
+  const wanted = clearsHosts(goal) ? 0 : after;
   if (isComplete && !isBetter(goal, wanted, value)) return 'reached';
 
   const hasGained = {
     // A VM that came late may have taken the place of one that left.
     drain: statuses.includes('done'),
+    evacuate: value < before,
     consolidate: value > 0,
     balance: repairs.includes('done') || value < before,
     defragment: value > before,

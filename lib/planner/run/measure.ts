@@ -3,6 +3,8 @@ import { sum } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { ExpectedVm } from '@/lib/model/room-hold';
 import { hypotheticalId, type Placement } from '@/lib/model/vm';
+import { IN_ERROR } from '@/lib/model/vm-status';
+import { vmsToEvacuate } from '@/lib/scheduler/evacuation';
 import { newVm, requestFor, standInFor } from '@/lib/scheduler/request';
 import { schedule } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -11,13 +13,12 @@ import { type Gauge, gaugesFor, measureOf } from '../balance/gauges';
 import type { BalanceGoal, Goal, Plan } from '../plan';
 import type { PlanRequest } from '../review/request';
 import { hostsInScope } from '../task';
-import type { Depth } from './host-changes';
-import { hostsToSpare } from './host-changes';
+import { type Depth, hostsToSpare } from './host-changes';
 
 /** How far a cluster is towards a plan's goal. */
 export interface Measure {
   /**
-   * The VMs that run of those to start, 1 if there is room to hold, the VMs left on the hosts to drain, the slots, the hosts
+   * The VMs that run of those to start, 1 if there is room to hold, the VMs left on the hosts to drain or evacuate, the slots, the hosts
    * freed, or the spread. Null if it cannot be told.
    */
   value: number | null;
@@ -49,6 +50,8 @@ function measure(state: ClusterState, request: PlanRequest, plan: Plan, depth: D
       return { value: Number(roomFor(state, goal.expected) !== null), vmIds: [] };
     case 'drain':
       return measureDrain(state, goal.hosts);
+    case 'evacuate':
+      return measureEvacuation(state, goal.host, plan);
     case 'defragment':
       return measureSlots(state, goal.flavor, hostsInScope(state, scope));
     case 'consolidate':
@@ -84,8 +87,22 @@ export function roomFor(state: ClusterState, expected: ExpectedVm): Placement | 
 }
 
 function measureDrain(state: ClusterState, hosts: string[]): Measure {
-  const held = hosts.flatMap((name) => [...(state.findHost(name)?.holdings.keys() ?? [])]);
+  const held = hosts.flatMap((name) => state.findHost(name)?.vmIds ?? []);
   const vmIds = [...new Set(held)];
+  return { value: vmIds.length, vmIds };
+}
+
+/** A VM that is in error on its new host is still down. */
+function measureEvacuation(state: ClusterState, name: string, { steps }: Plan): Measure {
+  const host = state.findHost(name);
+  const evacuated = steps.flatMap(
+    ({ kind, vmId }) => (kind === 'evacuate' && state.vms.get(vmId)) || [],
+  );
+  const down = [
+    ...(host ? vmsToEvacuate(host) : []),
+    ...evacuated.filter(({ cloudState }) => cloudState === IN_ERROR),
+  ];
+  const vmIds = [...new Set(down.map(({ id }) => id))];
   return { value: vmIds.length, vmIds };
 }
 
@@ -127,6 +144,7 @@ const SENSES: Record<Goal['kind'], 'maximise' | 'minimise'> = {
   'make-room': 'maximise',
   'hold-room': 'maximise',
   drain: 'minimise',
+  evacuate: 'minimise',
   defragment: 'maximise',
   consolidate: 'maximise',
   balance: 'minimise',

@@ -1,19 +1,23 @@
 import { describeExpected } from '@/lib/model/room-hold';
 import { count, formatNumber, listNames } from '@/lib/model/words';
-import { vmsLeftBy } from '../plan';
+import { clearsHosts, vmsLeftBy } from '../plan';
 import { describePlan } from '../review/answer';
 import type { Ending, HostFate } from './ending';
 import { isBetter, type Measure, vmsToStart } from './measure';
 import { describeObstacle, type Obstacle } from './recheck';
-import type { Run } from './run';
-import { promiseOf } from './run';
+import { promiseOf, type Run } from './run';
 import type { RunState } from './run-state';
 import { indexesOf, nameSteps } from './steps';
 
 /** The state of a run that has nothing more to send. `done` has kept all that the plan promised. */
 export function finalStateOf(plan: Run, ending: Ending): RunState {
   if (ending.outcome === 'reached' || hasKeptPromise(plan, ending)) return 'done';
-  return plan.cancellations.length > 0 && failuresOf(plan).length === 0 ? 'cancelled' : 'failed';
+  const isWithdrawn =
+    plan.request.goal.kind === 'evacuate' &&
+    ending.obstacles.length > 0 &&
+    ending.obstacles.every(({ kind }) => kind === 'needless');
+  const isCalledOff = isWithdrawn || plan.cancellations.length > 0;
+  return isCalledOff && failuresOf(plan).length === 0 ? 'cancelled' : 'failed';
 }
 
 /** A drain may have said that VMs would stay, and a goal may have no measure. */
@@ -21,7 +25,7 @@ function hasKeptPromise({ request, result, statuses }: Run, { outcome, vms }: En
   if (statuses.some((status) => status !== 'done')) return false;
   if (outcome === 'unknown') return true;
   const announced = new Set(vmsLeftBy(result));
-  return request.goal.kind === 'drain' && vms.every(({ id }) => announced.has(id));
+  return clearsHosts(request.goal) && vms.every(({ id }) => announced.has(id));
 }
 
 /** The steps that failed, without those that were cancelled. */
@@ -95,6 +99,8 @@ export function describeEnding(plan: Run, ending: Ending): string[] {
       return [
         `There is ${value > 0 ? 'room' : 'still no room'} for ${describeExpected(goal.expected)}.`,
       ];
+    case 'evacuate':
+      return describeEvacuated(plan, goal.host, ending);
     case 'drain':
     case 'consolidate':
       return describeHosts(plan, ending);
@@ -116,6 +122,23 @@ function describeStarts({ result, review }: Run, { vms }: Ending): string[] {
   const names = running.map((id) => review.vms[id]?.name ?? id);
   const others = vms.map(({ name }) => name);
   return [...sentenceOn(names, 'running'), ...sentenceOn(others, 'not running')];
+}
+
+function describeEvacuated({ result, review }: Run, host: string, { vms }: Ending): string[] {
+  const gone = result.steps.filter(
+    ({ kind, vmId }) => kind === 'evacuate' && !vms.some(({ id }) => id === vmId),
+  );
+  const namesOf = (isThere: boolean) =>
+    vms.filter((vm) => (vm.host === host) === isThere).map(({ name }) => name);
+  return [
+    ...sentenceOn(
+      gone.map(({ vmId }) => review.vms[vmId]?.name ?? vmId),
+      `no longer on ${host}`,
+    ),
+    ...sentenceOn(namesOf(true), `still on ${host}`),
+    ...sentenceOn(namesOf(false), 'in error'),
+    ...(gone.length + vms.length === 0 ? [`${host} has no VMs.`] : []),
+  ];
 }
 
 const FATES: Record<HostFate, [singular: string, plural?: string]> = {
@@ -152,7 +175,7 @@ export function describeForecast(
   const { goal } = request;
   const { after } = promiseOf(plan);
   const intro = 'As the cluster is now,';
-  if (goal.kind === 'drain') {
+  if (goal.kind === 'drain' || goal.kind === 'evacuate') {
     const announced = new Set(vmsLeftBy(result));
     const others = vmIds.filter((id) => !announced.has(id)).map(nameOf);
     return others.length === 0 ? null : `${intro} the plan leaves ${listNames(others)} behind.`;

@@ -1,4 +1,5 @@
 import { itemAt } from '@/lib/model/collections';
+import { isOnItsWay } from '@/lib/model/vm';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Goal, Step } from '../plan';
 import { hostsToEmpty } from './host-changes';
@@ -61,7 +62,8 @@ function landMovesInFlight(state: ClusterState, { request, result, statuses }: R
   }
   for (const name of hostsToEmpty(request, result)) {
     for (const { vm, isClaim } of [...(state.findHost(name)?.holdings.values() ?? [])]) {
-      if (vm.claim && !isClaim) applyStep(state, { kind: 'migrate', vmId: vm.id, to: vm.claim });
+      if (isOnItsWay(vm) && !isClaim)
+        applyStep(state, { kind: 'migrate', vmId: vm.id, to: vm.claim });
     }
   }
 }
@@ -88,7 +90,11 @@ function replay(state: ClusterState, plan: Run, terms: Terms, indexes: number[])
   return { taken, obstacles, forecast: measureGoal(state, plan.request, plan.result) };
 }
 
-function hasLeftAnyway(state: ClusterState, { vmId, reason }: Step): boolean {
+function hasLeftAnyway(state: ClusterState, { vmId, from, reason }: Step): boolean {
+  if (reason.kind === 'host-down') {
+    const host = state.findHost(from?.host ?? '');
+    return host?.spec.status !== 'down' || !host.holdings.has(vmId);
+  }
   return reason.kind === 'empties-host' && !state.findHost(reason.host)?.holdings.has(vmId);
 }
 
@@ -163,7 +169,7 @@ function findSuspects(state: ClusterState, goal: Goal, remainder: Remainder): Su
   if (!isBetter(goal, after.value, now.value) && !mendsRule)
     sets.push(allOf(taken, 'The plan would gain nothing by it.'));
 
-  if (goal.kind === 'make-room') {
+  if (goal.kind === 'make-room' || goal.kind === 'evacuate') {
     const moves = taken.filter((index) => itemAt(steps, index).kind === 'migrate');
     sets.push(allOf(moves, 'There is room without it.'));
   }

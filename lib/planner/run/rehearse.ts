@@ -2,11 +2,13 @@ import type { Placement, Vm } from '@/lib/model/vm';
 import { whyNotAdmitted } from '@/lib/scheduler/admission';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { COLD_CAUSES, whyCold } from '@/lib/scheduler/cold';
+import { asEvacuated, whyNotEvacuate } from '@/lib/scheduler/evacuation';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Action } from '../plan';
+import { describeBlocker } from '../words';
 
 export interface Terms {
   cloudChoosesCells: boolean;
@@ -38,7 +40,10 @@ export function rehearse(state: ClusterState, step: Action, terms: Terms): Place
   const host = state.findHost(step.to.host);
   if (!host) return `${step.to.host} has been removed.`;
 
-  const request = requestFor(state, asMovedBy(step, vm));
+  const request = requestFor(
+    state,
+    step.kind === 'evacuate' ? asEvacuated(vm) : asMovedBy(step, vm),
+  );
   const placement = placeOn(state, request, host, cellsOf(step, terms.cloudChoosesCells));
   if (placement) return placement;
   const reasons = shortagesOn(prepareChecks(state, request), host).map(describeShortage);
@@ -50,6 +55,7 @@ function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Action):
   const host = state.heldPlacement(vm)?.host;
   if (host !== from?.host) return `${vm.name} is now on ${host ?? 'no host'}.`;
   if (vm.claim) return `${vm.name} is on its way to ${vm.claim.host}.`;
+  if (kind === 'evacuate') return whyNoEvacuation(state, vm);
   if (vm.cloudState) return `${vm.name} is ${vm.cloudState}.`;
   if (kind === 'start' || host === undefined) return null;
   if (state.host(host).spec.status === 'down') return `${vm.name} is on ${host}, which is down.`;
@@ -57,4 +63,13 @@ function whatChanged(state: ClusterState, vm: Vm, { kind, from, cold }: Action):
   const cause = cold ? null : whyCold(state, vm);
   if (cause === 'stopped') return `${vm.name} has stopped, so it cannot move live.`;
   return cause && `${vm.name} ${COLD_CAUSES[cause]}, so it cannot move live.`;
+}
+
+/** Null for a VM that can be evacuated, once its host is known to be off. */
+export function whyNoEvacuation(state: ClusterState, vm: Vm): string | null {
+  const host = state.host(vm.placement?.host ?? '');
+  if (host.spec.status !== 'down')
+    return `${host.name} answers again, so ${vm.name} is not evacuated.`;
+  const why = whyNotEvacuate(vm);
+  return why && `${vm.name} cannot be evacuated. ${describeBlocker({ why })}`;
 }

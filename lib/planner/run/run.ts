@@ -31,6 +31,7 @@ export function promiseOf({ request, result, review }: Run): { before: number; a
       return { before: 0, after: vmsToStart(result).length };
     case 'hold-room':
       return { before: review.value?.before ?? 0, after: 1 };
+    case 'evacuate':
     case 'drain': {
       const after = vmsLeftBy(result).length;
       return { before: review.value?.before ?? after + result.steps.length, after };

@@ -63,11 +63,21 @@ export function hostsOf({ from, to }: Pick<Step, 'from' | 'to'>): string[] {
   return from ? [from.host, to.host] : [to.host];
 }
 
+/** The hosts that work for a step, which one that is down does not. */
+export function busyHostsOf(step: Pick<Step, 'kind' | 'from' | 'to'>): string[] {
+  return step.kind === 'evacuate' ? [step.to.host] : hostsOf(step);
+}
+
 /** Puts the VM where the step leaves it. Checks nothing. */
 export function applyStep(
   state: ClusterState,
   { kind, vmId, to }: Pick<Step, 'kind' | 'vmId' | 'to'>,
 ): void {
   const vm = state.vm(vmId);
+  if (kind === 'evacuate') {
+    const { cloudState: _error, ...rebuilt } = vm;
+    state.put({ ...rebuilt, placement: to, claim: null });
+    return;
+  }
   state.put({ ...vm, state: kind === 'start' ? 'running' : vm.state, placement: to, claim: null });
 }

@@ -1,7 +1,7 @@
 import { addCount, itemAt } from '@/lib/model/collections';
 import type { Planning } from '@/lib/model/planning';
 import type { Step } from '../plan';
-import { hostsOf, type StepStatus } from './steps';
+import { busyHostsOf, type StepStatus } from './steps';
 
 export type Limits = Pick<Planning, 'perHost' | 'perCluster'>;
 
@@ -20,7 +20,7 @@ export function nextStep(
   for (const host of inFlight.flat()) addCount(busy, host, 1);
   const hasSlot = (host: string) => (busy.get(host) ?? 0) < limits.perHost;
   const index = steps.findIndex(
-    (step, at) => statuses[at] === 'ready' && hostsOf(step).every(hasSlot),
+    (step, at) => statuses[at] === 'ready' && busyHostsOf(step).every(hasSlot),
   );
   return index < 0 ? undefined : index;
 }
@@ -45,7 +45,7 @@ export function estimateSeconds(
     if (index !== undefined) {
       const step = itemAt(steps, index);
       statuses[index] = 'under-way';
-      underWay.push({ index, hosts: hostsOf(step), endsAt: now + secondsOf(step) });
+      underWay.push({ index, hosts: busyHostsOf(step), endsAt: now + secondsOf(step) });
       continue;
     }
     const first = underWay.sort((a, b) => b.endsAt - a.endsAt).pop();

@@ -53,6 +53,24 @@ export const otherHost: Filter = {
   describe: () => 'The VM is already on this host.',
 };
 
+export const resizeHost: Filter = {
+  id: 'resize-host',
+  label: 'Resize to another host',
+  summary: 'Unless allow_resize_to_same_host is set, a VM that is resized must change host.',
+  kind: 'eligibility',
+  reads: 'source',
+  onArrivalOnly: true,
+  prepare({ vm: { comesFrom } }, { settings }) {
+    if (!comesFrom?.flavor || settings.resizesOnSameHost) return null;
+    return ({ name }, refuse) => {
+      if (name !== comesFrom.host) return Infinity;
+      refuse?.({ resource: 'host', needed: 'another host', available: name, curable: false });
+      return 0;
+    };
+  },
+  describe: () => 'The VM is on this host, and allow_resize_to_same_host is not known to be set.',
+};
+
 export const clusterMaintenance: Filter = {
   id: 'cluster-maintenance',
   label: 'Cluster in maintenance',

@@ -9,7 +9,7 @@ import { heldRoom } from './held-room';
 import { hostAffinity } from './host-affinity';
 import { capabilities, cpuShares, imageDevices, imageType } from './host-features';
 import { flavorCap, instanceLimit, ioOpsLimit } from './host-limits';
-import { clusterMaintenance, hostStatus, otherHost } from './host-status';
+import { clusterMaintenance, hostStatus, otherHost, resizeHost } from './host-status';
 import { knownHost } from './known-host';
 import { cpuModel, hypervisorVersion, novaCell, pageSize, refusedBefore } from './moves';
 import { numa } from './numa';
@@ -32,6 +32,7 @@ const RULES: readonly Filter[] = [
   publicIps,
   hostStatus,
   otherHost,
+  resizeHost,
   zone,
   presumedZone,
   novaCell,

@@ -19,6 +19,8 @@ type MoveRule = (
 function moveFilter(
   declared: Pick<Filter, 'id' | 'label' | 'summary' | 'describe' | 'onlyLive'> & {
     mismatch: MoveRule;
+    /** It holds for a resize and an evacuation too. */
+    followsOrigin?: boolean;
   },
 ): Filter {
   return {
@@ -27,8 +29,10 @@ function moveFilter(
     reads: 'source',
     onArrivalOnly: true,
     prepare(request, state): HostCheck | null {
-      if (request.sourceHost === null || (declared.onlyLive && !request.isLive)) return null;
-      const find = declared.mismatch(state.host(request.sourceHost).spec, request, state);
+      const origin = declared.followsOrigin ? request.vm.comesFrom?.host : undefined;
+      const source = state.findHost(request.sourceHost ?? origin ?? '');
+      if (!source || (declared.onlyLive && !request.isLive)) return null;
+      const find = declared.mismatch(source.spec, request, state);
       if (!find) return null;
       return ({ spec }, refuse) => {
         const mismatch = find(spec);
@@ -44,6 +48,7 @@ export const novaCell = moveFilter({
   id: 'nova-cell',
   label: 'Same Nova cell',
   summary: 'A VM stays in its cell. By default Nova lets nobody move one across, even cold.',
+  followsOrigin: true,
   mismatch({ novaCell: needed }) {
     if (needed === undefined) return null;
     return ({ novaCell: available = needed }) =>

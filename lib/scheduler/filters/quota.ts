@@ -32,10 +32,9 @@ function quotaFilter(
       const quota = state.projects.get(vm.project)?.quota;
       if (!quota || sourceHost !== null || vm.isExpected) return null;
       const asks = lines
-        .filter((line) => !(line.isClouds && state.keepsQuota(vm)))
         .map((line) => ({
           ...line,
-          needed: line.needed(vm, state, quota),
+          needed: growthOf(line, vm, state, quota),
           limit: line.limit(quota) ?? Infinity,
         }))
         .filter(({ needed, limit }) => needed > 0 && limit < Infinity);
@@ -63,6 +62,17 @@ function quotaFilter(
       return `The project's quota for ${what} ${standing}, and this needs ${format(Number(needed))}.`;
     },
   };
+}
+
+/** What the project would be charged besides what it is. */
+function growthOf(line: QuotaLine, vm: Vm, state: ClusterState, quota: Quota): number {
+  const needed = line.needed(vm, state, quota);
+  if (!vm.comesFrom) return line.isClouds && state.keepsQuota(vm) ? 0 : needed;
+  const { flavor } = vm.comesFrom;
+  if (!flavor) return 0;
+  // Unified limits go by Placement, where a resize holds both sizes (`_check_quota_for_upsize`).
+  if (isUnified(quota) && line.isClouds && line.resource !== 'vms') return needed;
+  return needed - line.needed({ ...vm, flavor }, state, quota);
 }
 
 function isUnified({ dedicatedCpus }: Quota): boolean {
@@ -141,7 +151,7 @@ export const publicIps: Filter = {
 
   prepare({ vm, sourceHost }, state) {
     const pool = state.settings.publicIps;
-    if (pool === null || !vm.publicIp || sourceHost !== null) return null;
+    if (pool === null || !vm.publicIp || sourceHost !== null || vm.comesFrom) return null;
     return (_host, refuse) => {
       const room = timesInto(1, pool - state.consumed.publicIps);
       if (room === 0) refuse?.({ resource: 'public-ips', needed: 1, available: 0, curable: false });

@@ -12,11 +12,11 @@ export const antiAffinity: Filter = {
   kind: 'group',
   optional: true,
 
-  prepare({ group, sourceHost }, state) {
+  prepare({ vm, group, sourceHost }, state) {
     if (group?.policy !== 'anti-affinity') return null;
     const members = state.membersOf(group.name);
     return (host, refuse) => {
-      if (host.name === sourceHost) return 1;
+      if (host.name === (sourceHost ?? vm.comesFrom?.host)) return 1;
       const room = timesInto(1, group.maxPerHost - (members.get(host.name) ?? 0));
       if (room === 0 && refuse) {
         const curable = canMemberLeave(state, group, host);
@@ -66,6 +66,7 @@ export const affinity: Filter = {
       .filter(([host, members]) => host !== sourceHost || members > 1 || state.platform.runsNova)
       .filter(([host]) => host !== sourceHost || !vm.movesWithGroup)
       .map(([host]) => host);
+    if (vm.comesFrom && !hosts.includes(vm.comesFrom.host)) hosts.push(vm.comesFrom.host);
     if (hosts.length === 0) return null;
     return (host, refuse) => {
       if (hosts.includes(host.name)) return Infinity;

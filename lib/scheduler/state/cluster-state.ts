@@ -5,7 +5,7 @@ import type { Flavor } from '@/lib/model/flavor';
 import { type PlatformFacts, platformOf } from '@/lib/model/platforms';
 import { requirementsOf } from '@/lib/model/requirements';
 import type { Snapshot } from '@/lib/model/snapshot';
-import type { Placement, Vm } from '@/lib/model/vm';
+import { type Placement, sizedAt, type Vm } from '@/lib/model/vm';
 import { vmStatus } from '@/lib/model/vm-status';
 import { withCatalogRules } from '../catalog-rules';
 import { pciDemandOf } from '../devices/pci';
@@ -14,7 +14,7 @@ import { DEFAULT_POLICY } from '../presets';
 import { profileLookup } from './aggregate-profile';
 import { layoutLookup } from './cpu-layout';
 import { loadLookup } from './host-load';
-import { HostState } from './host-state';
+import { HostState, keyOf } from './host-state';
 
 /** What the VMs that hold room add up to. A VM in mid-migration counts once. */
 export interface Consumption {
@@ -293,7 +293,7 @@ export class ClusterState {
     if (!holdsRoom && !this.keepsQuota(vm)) return;
     const milliUnits = milliUnitsPerVcpu(vm.flavor, this.settings);
     if (placement) this.accountOnHost(vm, placement, milliUnits, sign);
-    if (vm.claim && vm.claim.host !== placement?.host) {
+    if (vm.claim && (vm.claim.host !== placement?.host || vm.claim.flavor)) {
       this.accountOnHost(vm, vm.claim, milliUnits, sign);
     }
 
@@ -315,7 +315,7 @@ export class ClusterState {
   private accountOnHost(vm: Vm, placement: Placement, milliUnits: number, sign: 1 | -1): void {
     const host = this.host(placement.host);
     if (this.openTrials === 0) host.stamp = {};
-    if (sign < 0) host.release(vm.id);
+    if (sign < 0) host.release(keyOf(vm, placement));
     else {
       host.hold({
         vm,
@@ -323,11 +323,11 @@ export class ClusterState {
         isClaim: placement === vm.claim,
         milliUnitsPerVcpu: milliUnits,
         overheadMiB: this.platform.overheadMiB?.(vm.flavor) ?? 0,
-        pci: pciDemandOf(requirementsOf(vm), this.settings),
+        pci: pciDemandOf(requirementsOf(sizedAt(vm, placement)), this.settings),
       });
     }
 
-    if (vm.group === null) return;
+    if (vm.group === null || keyOf(vm, placement) !== vm.id) return;
     const members = this.membersByGroup.get(vm.group) ?? new Map<string, number>();
     this.membersByGroup.set(vm.group, members);
     addCount(members, host.name, sign);

@@ -1,12 +1,12 @@
 import type { Snapshot } from '@/lib/model/snapshot';
-import type { Placement, Vm } from '@/lib/model/vm';
+import type { Claim, Vm } from '@/lib/model/vm';
 import type { ClusterState } from './cluster-state';
 
 /** The part of a cluster that some hosts make up. A VM's hold on any other host is left out. */
 export function excerpt(state: ClusterState, hostNames: Iterable<string>): Snapshot {
   const names = new Set(hostNames);
   const hosts = state.hosts.filter((host) => names.has(host.name));
-  const inside = (placement: Placement | null) =>
+  const inside = (placement: Claim | null) =>
     placement && names.has(placement.host) ? placement : null;
 
   const vms = new Map<string, Vm>();

@@ -3,7 +3,7 @@ import { addCount, itemAt, sum } from '@/lib/model/collections';
 import { type Host, memoryMiBOf, traitsOf } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { requirementsOf } from '@/lib/model/requirements';
-import type { Claim, Vm } from '@/lib/model/vm';
+import { type Claim, hypotheticalId, sizedAt, type Vm } from '@/lib/model/vm';
 import type { PciDemand } from '../devices/pci';
 import type { AggregateProfile } from './aggregate-profile';
 import { CellState } from './cell-state';
@@ -59,6 +59,13 @@ export function allocatable(total: number, reserved: number, ratio: number): num
   return Math.floor((total - reserved) * ratio);
 }
 
+/** The VM's id, except for the second size of a VM that is resized on its own host. */
+export function keyOf(vm: Vm, placement: Claim): string {
+  const isSecond =
+    placement !== vm.placement && placement.flavor && placement.host === vm.placement?.host;
+  return isSecond ? hypotheticalId(vm.id, 1) : vm.id;
+}
+
 export class HostState {
   readonly name: string;
   readonly cells: CellState[];
@@ -87,7 +94,7 @@ export class HostState {
     resources: new Map(),
     flavors: new Map(),
   };
-  /** By VM id. */
+  /** By `keyOf`. */
   readonly holdings = new Map<string, Holding>();
   /** The latest usage sample, or null when there is none. */
   sample: UsageSample | null = null;
@@ -125,6 +132,11 @@ export class HostState {
     };
   }
 
+  /** The ids of the VMs that hold room here. */
+  get vmIds(): string[] {
+    return [...new Set(Array.from(this.holdings.values(), ({ vm }) => vm.id))];
+  }
+
   cell(id: number): CellState | undefined {
     return this.cells.find((cell) => cell.id === id);
   }
@@ -145,20 +157,20 @@ export class HostState {
   }
 
   hold(holding: Holding): void {
-    this.holdings.set(holding.vm.id, holding);
+    this.holdings.set(keyOf(holding.vm, holding.placement), holding);
     this.account(holding, 1);
   }
 
-  release(vmId: string): void {
-    const holding = this.holdings.get(vmId);
+  release(key: string): void {
+    const holding = this.holdings.get(key);
     if (!holding) return;
-    this.holdings.delete(vmId);
+    this.holdings.delete(key);
     this.account(holding, -1);
   }
 
   private account(holding: Holding, sign: 1 | -1): void {
     const { vm, placement, isClaim, milliUnitsPerVcpu, pci } = holding;
-    const sized = placement.flavor ? { flavor: placement.flavor } : vm;
+    const sized = sizedAt(vm, placement);
     const shape = requirementsOf(sized);
     const { used } = this;
     // Placement counts a guest as VCPU that was pinned without a dedicated set.
@@ -177,10 +189,10 @@ export class HostState {
     used.milliUnits += sign * shape.sharedVcpus * milliUnitsPerVcpu;
     if (isClaim) used.incomingVcpus += sign * sized.flavor.vcpus;
     if (isClaim && !vm.placement) used.ioOps += sign;
-    addCount(used.flavors, vm.flavor.name, sign);
+    addCount(used.flavors, sized.flavor.standIn ? vm.flavor.name : sized.flavor.name, sign);
     for (const [name, amount] of shape.resources) addCount(used.resources, name, sign * amount);
-    if (sign > 0) this.devices?.hold(vm.id, { shape, pci, placement });
-    else this.devices?.release(vm.id);
+    if (sign > 0) this.devices?.hold(keyOf(vm, placement), { shape, pci, placement });
+    else this.devices?.release(keyOf(vm, placement));
 
     if (!this.hasKnownLayout) return;
     placement.cells.forEach((placed, index) => {

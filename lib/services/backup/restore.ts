@@ -1,6 +1,5 @@
 import type { ClientBase } from 'pg';
-import type { Backup, Progress } from '@/lib/platform/backup/format';
-import { LEFT_OUT } from '@/lib/platform/backup/format';
+import { type Backup, LEFT_OUT, type Progress } from '@/lib/platform/backup/format';
 import { loadBackup } from '@/lib/platform/backup/load';
 import type { Migration } from '@/lib/platform/database/migrate';
 import { inTransaction } from '@/lib/platform/database/transaction';
@@ -68,17 +67,20 @@ async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows' | '
   const paused = await update(
     `UPDATE "Plan" SET run = 'paused' WHERE run = 'running' RETURNING id`,
   );
+  // The host may have run since.
+  await client.query(`UPDATE "Host" SET spec = spec - 'fence' WHERE jsonb_exists(spec, 'fence')`);
   // What was sent is only looked at. Asking for an abort would be an action.
   await client.query(`UPDATE "Operation" SET "cancelRequested" = false WHERE "finishedAt" IS NULL`);
   const cancelled = await update(`
     WITH cancelled AS (
       UPDATE "Operation" SET state = 'cancelled', "finishedAt" = now(),
         error = 'It had not been sent when the backup was made.'
-      WHERE state = 'queued' RETURNING id, "clusterId", "vmId"
+      WHERE state = 'queued' RETURNING id, kind, "clusterId", "vmId"
     ), cpus AS (
       DELETE FROM "CpuClaim" WHERE "operationId" IN (SELECT id FROM cancelled)
     )
-    UPDATE "Vm" SET claim = NULL FROM cancelled
+    UPDATE "Vm" SET claim = CASE WHEN cancelled.kind IN ('confirm', 'revert') THEN claim END
+    FROM cancelled
     WHERE ("Vm"."clusterId", "Vm".id) = (cancelled."clusterId", cancelled."vmId")
     RETURNING cancelled.id`);
   return {

@@ -4,6 +4,7 @@ import { type CloudAccess, cloudAccessSchema } from '@/lib/model/connection';
 import type { AccessFacts } from '@/lib/model/connection-view';
 import { conflict } from '@/lib/model/errors';
 import { PLATFORMS } from '@/lib/model/platforms';
+import type { Transaction } from '@/lib/platform/database/client';
 import type { Connection } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { keySource, seal, unseal } from '@/lib/platform/secrets';
@@ -42,4 +43,9 @@ export function openAccess(row: Pick<Connection, 'clusterId' | 'sealedAccess'>):
     `The stored credentials cannot be read: the key in ${keySource(settings)} is missing, or is not the one that encrypted them. ` +
       'Restore that key, or enter the credentials again on the Connection page.',
   );
+}
+
+export async function hasPowerWebhook(tx: Transaction, clusterId: string): Promise<boolean> {
+  const connection = await tx.connection.findUnique({ where: { clusterId } });
+  return connection !== null && Boolean(storedFacts(connection).webhookOrigin);
 }

@@ -2,7 +2,7 @@ import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
 import { itemAt, pick, stated } from '@/lib/model/collections';
 import type { Consent } from '@/lib/model/consent';
 import { invalid, parseInput } from '@/lib/model/errors';
-import { type Host, hostSchema } from '@/lib/model/host';
+import { type Host, hostSchema, OWN_HOST_RECORDS, withStatus } from '@/lib/model/host';
 import { afterEdit } from '@/lib/model/measured';
 import { withPinsKnown } from '@/lib/model/partly-known';
 import type { PlatformFacts } from '@/lib/model/platforms';
@@ -24,9 +24,13 @@ export function saveHost(
   return changeCluster(actor, 'configure', { name: cluster }, async (change) => {
     const entered = parseInput(hostSchema, input);
     const stored = await checkRevision(change, 'hosts', entered.name, revision);
-    const { holds: _holds, refusedMoves: _refusedMoves, ...edited } = afterEdit(stored, entered);
-    const kept = stored && stated(pick(stored, ['holds', 'refusedMoves']));
-    const host = itemAt(withPinsKnown([{ ...edited, ...kept }], change.state.vms.values()), 0);
+    const edited = { ...afterEdit(stored, entered) };
+    for (const record of OWN_HOST_RECORDS) delete edited[record];
+    const kept = withStatus(
+      { ...edited, ...(stored && stated(pick(stored, OWN_HOST_RECORDS))) },
+      edited.status,
+    );
+    const host = itemAt(withPinsKnown([kept], change.state.vms.values()), 0);
     refuseSyncedEdit(change, hostEdit(change.state.platform, stored, host));
     await refuseToReopen(change.tx, change, host.name, host.status);
     checkPlacementNames(host.traits, 'traits');

@@ -10,6 +10,7 @@ import { wordsOf } from '../connections/cloud-of';
 import { mayStillAct } from '../plans/holds';
 import { changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
+import { whyNotFenced } from './begin';
 import { requestCancel } from './cancel';
 import { driverOf } from './driver-of';
 import { finishOperation } from './finish';
@@ -48,6 +49,7 @@ async function sendOrLook(operation: Operation): Promise<News> {
   const { id, kind, vmId, receipt, cold, leaderId } = operation;
   const vm = cluster.state.vms.get(vmId);
   if (!vm) return undefined;
+  const source = cluster.state.findHost(operation.sourceHost ?? '')?.spec;
   const command = {
     operationId: leaderId ?? id,
     withGroup: leaderId !== null,
@@ -56,10 +58,14 @@ async function sendOrLook(operation: Operation): Promise<News> {
     cold,
     receipt,
     sentAt: operation.sentAt ?? new Date(),
+    fencedAt: source?.fence && new Date(source.fence.at),
   };
   const isQueued = operation.state === 'queued';
   if (isQueued && !mayStillAct(cluster.state, operation.requestedBy)) return callOff(operation);
 
+  const unfenced =
+    isQueued && kind === 'evacuate' && whyNotFenced(cluster.state, operation.sourceHost ?? '');
+  if (unfenced) return fail(operation, 'queued', `${unfenced} Nothing was sent.`);
   let driver: Driver;
   try {
     driver = await driverOf(cluster);

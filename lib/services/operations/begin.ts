@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { conflict } from '@/lib/model/errors';
+import { isFenced } from '@/lib/model/host';
 import { describeOperation, whyNot } from '@/lib/model/operation';
-import type { VmStepKind } from '@/lib/model/steps';
-import { heldCpus, type Placement, type Vm } from '@/lib/model/vm';
+import { VM_STEPS, type VmStepKind } from '@/lib/model/steps';
+import { type Claim, heldCpus, type Vm } from '@/lib/model/vm';
 import { count } from '@/lib/model/words';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { whyCold } from '@/lib/scheduler/cold';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { storedFacts } from '../connections/stored-access';
 import { refuseDuringPlan } from '../plans/in-progress';
 import type { ClusterChange } from '../store/cluster-change';
@@ -17,8 +19,8 @@ import { cloudChoosesCells, cloudPlatformOf, requireActions } from './driver-of'
 export interface NewOperation {
   kind: VmStepKind;
   vm: Vm;
-  /** Where a start or migration is to end. It is claimed from now until the operation ends. */
-  target?: Placement;
+  /** Where the VM is to end, and for a resize as what. It is claimed until the operation ends. */
+  target?: Claim;
   waitsFor?: string[];
   /** What it is a step of. */
   plan?: { planId: string; planStep?: number };
@@ -53,6 +55,15 @@ export async function refuseWhileBusy(change: ClusterChange): Promise<void> {
   );
 }
 
+/** A host that is only silent may still run its VMs, and two copies would ruin their disks. */
+export function whyNotFenced(state: ClusterState, name: string): string | null {
+  const host = state.findHost(name)?.spec;
+  if (host && isFenced(host)) return null;
+  return host?.status === 'down'
+    ? `Nothing restarts until it is confirmed that ${name} is off.`
+    : `${name} answers again.`;
+}
+
 /** Writes the operation, its claim, its audit entry and its first job, all or none. */
 export async function beginOperation(
   change: ClusterChange,
@@ -64,6 +75,8 @@ export async function beginOperation(
   if (kind === 'start') requireAdmitted(state, vm);
   if (kind === 'start') await requireImage(change, vm);
   await requireAvailable(change, kind, vm);
+  const unfenced = kind === 'evacuate' && whyNotFenced(state, vm.placement?.host ?? '');
+  if (unfenced) throw conflict(unfenced);
 
   const id = group?.isLeader ? group.leaderId : randomUUID();
   const source = state.heldPlacement(vm);
@@ -73,6 +86,7 @@ export async function beginOperation(
     sourceHost: source?.host ?? null,
     targetHost: target?.host ?? null,
     cold: kind === 'migrate' && whyCold(state, vm) !== null,
+    flavorName: target?.flavor?.name ?? (VM_STEPS[kind].answersResize ? vm.flavor.name : null),
   };
   await tx.operation.create({
     data: {

@@ -23,9 +23,15 @@ export async function driverOf(cluster: LoadedCluster): Promise<Driver> {
       requireActions(cluster);
       return cloud.send(command);
     },
-    async setHostStatus(host, status) {
+    async setHostStatus(...asked) {
       requireActions(cluster);
-      return cloud.setHostStatus(host, status);
+      return cloud.setHostStatus(...asked);
+    },
+    answersSince: (host, since) => cloud.answersSince(host, since),
+    async fence(host) {
+      requireActions(cluster);
+      if (!cloud.fence) throw conflict('Headroom cannot switch off a host of this cloud.');
+      return cloud.fence(host);
     },
   };
 }

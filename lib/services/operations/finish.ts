@@ -4,7 +4,7 @@ import type { Host } from '@/lib/model/host';
 import { withPinsKnown } from '@/lib/model/partly-known';
 import { requirementsOf } from '@/lib/model/requirements';
 import { isOnVm, VM_STEPS, type VmStepKind } from '@/lib/model/steps';
-import type { Vm } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, type Vm } from '@/lib/model/vm';
 import type { Operation, Prisma } from '@/lib/platform/database/generated/client';
 import { replaceByName } from '../inventory/guard';
 import { wakePlans } from '../plans/wake';
@@ -35,9 +35,22 @@ export async function finishOperation(
   const expected =
     ending.state === 'succeeded' ? VM_STEPS[operation.kind].outcome(vm, change.state.platform) : vm;
 
+  // Its pins are the report's or unknown, never those that were predicted.
+  const known = expected && expected.flavor !== vm.flavor ? { ...expected, placement: null } : vm;
   const reported =
-    report && withReport(vm, isOnNewHost ? { ...report, placement: vm.placement } : report);
-  const after = expected && { ...(reported ?? expected), claim: null };
+    report &&
+    withReport(
+      known,
+      isOnNewHost
+        ? { ...report, placement: known.placement ?? expected?.placement ?? null }
+        : report,
+    );
+  const ended = expected && (reported ?? expected);
+  // The former room of a resize outlasts the operation.
+  const after = ended && {
+    ...ended,
+    claim: ended.cloudState === AWAITING_CONFIRMATION ? ended.claim : null,
+  };
   if (after) await change.saveVms([after]);
   else await change.deleteVms([vm.id]);
 
@@ -98,8 +111,9 @@ function changedHosts(
   return [...changed.values()];
 }
 
-/** No report says which PCI devices a VM got, nor whether Nova has freed a deleted guest's nodes. */
+/** No report says which flavor, fault or PCI devices a VM has, nor whether Nova has freed a deleted guest's nodes. */
 export function needsSync(kind: VmStepKind, vm: Vm): boolean {
   const { cells, pciAliases, pciRequests } = requirementsOf(vm);
+  if (kind === 'resize' || kind === 'evacuate' || VM_STEPS[kind].answersResize) return true;
   return pciAliases.length + pciRequests.length > 0 || (kind === 'delete' && cells.length > 0);
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Observation } from '@/lib/drivers/driver';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
-import type { HostStatus, RequestedStatus } from '@/lib/model/host';
+import { type HostStatus, type RequestedStatus, withStatus } from '@/lib/model/host';
 import { HOST_STEPS, type HostStepKind, STEPS } from '@/lib/model/steps';
 import type { Actor } from '@/lib/model/user';
 import { count } from '@/lib/model/words';
@@ -17,6 +17,13 @@ import { LONGEST_SILENCE_MS } from './ask-cloud';
 import { cloudPlatformOf, driverOf, isConnected, requireActions } from './driver-of';
 import { type Ending, recordEnding } from './finish';
 
+const KINDS: Record<RequestedStatus, HostStepKind> = {
+  enabled: 'enable',
+  maintenance: 'maintenance',
+  standby: 'standby',
+  down: 'fence',
+};
+
 /**
  * Has the cloud change a host's status, and gives the status that is then in force. A cloud answers
  * this at once, so the caller sends the operation, and its job acts only if the caller has died.
@@ -27,7 +34,7 @@ export async function setHostStatus(
   name: string,
   wanted: RequestedStatus,
 ): Promise<HostStatus> {
-  const kind = wanted === 'enabled' ? 'enable' : wanted;
+  const kind = KINDS[wanted];
   const { before, operation } = await changeCluster(actor, 'operate', key, async (change) => ({
     before: change.state.host(name).spec.status,
     operation: await beginHostStep(change, kind, name),
@@ -41,7 +48,9 @@ export async function setHostStatus(
 
   let status: HostStatus;
   try {
-    status = await (await driverOf(await readCluster(key))).setHostStatus(name, wanted);
+    const cluster = await readCluster(key);
+    const { maintenanceReason } = cluster.state.host(name).spec;
+    status = await (await driverOf(cluster)).setHostStatus(name, wanted, maintenanceReason);
   } catch (error) {
     // Only a refusal proves that the host is as it was.
     if (isHeadroomError(error)) {
@@ -121,7 +130,7 @@ async function recordStatus(
   if (status === 'standby' && holdings.size > 0) {
     throw conflict(`${name} still has ${count(holdings.size, 'VM')}, so it stays on.`);
   }
-  await change.saveItems('hosts', [{ ...spec, status }]);
+  await change.saveItems('hosts', [withStatus(spec, status)]);
   await change.audit('host.status', `Host ${name} went from ${spec.status} to ${status}`);
 }
 

@@ -5,7 +5,7 @@ import { isOnHost, isOnVm, VM_STEPS } from '@/lib/model/steps';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
 import type { Operation } from '@/lib/platform/database/generated/client';
-import { storedFacts } from '../connections/stored-access';
+import { hasPowerWebhook } from '../connections/stored-access';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { queueSync } from '../sync/request';
 import { type Ending, recordEnding } from './finish';
@@ -34,7 +34,8 @@ export async function settleFromRead(
   if (isOnHost(operation)) {
     const { kind, targetHost } = operation;
     const status = read.hosts.find(({ name }) => name === targetHost)?.status;
-    const isPowerUnknown = kind === 'standby' && status === kind && (await hasPowerWebhook(change));
+    const isPowerUnknown =
+      kind === 'standby' && status === kind && (await hasPowerWebhook(change.tx, change.row.id));
     const ending: Ending = isPowerUnknown
       ? { state: 'failed', error: `${targetHost} is disabled, and may still be powered.` }
       : endingOf(kind, targetHost, status);
@@ -50,11 +51,6 @@ export async function settleFromRead(
       tookEffect ? { state: 'succeeded' } : { state: 'failed', error },
     );
   }
-}
-
-async function hasPowerWebhook({ tx, row }: ClusterChange): Promise<boolean> {
-  const connection = await tx.connection.findUniqueOrThrow({ where: { clusterId: row.id } });
-  return Boolean(storedFacts(connection).webhookOrigin);
 }
 
 function describe(vm: Vm | undefined): string {

@@ -119,13 +119,19 @@ async function chooseStep(
   }
 }
 
-async function hostsInFlight({ tx, row }: ClusterChange): Promise<string[][]> {
+export async function hostsInFlight({ tx, row }: ClusterChange): Promise<string[][]> {
   const operations = await tx.operation.findMany({
-    where: { clusterId: row.id, finishedAt: null, kind: { in: ['start', 'migrate'] } },
-    select: { sourceHost: true, targetHost: true },
+    where: {
+      clusterId: row.id,
+      finishedAt: null,
+      kind: { in: ['start', 'migrate', 'evacuate', 'resize'] },
+    },
+    select: { kind: true, sourceHost: true, targetHost: true },
   });
-  return operations.map(({ sourceHost, targetHost }) =>
-    [...new Set([sourceHost, targetHost])].filter((host) => host !== null),
+  return operations.map(({ kind, sourceHost, targetHost }) =>
+    [...new Set([kind === 'evacuate' ? null : sourceHost, targetHost])].filter(
+      (host) => host !== null,
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import { conflict, invalid, parseInput } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
+import { listNames } from '@/lib/model/words';
 import type { Goal } from '@/lib/planner/plan';
 import {
   type AskedPlan,
@@ -47,9 +48,15 @@ export async function queuePlan(
     },
     select: { id: true },
   });
-  await change.audit('plan.create', title);
+  await change.audit('plan.create', title + describeConsent(state, request.goal));
   await runtime().jobs.enqueue(tx, 'solve-plan', { planId: id });
   return id;
+}
+
+function describeConsent(state: ClusterState, goal: Goal): string {
+  const ids = goal.kind === 'evacuate' ? goal.rebuild : [];
+  const names = ids.flatMap((id) => state.vms.get(id)?.name ?? []);
+  return names.length > 0 ? `. These may lose a local disk: ${listNames(names, Infinity)}` : '';
 }
 
 /** Throws now what the planner would throw later, while the form is still open. */
@@ -57,6 +64,13 @@ function checkRequest(state: ClusterState, { goal, scope }: PlanRequest): void {
   const task = taskOf(state, goal, { scope, timeLimitMs: 0, seed: 0, now: Date.now });
   if (task.scope.size === 0) throw invalid('No host is in that scope.', 'scope');
   if (goal.kind === 'hold-room') for (const vm of task.pending) checkCreatable(state, vm);
+  if (goal.kind === 'evacuate') {
+    const { spec } = state.host(goal.host);
+    const reason =
+      state.platform.lacks.evacuation ??
+      (spec.status !== 'down' && `${goal.host} is not down. Drain it instead.`);
+    if (reason) throw conflict(reason);
+  }
   if (goal.kind === 'make-room' && task.pending.length === 0) {
     throw conflict('There is nothing to make room for: every one of these VMs has its room.');
   }
@@ -117,7 +131,7 @@ function secondsAfter({ request: { seconds }, result, stopRequested }: StoredPla
 function renewGoal(state: ClusterState, goal: Goal, maxMigrations: number | undefined): Goal {
   if (goal.kind === 'make-room')
     return { ...goal, vmIds: goal.vmIds.filter((id) => state.vms.has(id)) };
-  if (goal.kind === 'drain' || goal.kind === 'hold-room') return goal;
+  if (!('maxMigrations' in goal)) return goal;
   return { ...goal, maxMigrations: maxMigrations ?? goal.maxMigrations };
 }
 

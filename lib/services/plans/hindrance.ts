@@ -9,7 +9,7 @@ import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { hostsOf } from '@/lib/planner/run/steps';
 import type { Transaction } from '@/lib/platform/database/client';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { whyNoImage } from '../operations/begin';
+import { whyNoImage, whyNotFenced } from '../operations/begin';
 import { whyNoActions } from '../operations/driver-of';
 import type { LoadedCluster } from '../store/read-cluster';
 import { findPlans, isSolved, type SolvedPlan } from './stored';
@@ -21,6 +21,8 @@ export interface Hindrance {
   obstacle?: Obstacle;
   /** The plan in progress that is in the way. */
   rivalId?: string;
+  /** Nobody has confirmed that the host to evacuate is off. */
+  awaitsFence?: boolean;
 }
 
 export function termsOf({ request }: SolvedPlan): Terms {
@@ -41,7 +43,7 @@ export async function findHindrance(
   const outdated = whyOutdated(cluster.state, plan, checked);
   if (outdated) return outdated;
   const why = await whyCloudRefuses(tx, cluster, plan);
-  if (why) return { why };
+  if (why) return { why, awaitsFence: why === whyUnfenced(cluster.state, plan) };
   // A plan in progress was checked against the others when it began, as they were against it.
   return IN_PROGRESS.includes(plan.run) ? null : findRival(tx, plan);
 }
@@ -56,9 +58,12 @@ export function whyOutdated(
   checked: Recheck,
 ): Hindrance | null {
   const { obstacles, statuses } = checked;
+  const { goal } = plan.request;
   const impossible = obstacles.find(({ kind }) => kind === 'impossible');
   const obstacle = impossible ?? obstacles[0];
   if (!obstacle) return null;
+  if (goal.kind === 'evacuate' && state.findHost(goal.host)?.spec.status !== 'down')
+    return { why: `${goal.host} answers again, so the plan is withdrawn.`, obstacle };
   const leftOut = new Set(obstacles.map(({ index }) => index));
   const hasWork =
     statuses.some((status, index) => status !== 'done' && !leftOut.has(index)) ||
@@ -66,7 +71,7 @@ export function whyOutdated(
   if (impossible)
     return hasWork && plan.run !== 'new' ? null : { why: describeObstacle(impossible), obstacle };
   // A drain still has its hosts to close, and to find empty.
-  if (hasWork || plan.request.goal.kind === 'drain') return null;
+  if (hasWork || goal.kind === 'drain') return null;
   const warning = warnOfForecast(state, plan, checked) ?? '';
   return { why: `No step is worth taking any more. ${warning}`.trim(), obstacle };
 }
@@ -86,7 +91,15 @@ export async function whyCloudRefuses(
   cluster: LoadedCluster,
   plan: SolvedPlan,
 ): Promise<string | null> {
-  return whyNoActions(cluster) ?? (await whyNoImage(tx, cluster, vmsToStart(cluster, plan)));
+  return (
+    whyNoActions(cluster) ??
+    whyUnfenced(cluster.state, plan) ??
+    (await whyNoImage(tx, cluster, vmsToStart(cluster, plan)))
+  );
+}
+
+function whyUnfenced(state: ClusterState, { request: { goal } }: SolvedPlan): string | null {
+  return goal.kind === 'evacuate' ? whyNotFenced(state, goal.host) : null;
 }
 
 function vmsToStart({ state }: LoadedCluster, { result }: SolvedPlan): Vm[] {

@@ -1,11 +1,11 @@
 import { conflict } from '@/lib/model/errors';
 import type { HostStatus } from '@/lib/model/host';
+import type { OperationState } from '@/lib/model/operation';
 import type { Actor } from '@/lib/model/user';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
-import type { LoadedCluster } from '../store/read-cluster';
-import { viewClusterId } from '../store/read-cluster';
+import { type LoadedCluster, viewClusterId } from '../store/read-cluster';
 
 /* What others may not do to a cluster while a plan is being carried out on it. */
 
@@ -49,14 +49,27 @@ export function describeDrain(host: string, { title }: NamedPlan): string {
   return `${host} is being drained. To return it to service, first cancel the plan "${title}".`;
 }
 
-/** The drain would only close the host again. */
+const SENT: OperationState[] = ['sending', 'running'];
+
+/** A drain would only close the host again. */
 export async function refuseToReopen(
   tx: Transaction,
   { row, state }: LoadedCluster,
   host: string,
   wanted: HostStatus,
 ): Promise<void> {
-  if (wanted !== 'enabled' || state.findHost(host)?.spec.status !== 'maintenance') return;
+  const status = state.findHost(host)?.spec.status;
+  if (wanted !== 'enabled' || (status !== 'maintenance' && status !== 'down')) return;
+  const evacuating = {
+    clusterId: row.id,
+    sourceHost: host,
+    kind: 'evacuate',
+    state: { in: SENT },
+  } as const;
+  if (await tx.operation.count({ where: evacuating }))
+    throw conflict(
+      `${host} still has a copy of a VM that is being evacuated. Wait for that to end.`,
+    );
   const drain = await findDrain(tx, row.id, host);
   if (drain) throw conflict(describeDrain(host, drain));
 }

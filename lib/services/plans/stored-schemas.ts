@@ -34,7 +34,7 @@ export const progressSchema: z.ZodType<PlanProgress> = z.object({
 });
 
 const stepSchema: z.ZodType<Step> = z.object({
-  kind: z.enum(['migrate', 'start']),
+  kind: z.enum(['migrate', 'start', 'evacuate']),
   vmId: z.string(),
   from: placementSchema.nullable(),
   to: placementSchema,

@@ -5,6 +5,7 @@ import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
 import { zoneInDoubt } from '@/lib/scheduler/filters/zone';
+import { whyNoAnswer } from '@/lib/scheduler/resize';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
 import { findOperations } from '../operations/list';
@@ -53,6 +54,8 @@ export async function listBarredVms(actor: Actor, cluster: string): Promise<Map<
 
 export interface VmDetail extends VmSummary {
   whyNotAdmitted: string | null;
+  /** Why its resize can be neither confirmed nor reverted now. */
+  whyNoAnswer: string | null;
   /** That of its host. */
   map: HostMap | null;
   revision: number;
@@ -64,6 +67,7 @@ export async function getVm(actor: Actor, cluster: string, id: string): Promise<
   return {
     ...summary,
     whyNotAdmitted: whyNotAdmittedToday(state, summary.vm),
+    whyNoAnswer: whyNoAnswer(state, summary.vm),
     map: summary.host === null ? null : hostMap(state.host(summary.host)),
     revision: row.revision,
   };

@@ -4,7 +4,8 @@ import { attempt, invalid } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { DISK_FORMAT } from '@/lib/model/image';
 import { requirementsOf } from '@/lib/model/requirements';
-import type { Vm } from '@/lib/model/vm';
+import { amountsOf } from '@/lib/model/stand-in';
+import { AWAITING_CONFIRMATION, type Claim, sizedAt, type Vm } from '@/lib/model/vm';
 import { withCatalogRules } from '@/lib/scheduler/catalog-rules';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Meanwhile } from './meanwhile';
@@ -87,11 +88,26 @@ function mergeVm(state: ClusterState, stored: Vm | undefined, reported: Vm): Vm 
     ...fixity,
     ...pick(stored, ['hostAffinity', 'highlyAvailable', 'publicIp']),
     ...pick(reported, ownsVmOptions),
-    placement: stored.placement,
+    // A resize on the same host gives it other pins.
+    placement: stored.flavor.name === reported.flavor.name ? stored.placement : null,
+    claim: reported.claim && (formerRoomOf(stored, reported, reported.claim) ?? reported.claim),
   };
   // Nova's database has told which zone it asked for, though the API does not.
   if (stored.hints && stored.presumedZone === undefined) delete merged.presumedZone;
   return withReport(merged, reported);
+}
+
+/** Of the room that a resize has left behind, Nova tells only the host and the amounts. */
+function formerRoomOf(stored: Vm, reported: Vm, claim: Claim): Claim | undefined {
+  if (!claim.flavor && reported.cloudState !== AWAITING_CONFIRMATION) return undefined;
+  const sizeAt = (vm: Vm, room: Claim) => {
+    const { VCPU, PCPU, MEMORY_MB } = amountsOf(sizedAt(vm, room));
+    return [room.host, VCPU, PCPU, MEMORY_MB].join();
+  };
+  const known = [stored.claim, stored.placement && { ...stored.placement, flavor: stored.flavor }];
+  return (
+    known.find((room) => room && sizeAt(stored, room) === sizeAt(reported, claim)) ?? undefined
+  );
 }
 
 /** "Do not move" stays if a person said it, and otherwise follows the cloud. */

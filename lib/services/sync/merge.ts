@@ -2,7 +2,7 @@ import type { CloudPicture } from '@/lib/drivers/cloud';
 import { MEMORY_TOLERANCE } from '@/lib/formats/host/reported-totals';
 import { byName, pick, stated } from '@/lib/model/collections';
 import { HeadroomError } from '@/lib/model/errors';
-import { cpuPoolsOf, type Host, memoryMiBOf } from '@/lib/model/host';
+import { cpuPoolsOf, type Host, memoryMiBOf, OWN_HOST_RECORDS, withStatus } from '@/lib/model/host';
 import { hasKnownLayout, withPinsKnown } from '@/lib/model/partly-known';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Vm } from '@/lib/model/vm';
@@ -38,7 +38,10 @@ export function mergePicture(
     renamedProjects,
     renamedGroups: renames(catalog.groups, picture.groups),
   });
-  const hosts = withPinsKnown(mergeHosts(state, reportedHosts(picture, vms), vms, meanwhile), vms);
+  const hosts = withPinsKnown(
+    mergeHosts(state, reportedHosts(state, picture, vms), vms, meanwhile),
+    vms,
+  );
   const { projects, reusedProjects } = mergeProjects(state, picture.projects, vms, meanwhile);
   const novaRelease = releaseOf(state, picture);
 
@@ -80,11 +83,20 @@ function releaseOf({ settings, hosts }: ClusterState, { novaReleases }: CloudPic
 }
 
 /** A host in maintenance counts as down if it has stopped answering before its last VM left. */
-function reportedHosts({ hosts, silentHosts = [] }: CloudPicture, vms: Vm[]): Host[] {
-  const isDown = ({ name }: Host) =>
-    silentHosts.includes(name) &&
-    vms.some((vm) => vm.state === 'running' && vm.placement?.host === name);
-  return hosts.map((host) => (isDown(host) ? { ...host, status: 'down' } : host));
+function reportedHosts(state: ClusterState, picture: CloudPicture, vms: Vm[]): Host[] {
+  const { hosts, silentHosts = [], disabledHosts = [] } = picture;
+  const ours = byName(
+    disabledHosts.filter(
+      ({ name, reason }) => reason === state.findHost(name)?.spec.maintenanceReason,
+    ),
+  );
+  return hosts.map((host) => {
+    const { name } = host;
+    const isSilent = silentHosts.includes(name) || ours.get(name)?.answers === false;
+    if (isSilent && vms.some((vm) => vm.state === 'running' && vm.placement?.host === name))
+      return { ...host, status: 'down' };
+    return ours.has(name) ? { ...host, status: 'maintenance' } : host;
+  });
 }
 
 function mergeHosts(
@@ -93,7 +105,9 @@ function mergeHosts(
   vms: Vm[],
   { newer }: Meanwhile,
 ): Host[] {
-  const merged = reported.map((host) => mergeHost(state.findHost(host.name)?.spec, host));
+  const merged = reported.map((host) =>
+    withStatus(mergeHost(state.findHost(host.name)?.spec, host), host.status),
+  );
   const hosts = byName(keepNewer(state.catalog.hosts, merged, newer.hosts));
   // A host that the cloud no longer lists stays for as long as a VM is on it, or on its way there.
   for (const name of vms.flatMap(({ placement, claim }) => [placement?.host, claim?.host])) {
@@ -132,8 +146,7 @@ const KEPT_UNLESS_REPORTED = [
   'novaCell',
   'pciPools',
   'lacksNuma',
-  'refusedMoves',
-  'holds',
+  ...OWN_HOST_RECORDS,
 ] as const;
 
 function mergeHost(stored: Host | undefined, reported: Host): Host {

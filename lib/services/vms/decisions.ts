@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { FitReport } from '@/lib/capacity/fit-report';
 import { notFound } from '@/lib/model/errors';
 import { flavorSchema } from '@/lib/model/flavor';
+import type { VmStepKind } from '@/lib/model/steps';
 import type { Actor } from '@/lib/model/user';
 import { placementSchema } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
@@ -41,7 +42,7 @@ const reportSchema: z.ZodType<FitReport> = z.object({
 
 export async function recordDecision(
   { tx, row }: ClusterChange,
-  kind: 'start' | 'migrate',
+  kind: VmStepKind,
   report: FitReport,
 ): Promise<string> {
   const { id } = await tx.decision.create({

@@ -2,8 +2,11 @@ import { fitReport } from '@/lib/capacity/fit-report';
 import { conflict, HeadroomError } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
+import type { Step } from '@/lib/planner/plan';
+import { whyNoEvacuation } from '@/lib/planner/run/rehearse';
 import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { COLD_CAUSES, whyCold } from '@/lib/scheduler/cold';
+import { asEvacuated } from '@/lib/scheduler/evacuation';
 import { describeShortage } from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
@@ -62,17 +65,19 @@ export function coldWarning(state: ClusterState, vm: Vm): string | null {
 /** Checks a chosen destination against the cluster as it is now, and claims it. */
 export async function beginMove(
   change: ClusterChange,
-  kind: 'start' | 'migrate',
+  kind: Step['kind'],
   vm: Vm,
   move: Move,
   plan?: NewOperation['plan'],
 ): Promise<string> {
   const { state } = change;
   await requireAvailable(change, kind, vm);
-  const request = requestFor(state, vm);
-  if (request.sourceHost !== move.from) {
-    throw conflict(`${vm.name} is now on ${request.sourceHost ?? 'no host'}, so nothing was sent.`);
-  }
+  const source = state.heldPlacement(vm)?.host ?? null;
+  if (source !== move.from)
+    throw conflict(`${vm.name} is now on ${source ?? 'no host'}, so nothing was sent.`);
+  const refusal = kind === 'evacuate' && whyNoEvacuation(state, vm);
+  if (refusal) throw conflict(refusal);
+  const request = requestFor(state, kind === 'evacuate' ? asEvacuated(vm) : vm);
   if (kind === 'migrate' && request.sourceHost === null)
     throw conflict(`${vm.name} is on no host.`);
 
@@ -89,6 +94,6 @@ export async function beginMove(
       details,
     );
   }
-  await recordDecision(change, kind, fitReport(state, vm, { decided: target }));
+  await recordDecision(change, kind, fitReport(state, request.vm, { decided: target }));
   return beginOperation(change, { kind, vm, target, plan });
 }

@@ -14,6 +14,8 @@ export const UNCHECKED_SPECS = 85;
 
 export const UNSHELVE_TO_HOST = 91;
 
+/** The last whose evacuation starts a server that ran. Later ones leave every server stopped. */
+export const EVACUATES_TO_FORMER_STATE = 94;
 export const SHOWS_REQUESTED_ZONE = 96;
 
 export const SHOWS_IMAGE_PROPERTIES = 98;

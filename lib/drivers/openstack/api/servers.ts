@@ -5,7 +5,7 @@ import { listAll } from './paging';
 import type { Session } from './session';
 
 /** Nova's times are in UTC, though most do not say so. Given in epoch milliseconds. */
-const timeSchema = z
+export const timeSchema = z
   .string()
   .transform((text) => Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`));
 
@@ -104,6 +104,7 @@ const migrationSchema = z.object({
   source_compute: z.string().nullable(),
   dest_compute: z.string().nullable(),
   created_at: timeSchema,
+  updated_at: timeSchema.nullish(),
 });
 export type Migration = z.output<typeof migrationSchema>;
 

@@ -6,11 +6,15 @@ import { conflict } from '@/lib/model/errors';
 import { findServer } from '../api/servers';
 import type { NovaWrite, Session } from '../api/session';
 import { observeCreate, sendCreate } from './create';
+import { evacuationRequest, observeEvacuation } from './evacuate';
 import { abortMigration, asRefusedMove, migrationRequest, observeMigration } from './migrate';
 import { observePower, powerRequest } from './power';
+import { answerRequest, observeAnswer, observeResize, resizeRequest } from './resize';
 import { whyMemberWaits } from './stale-members';
 
-export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> {
+export function serverCommands(
+  session: Session,
+): Pick<Driver, 'whyWait' | 'send' | 'observe' | 'abort'> {
   /** Null when there is nothing to do. */
   async function prepare(command: Command): Promise<NovaWrite | null> {
     const { kind, vm } = command;
@@ -18,6 +22,9 @@ export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> 
     if (!server && kind === 'delete') return null;
     if (!server) throw conflict(`${vm.name} does not exist in the cloud.`);
     if (kind === 'migrate') return migrationRequest(command, server);
+    if (kind === 'evacuate') return evacuationRequest(session, command, server);
+    if (kind === 'resize') return resizeRequest(session, command, server);
+    if (kind === 'confirm' || kind === 'revert') return answerRequest(command, kind, server);
     return powerRequest(session, command, kind, server);
   }
 
@@ -29,6 +36,10 @@ export function serverCommands(session: Session): Omit<Driver, 'setHostStatus'> 
       return { state: 'failed', error: `${vm.name} does not exist in the cloud.` };
     }
     if (kind === 'migrate') return observeMigration(session, command, vm.cloudId);
+    if (kind === 'evacuate') return observeEvacuation(session, command, vm.cloudId);
+    if (kind === 'resize') return observeResize(session, command, vm.cloudId);
+    if (kind === 'confirm' || kind === 'revert')
+      return observeAnswer(session, command, kind, vm.cloudId);
     return observePower(session, command, kind, vm.cloudId);
   }
 

@@ -60,7 +60,7 @@ async function describeServer(session: Session, command: Command) {
   };
 }
 
-async function flavorIdOf(session: Session, { flavor }: Vm): Promise<string> {
+export async function flavorIdOf(session: Session, { flavor }: Vm): Promise<string> {
   return flavor.cloudId ?? idOf(await listFlavors(session), 'flavor', flavor.name);
 }
 

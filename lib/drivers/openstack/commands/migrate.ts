@@ -6,18 +6,11 @@ import { deletedMeanwhile, targetOf, withoutTrace } from '@/lib/drivers/patience
 import { conflict } from '@/lib/model/errors';
 import type { RefusalScope } from '@/lib/model/refused-move';
 import { requirementsOf } from '@/lib/model/requirements';
-import {
-  findServer,
-  isUnderWay,
-  listEvents,
-  listMigrations,
-  type Migration,
-  type Server,
-} from '../api/servers';
+import { findServer, isUnderWay, listEvents, type Migration, type Server } from '../api/servers';
 import type { NovaWrite, Session } from '../api/session';
 import { isRunning, reportOn } from '../read/report';
 import { serverAction } from './power';
-import { CLOCK_SLACK_MS, findTrace, reasonFor, stillWorking, type Trace } from './trace';
+import { findMigration, findTrace, reasonFor, stillWorking, type Trace } from './trace';
 
 const LIVE = 'live-migration';
 const COLD = 'migrate';
@@ -36,18 +29,6 @@ export function migrationRequest(command: Command, server: Server): NovaWrite {
   return serverAction(
     server,
     cold ? { migrate: { host } } : { 'os-migrateLive': { host, block_migration: 'auto' } },
-  );
-}
-
-/** Nova's 202 names no migration, so it is told from others by its kind and its time. */
-async function findMigration(session: Session, serverId: string, { action, successor }: Trace) {
-  const type = action.action === LIVE ? LIVE : 'migration';
-  const migrations = await listMigrations(session, { instance_uuid: serverId });
-  return migrations.find(
-    ({ migration_type, created_at }) =>
-      migration_type === type &&
-      created_at >= action.start_time - CLOCK_SLACK_MS &&
-      created_at < (successor?.start_time ?? Infinity),
   );
 }
 

@@ -10,7 +10,7 @@ import type { NovaWrite, Session } from '../api/session';
 import { reportOn } from '../read/report';
 import { findTrace, reasonFor, stillWorking } from './trace';
 
-type PowerKind = Exclude<VmStepKind, 'migrate'>;
+type PowerKind = Extract<VmStepKind, 'start' | 'stop' | 'evict' | 'delete'>;
 
 /** The names under which Nova records each command, and the state in which it ends. */
 const EFFECTS: Record<PowerKind, { actions: string[]; vmState: string }> = {

@@ -11,7 +11,11 @@ const STALE_FOR_MS = 150_000;
  * (`_post_live_migration`). Until its next sync, the host takes no other member of the server's
  * anti-affinity group.
  */
-export async function whyMemberWaits(session: Session, { vm }: Command): Promise<string | null> {
+export async function whyMemberWaits(
+  session: Session,
+  { kind, vm }: Command,
+): Promise<string | null> {
+  if (kind === 'confirm' || kind === 'revert') return null;
   const host = vm.claim?.host;
   if (vm.group === null || host === undefined) return null;
   const group = (await listGroups(session)).find(({ name }) => name === vm.group);

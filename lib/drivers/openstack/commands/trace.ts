@@ -2,7 +2,14 @@ import { printable } from '@/lib/drivers/clean-text';
 import type { Command, Observation } from '@/lib/drivers/driver';
 import { STUCK_AFTER_MS } from '@/lib/drivers/patience';
 import { cloudStateOf } from '@/lib/formats/nova/server';
-import { type Action, listActions, listEvents, type Server } from '../api/servers';
+import {
+  type Action,
+  listActions,
+  listEvents,
+  listMigrations,
+  type Migration,
+  type Server,
+} from '../api/servers';
 import type { Session } from '../api/session';
 
 /** How far the clocks of Nova's own hosts may be apart. */
@@ -64,4 +71,27 @@ export async function reasonFor(session: Session, server: Server, action: Action
   if (isFresh && events.some(({ result }) => result === null)) return null;
   const reason = events.find(({ details }) => details)?.details ?? server.fault?.message;
   return reason ? ` ${printable(reason)}` : '';
+}
+
+/** The type of the migration record that each action makes. */
+const MIGRATION_TYPES: Record<string, string> = {
+  'live-migration': 'live-migration',
+  migrate: 'migration',
+  resize: 'resize',
+  evacuate: 'evacuation',
+};
+
+/** Nova's 202 names no migration, so it is told from others by its kind and its time. */
+export async function findMigration(
+  session: Session,
+  serverId: string,
+  { action, successor }: Trace,
+): Promise<Migration | undefined> {
+  const migrations = await listMigrations(session, { instance_uuid: serverId });
+  return migrations.find(
+    ({ migration_type, created_at }) =>
+      migration_type === MIGRATION_TYPES[action.action] &&
+      created_at >= action.start_time - CLOCK_SLACK_MS &&
+      created_at < (successor?.start_time ?? Infinity),
+  );
 }

@@ -53,9 +53,12 @@ export async function confirmOrphans(
   { session }: Reading<Session>,
   providers: HostProviders,
   suspects: Allocation[],
+  /** The hosts that take no VM. */
+  closed: ReadonlySet<string>,
 ): Promise<Orphan[]> {
   const orphans = await session.http.map(suspects, async ({ consumer, host }) => {
     if (await isExplained(session, { consumer, host })) return [];
+    if (closed.has(host) && (await awaitsCleanUp(session, { consumer, host }))) return [];
     const { allocations, project_id: projectId } = await readConsumer(session, consumer);
     const held = Object.entries(allocations)
       .filter(([provider]) => providers.get(host)?.includes(provider))
@@ -72,6 +75,12 @@ async function isExplained(session: Session, { consumer, host }: Allocation): Pr
   // While a server moves, its migration holds its room on the source.
   const migrations = await listMigrations(session, { source_compute: host });
   return migrations.some((each) => each.uuid === consumer && isUnderWay(each));
+}
+
+/** An evacuated server keeps its allocation on the source, until that host starts again. */
+async function awaitsCleanUp(session: Session, { consumer, host }: Allocation): Promise<boolean> {
+  const query = { instance_uuid: consumer, source_compute: host, migration_type: 'evacuation' };
+  return (await listMigrations(session, query)).some(({ status }) => status === 'done');
 }
 
 /** A VM that holds the orphan's room, and that nothing may start, move or delete. */

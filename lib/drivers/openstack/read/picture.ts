@@ -25,7 +25,7 @@ import { listImages, readImageProperties } from './images';
 import { confirmOrphans, idOfOrphan, listSuspects, standInFor } from './orphans';
 import { listProjects, withQuotas } from './projects';
 import type { Providers } from './providers';
-import { defaultZoneOf, listServices, silentHostsAmong } from './services';
+import { defaultZoneOf, disabledHostsAmong, listServices, silentHostsAmong } from './services';
 import { isBusy, readVms } from './vms';
 
 /** Allows for Nova's hosts having different clocks, and for rows that were committed late. */
@@ -60,7 +60,10 @@ export async function readPicture(
   const seen = await withServers(session, listed, outdated);
   const servers = [...seen.values()].flatMap((server) => server ?? []);
   const suspects = before?.orphans ?? (await listSuspects(reading, hostProviders, servers));
-  const orphans = await confirmOrphans(reading, hostProviders, suspects);
+  const closed = new Set(
+    hosts.filter(({ status }) => status !== 'enabled').map(({ name }) => name),
+  );
+  const orphans = await confirmOrphans(reading, hostProviders, suspects, closed);
 
   const usedBefore = Object.entries(before?.projects ?? {});
   const inUse = new Set([
@@ -120,6 +123,7 @@ export async function readPicture(
       : [],
     deletedFailures: (await readVms(reading, gone, around)).filter(({ fault }) => fault),
     silentHosts: silentHostsAmong(services),
+    disabledHosts: disabledHostsAmong(services),
     settings: {
       ...stated({ defaultZone }),
       ...(await readImageSettings(reading, before === null)),

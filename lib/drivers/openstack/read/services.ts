@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { cleanName } from '@/lib/drivers/clean-text';
+import type { CloudPicture } from '@/lib/drivers/cloud';
 import { statusMarkedBy } from '@/lib/drivers/marks';
 import type { Aggregate } from '@/lib/model/cluster';
 import type { HostStatus } from '@/lib/model/host';
 import { zoneLookup } from '@/lib/model/zone';
+import { timeSchema } from '../api/servers';
 import type { Session } from '../api/session';
 
 const serviceSchema = z.object({
@@ -13,6 +15,9 @@ const serviceSchema = z.object({
   state: z.string(),
   zone: z.string().nullish(),
   disabled_reason: z.string().nullable(),
+  forced_down: z.boolean().default(false),
+  /** Each heartbeat sets it, as does any change. */
+  updated_at: timeSchema.nullish(),
 });
 export type ComputeService = z.output<typeof serviceSchema>;
 
@@ -32,8 +37,8 @@ export async function listServices(session: Session, host?: string): Promise<Com
 }
 
 /** The status for which Headroom disabled a service, or null if it did not. */
-export function ownStatus({ status, disabled_reason }: ComputeService) {
-  return status === 'enabled' ? null : statusMarkedBy(disabled_reason);
+export function ownStatus({ status, disabled_reason }: ComputeService, ownReason?: string) {
+  return status === 'enabled' ? null : statusMarkedBy(disabled_reason, ownReason);
 }
 
 /** Hosts in maintenance that do not answer. */
@@ -41,6 +46,14 @@ export function silentHostsAmong(services: ComputeService[]): string[] {
   return services
     .filter((service) => statusOf(service) === 'maintenance' && service.state !== 'up')
     .map(({ host }) => host);
+}
+
+export function disabledHostsAmong(services: ComputeService[]): CloudPicture['disabledHosts'] {
+  return services.flatMap((service) => {
+    const { host: name, status, state, disabled_reason: reason } = service;
+    const isUnmarked = status === 'disabled' && reason && ownStatus(service) === null;
+    return isUnmarked ? { name, reason, answers: state === 'up' } : [];
+  });
 }
 
 /** Nova shows its default zone for a host that no aggregate gives one. Undefined if there is no such host. */
@@ -57,5 +70,8 @@ export function defaultZoneOf(
 }
 
 export function statusOf(service: ComputeService): HostStatus {
-  return ownStatus(service) ?? (service.state === 'up' ? service.status : 'down');
+  const own = ownStatus(service);
+  // A host that answers again after an evacuation waits for someone to return it to service.
+  if (own === 'down') return service.state === 'up' ? 'maintenance' : 'down';
+  return own ?? (service.state === 'up' ? service.status : 'down');
 }

@@ -154,6 +154,9 @@ export function isBusy({ task, vmState }: Server): boolean {
   return task !== null || vmState === 'resized';
 }
 
+/** The states of a resize in which the server has its new flavor. */
+const RESIZED = ['finished', 'confirming', 'reverting'];
+
 /** The other host of a migration: its destination, or until it is confirmed, its source. */
 async function readClaim(
   session: Session,
@@ -164,11 +167,13 @@ async function readClaim(
   const [latest] = await listMigrations(session, { instance_uuid: server.id });
   if (!latest || !isUnderWay(latest)) return null;
   const host = latest.dest_compute === server.host ? latest.source_compute : latest.dest_compute;
-  if (!host || host === server.host || !hosts.has(host)) return null;
-  if (latest.migration_type !== 'resize') return { host, cells: [] };
+  if (!host || !hosts.has(host)) return null;
+  if (latest.migration_type !== 'resize') return host === server.host ? null : { host, cells: [] };
   // Placement has the new size under the server's id, and the old under the migration's
   // (nova/conductor/tasks/migrate.py, replace_allocation_with_migration).
-  const id = host === latest.dest_compute ? server.id : (latest.uuid ?? server.id);
+  const hasNewSize =
+    host === server.host ? RESIZED.includes(latest.status) : host === latest.source_compute;
+  const id = hasNewSize ? (latest.uuid ?? server.id) : server.id;
   const flavor = await readStandIn(session, { ...server, id });
   return { host, cells: [], ...(flavor.standIn === 'measured' && { flavor }) };
 }

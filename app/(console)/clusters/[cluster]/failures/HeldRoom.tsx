@@ -1,7 +1,7 @@
 import { load } from '@/app/_server/doors';
-import { clusterPaths } from '@/components/paths';
+import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
-import { TextLink } from '@/components/ui/Button';
+import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { CopyButton } from '@/components/ui/CopyButton';
 import { Notice } from '@/components/ui/Notice';
 import { formatDeadline } from '@/lib/model/dates';
@@ -26,6 +26,7 @@ export async function HeldRooms({
 function Hold({ cluster, hold }: { cluster: string; hold: HeldRoom }) {
   const { id, host, expected, until, requestedBy } = hold;
   const message = messageToUser(hold);
+  const { comesFrom } = expected;
   return (
     <Notice tone="good">
       <div className="space-y-2">
@@ -35,10 +36,26 @@ function Hold({ cluster, hold }: { cluster: string; hold: HeldRoom }) {
           {formatDeadline(new Date(until))}, or until that VM comes. Headroom's own placements leave
           it alone, but other users of the cloud can take it.
         </p>
-        <p className="text-xs text-muted">Asked for by {requestedBy}. To send to the user:</p>
-        <blockquote className="rounded-md border bg-surface px-3 py-2">{message}</blockquote>
+        <p className="text-xs text-muted">
+          Asked for by {requestedBy}.{!comesFrom && ' To send to the user:'}
+        </p>
+        {!comesFrom && (
+          <blockquote className="rounded-md border bg-surface px-3 py-2">{message}</blockquote>
+        )}
         <div className="flex flex-wrap gap-2">
-          <CopyButton text={message}>Copy the message</CopyButton>
+          {comesFrom ? (
+            <ButtonLink
+              size="small"
+              tone="primary"
+              href={withQuery(clusterPaths(cluster).resize(comesFrom.vmId), {
+                flavor: expected.flavor.name,
+              })}
+            >
+              Go on to the resize
+            </ButtonLink>
+          ) : (
+            <CopyButton text={message}>Copy the message</CopyButton>
+          )}
           <ActionButton
             needs="operate"
             size="small"

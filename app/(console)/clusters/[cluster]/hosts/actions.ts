@@ -14,7 +14,9 @@ import { readInteger } from '@/lib/model/numbers';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
+import { confirmHostOff, type Fencer } from '@/lib/services/operations/fence';
 import { forgetRefusals } from '@/lib/services/operations/refusals';
+import { createPlan } from '@/lib/services/plans/create';
 
 const layoutSchema = z.object({
   cellCount: z.int().min(1).max(64),
@@ -120,5 +122,16 @@ export async function deleteHostAction(cluster: string, name: string) {
 export async function forgetRefusalsAction(cluster: string, name: string) {
   return act(async (actor) => {
     await forgetRefusals(actor, cluster, name);
+  });
+}
+
+export async function confirmHostOffAction(cluster: string, name: string, by: Fencer) {
+  return act((actor) => confirmHostOff(actor, cluster, name, by));
+}
+
+export async function evacuateAction(cluster: string, host: string, data: FormData) {
+  return actOnForm(data, async (actor, form) => {
+    const goal = { kind: 'evacuate', host, rebuild: form.all('rebuild') };
+    return clusterPaths(cluster).plan(await createPlan(actor, cluster, { goal }));
   });
 }

@@ -2,7 +2,7 @@ import { formatScore } from '@/components/plans/ScoreTable';
 import { Figure, MeterRow } from '@/components/ui/Meter';
 import { sum } from '@/lib/model/collections';
 import { count, formatDuration, formatMiB, formatNumber } from '@/lib/model/words';
-import { measureOf } from '@/lib/planner/review/answer';
+import { countMoves, measureOf } from '@/lib/planner/review/answer';
 import { promiseOf } from '@/lib/planner/run/run';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { indexesOf } from '@/lib/planner/run/steps';
@@ -18,6 +18,11 @@ export function PlanFigures({ plan }: { plan: CheckedPlan }) {
   return (
     <MeterRow>
       <Gain plan={plan} />
+      {plan.request.goal.kind === 'evacuate' && (
+        <Figure label="Evacuations">
+          {formatNumber(result.steps.length - countMoves(result))}
+        </Figure>
+      )}
       <Figure label="Score" note={run !== 'new' && (ending?.figures ? 'Measured' : 'As planned')}>
         {formatScore(review.before.total)} → {formatScore(score.total)}
       </Figure>

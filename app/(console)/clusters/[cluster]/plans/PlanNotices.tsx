@@ -3,7 +3,7 @@ import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
 import { count, listNames } from '@/lib/model/words';
-import { type Blocker, vmsLeftBy } from '@/lib/planner/plan';
+import { type Blocker, clearsHosts, vmsLeftBy } from '@/lib/planner/plan';
 import { describeAvoidance, describeLack } from '@/lib/planner/review/answer';
 import { describeObstacle } from '@/lib/planner/run/recheck';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
@@ -32,7 +32,7 @@ export function PlanNotices(props: NoticeProps) {
 }
 
 function Hindrance({ cluster, plan: { run, runNote, hindrance, result, obstacles } }: NoticeProps) {
-  if (!hindrance || result.steps.length === 0) return null;
+  if (!hindrance || hindrance.awaitsFence || result.steps.length === 0) return null;
   const { why, rivalId, obstacle } = hindrance;
   // The ending tells why a plan that has begun went no further.
   if ((obstacle && run !== 'new') || runNote?.includes(why)) return null;
@@ -111,13 +111,16 @@ function Blockers({ cluster, plan: { id, run, request, result, review, ending } 
       Allow cold migration
     </ActionButton>
   );
-  const homeless = blockers.find(({ why }) => why === 'no-destination');
+  const homeless =
+    request.goal.kind === 'evacuate'
+      ? undefined
+      : blockers.find(({ why }) => why === 'no-destination');
   const reasons = homeless && (
     <TextLink href={clusterPaths(cluster).migrate(homeless.vmId)}>
       Why no host takes {review.vms[homeless.vmId]?.name}
     </TextLink>
   );
-  const isDrain = request.goal.kind === 'drain';
+  const isDrain = clearsHosts(request.goal);
   const left = new Set(vmsLeftBy(result));
   return (
     <Notice

@@ -8,6 +8,12 @@ import { whyStepWaits } from '@/lib/planner/run/steps';
 import type { CheckedPlan } from '@/lib/services/plans/view';
 import { replanAction, runStepAction } from './actions';
 
+const VERBS: Record<Step['kind'], string> = {
+  start: 'Start',
+  migrate: 'Migrate',
+  evacuate: 'Evacuate',
+};
+
 interface Props {
   label: string;
   cluster: string;
@@ -46,9 +52,9 @@ export function PlanSteps({ label, cluster, plan, shown, isStanding = false }: P
             whyStepWaits(step, index, statuses)
           }
         >
-          {step.kind === 'start' ? 'Start' : 'Migrate'}
+          {VERBS[step.kind]}
         </ActionButton>
-        {step.kind === 'migrate' && (
+        {step.kind !== 'start' && (
           <ActionButton
             size="small"
             tone="quiet"

@@ -1,7 +1,7 @@
 import { ActionButton } from '@/components/ui/ActionButton';
 import type { ClusterView } from '@/lib/model/cluster-view';
 import { count, formatDuration, listNames } from '@/lib/model/words';
-import { vmsLeftBy } from '@/lib/planner/plan';
+import { clearsHosts, vmsLeftBy } from '@/lib/planner/plan';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
 import type { CheckedPlan } from '@/lib/services/plans/view';
 import { cancelPlanAction, pausePlanAction, runAllAction } from './actions';
@@ -77,7 +77,12 @@ function describeRun(view: ClusterView, plan: CheckedPlan): string {
     (_, index) => run !== 'done' && statuses[index] !== 'done' && !leftOut.has(index),
   );
   const cold = left.filter((step) => step.cold).length;
-  const staying = request.goal.kind === 'drain' ? vmsLeftBy(result).length : 0;
+  const staying = clearsHosts(request.goal) ? vmsLeftBy(result).length : 0;
+  const rebuilt = left.flatMap(({ vmId }) =>
+    request.goal.kind === 'evacuate' && request.goal.rebuild.includes(vmId)
+      ? (review.vms[vmId]?.name ?? [])
+      : [],
+  );
   const toClose = plan.hostsToClose;
   const toFree = request.goal.kind === 'consolidate' ? (result.emptyHosts ?? []) : [];
   const fate = review.staysPowered ? 'disabled, and will stay powered' : 'powered off';
@@ -86,6 +91,8 @@ function describeRun(view: ClusterView, plan: CheckedPlan): string {
     toClose.length > 0 && `${listNames(toClose)} will take no more VMs.`,
     left.length > 0 &&
       `${count(left.length, 'step is', 'steps are')} sent, up to ${perCluster} at once and ${perHost} on a host.`,
+    rebuilt.length > 0 &&
+      `${listNames(rebuilt)} may lose a local disk, and come back from the image.`,
     staying > 0 && `${count(staying, 'VM')} cannot leave, and will stay.`,
     cold > 0 && `${count(cold, 'move is', 'moves are')} cold: a running VM is shut down for it.`,
     request.goal.kind === 'hold-room' &&

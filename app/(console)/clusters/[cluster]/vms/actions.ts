@@ -9,6 +9,7 @@ import { count } from '@/lib/model/words';
 import { getCluster } from '@/lib/services/queries/cluster';
 import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
 import { type Move, migrateVm } from '@/lib/services/vms/move';
+import { answerResize, makeRoomToResize, resizeVm } from '@/lib/services/vms/resize';
 import { startVms } from '@/lib/services/vms/start';
 
 export async function createVmAction(cluster: string, data: FormData) {
@@ -96,4 +97,31 @@ function readVmOptions(form: FormReader, catalog: HostCatalog) {
     highlyAvailable: form.flag('highlyAvailable'),
     publicIp: form.flag('publicIp'),
   };
+}
+
+export async function resizeVmAction(
+  cluster: string,
+  id: string,
+  change: { flavor: string; from: string },
+) {
+  return act(async (actor) => {
+    await resizeVm(actor, cluster, id, change);
+    return clusterPaths(cluster).vm(id);
+  });
+}
+
+export async function makeRoomToResizeAction(cluster: string, id: string, flavor: string) {
+  return act(async (actor) =>
+    clusterPaths(cluster).plan(await makeRoomToResize(actor, cluster, id, flavor)),
+  );
+}
+
+export async function answerResizeAction(
+  cluster: string,
+  id: string,
+  answer: 'confirm' | 'revert',
+) {
+  return act(async (actor) => {
+    await answerResize(actor, cluster, id, answer);
+  });
 }

@@ -6,7 +6,7 @@ import { Notice } from '@/components/ui/Notice';
 import type { HostReport } from '@/lib/capacity/host-report';
 import type { Host } from '@/lib/model/host';
 import { describeRefusedMove } from '@/lib/model/refused-move';
-import { DOWN_HOST_FIX, describeDownHosts } from '@/lib/model/vm-status';
+import { describeDownHosts } from '@/lib/model/vm-status';
 import { count } from '@/lib/model/words';
 import { forgetRefusalsAction } from '../actions';
 
@@ -22,9 +22,7 @@ export function HostNotices({ host, isPriorityEnforced, importHref }: Props) {
   return (
     <>
       {vmsDown !== null && (
-        <Notice tone="bad">
-          {describeDownHosts([host.spec.name], vmsDown)}. {DOWN_HOST_FIX}
-        </Notice>
+        <Notice tone="bad">{describeDownHosts([host.spec.name], vmsDown)}.</Notice>
       )}
       {lacks.length > 0 && (
         <Notice details={lacks}>

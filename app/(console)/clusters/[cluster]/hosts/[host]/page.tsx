@@ -22,6 +22,7 @@ import { getItem } from '@/lib/services/inventory/catalog';
 import { describeDrain, viewDrain } from '@/lib/services/plans/in-progress';
 import { getHost } from '@/lib/services/queries/hosts';
 import { HostSheet } from '../HostSheet';
+import { DownVms } from './DownVms';
 import { DrainNotice, HostNotices, RefusedMoves } from './HostNotices';
 
 export const metadata = { title: 'Host' };
@@ -59,6 +60,7 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
       </PageHeader>
       {drain && <DrainNotice cluster={cluster} host={name} drain={drain} />}
       <HostNotices host={host} isPriorityEnforced={priorityEnforced} importHref={paths.import} />
+      <DownVms cluster={cluster} host={name} />
       <RefusedMoves cluster={cluster} host={host.spec} />
       <HeldRooms cluster={cluster} only={(hold) => hold.host === name} />
       <HostCapacity host={host} />
@@ -138,12 +140,12 @@ function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnfor
 function ServiceButtons(props: { cluster: string; host: Host; unavailable: string | null }) {
   const {
     cluster,
-    host: { name, status },
+    host: { name, status, fence },
     unavailable,
   } = props;
   return (
     <>
-      {(status === 'maintenance' || status === 'standby') && (
+      {(status === 'maintenance' || status === 'standby' || fence) && (
         <ActionButton
           needs="operate"
           changesCloud
@@ -153,7 +155,7 @@ function ServiceButtons(props: { cluster: string; host: Host; unavailable: strin
           {status === 'standby' ? 'Power on' : 'Return to service'}
         </ActionButton>
       )}
-      {status !== 'standby' && (
+      {status !== 'standby' && status !== 'down' && (
         <ButtonLink
           href={withQuery(clusterPaths(cluster).newPlan, {
             goal: 'drain',

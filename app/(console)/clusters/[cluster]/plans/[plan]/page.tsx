@@ -1,6 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { HeldRooms } from '@/app/(console)/clusters/[cluster]/failures/HeldRoom';
+import { FenceNotice } from '@/app/(console)/clusters/[cluster]/hosts/FenceNotice';
 import { clusterPaths, param, withQuery } from '@/components/paths';
 import { GainChart } from '@/components/plans/GainChart';
 import { PlanPlayer } from '@/components/plans/PlanPlayer';
@@ -67,7 +68,12 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       >
         <RunButtons view={view} plan={plan} />
         {goal.kind === 'hold-room' && (
-          <ButtonLink href={requestPath(cluster, goal.expected)}>Back to the request</ButtonLink>
+          <ButtonLink href={requestPath(cluster, goal.expected)}>
+            Back to the {goal.expected.comesFrom ? 'resize' : 'request'}
+          </ButtonLink>
+        )}
+        {goal.kind === 'evacuate' && (
+          <ButtonLink href={paths.host(goal.host)}>Back to the host</ButtonLink>
         )}
         {refusedVmId && (
           <ButtonLink href={withQuery(paths.fit, { vm: refusedVmId })}>
@@ -100,6 +106,9 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
         )}
       </PageHeader>
       {goal.kind === 'hold-room' && <HeldRooms cluster={cluster} only={(hold) => hold.id === id} />}
+      {goal.kind === 'evacuate' && run !== 'done' && (
+        <FenceNotice cluster={cluster} host={goal.host} />
+      )}
       <PlanNotices cluster={cluster} view={view} plan={plan} />
       {hasSteps && <PlanFigures plan={plan} />}
       <p className="text-xs text-muted">
@@ -140,8 +149,9 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
   );
 }
 
-function requestPath(cluster: string, { failed, flavor, project }: ExpectedVm): string {
+function requestPath(cluster: string, { failed, flavor, project, comesFrom }: ExpectedVm): string {
   const paths = clusterPaths(cluster);
+  if (comesFrom) return withQuery(paths.resize(comesFrom.vmId), { flavor: flavor.name });
   return failed ? paths.vm(failed.id) : withQuery(paths.fit, { flavor: flavor.name, project });
 }
 

@@ -21,15 +21,18 @@ interface Props {
   cluster: string;
   detail: VmDetail;
   busy?: OperationView;
+  /** Why the platform has no resize. */
+  lacksResize?: string;
 }
 
-export function VmActions({ cluster, detail, busy }: Props) {
+export function VmActions({ cluster, detail, busy, lacksResize }: Props) {
   const { vm, status, host, whyNotAdmitted } = detail;
   const paths = clusterPaths(cluster);
   const reason = (kind: VmStepKind) => whyNot(kind, vm, status, busy?.kind ?? null);
   const cannotStart = reason('start') ?? whyNotAdmitted;
   // Where it could go is worth seeing on a read-only connection too.
   const cannotMigrate = reason('migrate');
+  const cannotResize = lacksResize ?? reason('resize');
   return (
     <Gate needs="operate">
       {busy && <OperationButton operation={busy} actions={OPERATION_ACTIONS} />}
@@ -69,6 +72,11 @@ export function VmActions({ cluster, detail, busy }: Props) {
         <Unavailable reason={cannotMigrate}>Migrate…</Unavailable>
       ) : (
         <ButtonLink href={paths.migrate(vm.id)}>Migrate…</ButtonLink>
+      )}
+      {cannotResize ? (
+        <Unavailable reason={cannotResize}>Resize…</Unavailable>
+      ) : (
+        <ButtonLink href={paths.resize(vm.id)}>Resize…</ButtonLink>
       )}
       <ButtonLink href={withQuery(paths.vm(vm.id), { edit: '' })}>Edit</ButtonLink>
       <ActionButton

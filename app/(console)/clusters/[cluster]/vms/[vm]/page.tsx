@@ -17,8 +17,9 @@ import { Time } from '@/components/ui/Time';
 import type { ClusterSettings } from '@/lib/model/cluster';
 import { describePciRequest } from '@/lib/model/devices';
 import { describeOperation } from '@/lib/model/operation';
+import { platformOf } from '@/lib/model/platforms';
 import { priorityOf } from '@/lib/model/priority';
-import type { Vm } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, type Vm } from '@/lib/model/vm';
 import { HOST_DOWN, hasFailedToBuild } from '@/lib/model/vm-status';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
@@ -28,6 +29,7 @@ import { updateVmAction } from '../actions';
 import { CloudHistory, CloudHistoryPending } from './CloudHistory';
 import { DomainSection } from './DomainSection';
 import { FailedRequest, FaultNotice } from './FailedRequest';
+import { ResizeNotice } from './ResizeNotice';
 import { VmActions, WaitNotice } from './VmActions';
 
 export const metadata = { title: 'VM' };
@@ -60,9 +62,17 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
         badges={<VmStatusBadge status={status} busyWith={busy?.kind} />}
         answer={answer}
       >
-        <VmActions cluster={cluster} detail={detail} busy={busy} />
+        <VmActions
+          cluster={cluster}
+          detail={detail}
+          busy={busy}
+          lacksResize={platformOf(view).lacks.resize}
+        />
       </PageHeader>
       {waiting && <WaitNotice cluster={cluster} vm={vm} request={waiting} />}
+      {vm.cloudState === AWAITING_CONFIRMATION && (
+        <ResizeNotice cluster={cluster} detail={detail} last={history.operations[0]} />
+      )}
       {vm.fault && <FaultNotice fault={vm.fault} />}
       {hasFailedToBuild(vm) && !vm.flavor.standIn && <FailedRequest view={view} vm={vm} />}
       {map && <CoreMap key={map.name} map={map} markedVmId={vm.id} />}

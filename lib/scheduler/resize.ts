@@ -1,0 +1,54 @@
+import { attempt } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
+import { isOut } from '@/lib/model/host';
+import { hasAccelerator } from '@/lib/model/requirements';
+import { AWAITING_CONFIRMATION, hypotheticalId, type Vm, withFlavor } from '@/lib/model/vm';
+import { whyNotAdmitted } from './admission';
+import { checkCreatable } from './request';
+import type { ClusterState } from './state/cluster-state';
+
+/**
+ * The VM in its new size, as the scheduler is asked about it. The VM itself keeps its room
+ * meanwhile, so on its own host both sizes count.
+ */
+export function asResized(vm: Vm, listed: Flavor): Vm {
+  const flavor = vm.bootsFromVolume ? { ...listed, diskGiB: 0 } : listed;
+  const host = vm.placement?.host ?? '';
+  return {
+    ...withFlavor(vm, flavor),
+    id: hypotheticalId('resize', 0),
+    state: 'stopped',
+    placement: null,
+    claim: null,
+    comesFrom: { vmId: vm.id, vmName: vm.name, host, flavor: vm.flavor },
+  };
+}
+
+/** Why a VM cannot have this flavor whatever room there is, or null (`nova/compute/api.py`, `resize`). */
+export function whyNotFlavor(
+  state: ClusterState,
+  vm: Vm,
+  listed: Flavor,
+  today: string,
+): string | null {
+  const resized = asResized(vm, listed);
+  const { name, diskGiB, ephemeralGiB } = resized.flavor;
+  if (name === vm.flavor.name) return `${vm.name} has the flavor ${name} already.`;
+  if (hasAccelerator(resized)) return `${name} has an accelerator, to which Nova resizes no VM.`;
+  if (diskGiB < vm.flavor.diskGiB)
+    return `The root disk of ${vm.name} has ${vm.flavor.diskGiB} GiB, and cannot shrink to the ${diskGiB} of ${name}.`;
+  if (ephemeralGiB < vm.flavor.ephemeralGiB)
+    return `${name} has less ephemeral or swap disk than ${vm.name}, and an ephemeral disk cannot shrink.`;
+  return (
+    whyNotAdmitted(state, resized, today) ??
+    attempt(() => checkCreatable(state, resized)).error?.message ??
+    null
+  );
+}
+
+/** Both answers to a resize are carried out on the former host. Null if that host can. */
+export function whyNoAnswer(state: ClusterState, { name, claim, cloudState }: Vm): string | null {
+  const former = cloudState === AWAITING_CONFIRMATION && claim && state.findHost(claim.host);
+  if (!former || !isOut(former.spec.status)) return null;
+  return `${former.name} still holds the former copy of ${name}, and does not answer. Bring it back first.`;
+}
