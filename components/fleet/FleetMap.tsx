@@ -121,7 +121,7 @@ export function FleetMap({ cluster, groups }: { cluster: string; groups: FleetGr
       >
         {drawn.map(({ hosts, group }) => (
           <Group
-            key={group.aggregates.join('\n')}
+            key={group.title ?? group.aggregates.join('\n')}
             cluster={cluster}
             group={group}
             hosts={hosts}
@@ -164,7 +164,7 @@ const Group = memo(function Group(props: {
     <div className="grow space-y-2 rounded-lg border bg-surface p-3">
       <div className="flex justify-between gap-4">
         <span className="eyebrow text-ink">
-          {group.aggregates.join(' + ') || 'In no aggregate'}
+          {group.title ?? (group.aggregates.join(' + ') || 'In no aggregate')}
         </span>
         <span className="text-xs text-muted">{count(group.hosts.length, 'host')}</span>
       </div>

@@ -87,6 +87,7 @@ function clusterLinks(cluster: string): NavLink[] {
     },
     { label: 'Will it fit?', href: paths.fit },
     { label: 'Plans', href: paths.plans },
+    { label: 'Maintenance', href: paths.maintenance },
     { label: 'What if', href: paths.whatIf, more: [CALCULATOR] },
     { label: 'Flavors', href: paths.flavors },
     { label: 'Projects', href: paths.projects },

@@ -14,7 +14,7 @@ const all = (rule, names) => Object.fromEntries(names.map((name) => [name, rule]
 const IN_CLUSTER = words(`
   aggregates connection decisions/[decision] failures findings fit flavors groups hosts
   hosts/[host] overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
-  vms/[vm] vms/[vm]/migrate what-if
+  vms/[vm] vms/[vm]/migrate vms/[vm]/resize what-if maintenance maintenance/new maintenance/[run]
 `);
 
 export const PAGES = {
@@ -49,6 +49,8 @@ export const QUERIES = {
 
 export const ROUTES = {
   'GET /metrics': 'api-key',
+  // Its key is the token of one hand-over.
+  'POST /api/maintenance/callback': 'api-key',
   ...all(
     'api-key',
     words('GET POST PUT PATCH DELETE OPTIONS').map((method) => `${method} /api/v1/[[...path]]`),
@@ -92,7 +94,10 @@ export const ACTIONS = {
     saveSourceAction saveUseReviewAction saveUserAction settleOperationAction
     startSelectedAction startVmAction stopSearchAction stopVmAction syncAction
     releaseVmAction resumeAutomaticAction forgetRefusalsAction makeRoomForRetryAction releaseRoomAction
-    testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
+    resizeVmAction makeRoomToResizeAction answerResizeAction confirmHostOffAction evacuateAction
+      createRunAction startRunAction pauseRunAction cancelRunAction discardRunAction amendRunAction
+      skipHostAction markDoneAction handOverAgainAction
+      testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
   `),
   ),
 };

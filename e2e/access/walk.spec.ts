@@ -47,6 +47,8 @@ test.beforeAll(async ({ browser, server }) => {
       .first()
       .getAttribute('href'),
   );
+  await page.goto('/clusters/demo/maintenance');
+  segments.run = lastSegment(await link(page, 'Kernel update').getAttribute('href'));
   await page.goto('/clusters/demo/vms?q=status-page');
   await link(page, 'status-page').click();
   segments.decision = lastSegment(

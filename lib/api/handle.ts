@@ -124,7 +124,10 @@ function readParameters(endpoint: Endpoint, pathname: string): Record<string, st
   return parameters;
 }
 
-function toResponse({ status, body }: Answer, headers: Record<string, string> = {}): Response {
+export function toResponse(
+  { status, body }: Answer,
+  headers: Record<string, string> = {},
+): Response {
   return new Response(body, {
     status,
     headers: {

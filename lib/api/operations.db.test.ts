@@ -1,8 +1,11 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { AWAITING_CONFIRMATION } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
+import { advanceMaintenance } from '@/lib/services/maintenance/advance';
 import { solvePlan } from '@/lib/services/plans/solve';
 import { client, OPERATIONS, resolve, send } from '@/test/api/client';
 import { addressOf, RUNNING_VM, storeExampleCluster } from '@/test/api/world';
+import { alterHost, alterVm } from '@/test/plans';
 import { useRuntime } from '@/test/services';
 
 /* Every operation of the OpenAPI document, as each kind of caller. A new one is covered by itself. */
@@ -41,6 +44,12 @@ const NAMES = {
 /** Makes the object that a path parameter stands for. */
 const MAKERS = {
   name: ({ path }) => NAMES[path.split('/')[5]],
+  host: () => 'cmp-03',
+  async run(_, post) {
+    const { id } = (await post('maintenance-runs', { reason: 'Test', hosts: ['cmp-03'] })).body;
+    await advanceMaintenance(id);
+    return id;
+  },
   vm: ({ id }) =>
     ({ startVm: 'small', makeRoom: 'big', withdrawMakeRoom: 'big' })[id] ?? RUNNING_VM,
   operation: async (_, post) => (await post(`vms/${RUNNING_VM}/migrate`, { to: 'cmp-02' })).body.id,
@@ -57,6 +66,19 @@ const MAKERS = {
   },
 };
 
+async function beginMaintenance(_, post, { run }) {
+  await post(`maintenance-runs/${run}/start`);
+  await advanceMaintenance(run);
+}
+
+function awaitConfirmation(_, _post, { cluster, vm }) {
+  return alterVm(cluster, vm, { cloudState: AWAITING_CONFIRMATION });
+}
+
+function loseHost(_, _post, { cluster, name }) {
+  return alterHost(cluster, name, { status: 'down' });
+}
+
 /** What must have happened first. A list gets an item, so that its schema is put to the test. */
 const BEFORE = {
   pausePlan: (_, post, { plan }) => post(`plans/${plan}/run`),
@@ -66,6 +88,15 @@ const BEFORE = {
     runtime().db.operation.update({ where: { id }, data: { outcomeUnknown: true } }),
   listOperations: MAKERS.operation,
   listPlans: MAKERS.plan,
+  listMaintenanceRuns: MAKERS.run,
+  pauseMaintenanceRun: beginMaintenance,
+  cancelMaintenanceRun: beginMaintenance,
+  markHostDone: beginMaintenance,
+  handOverHostAgain: beginMaintenance,
+  confirmResize: awaitConfirmation,
+  revertResize: awaitConfirmation,
+  getDeadHost: loseHost,
+  confirmHostOff: loseHost,
   listRequests: MAKERS.request,
 };
 

@@ -24,6 +24,8 @@ export interface FleetHost {
 export interface FleetGroup {
   /** The aggregates that these hosts are in. */
   aggregates: string[];
+  /** In their place, for hosts that have something else in common. */
+  title?: string;
   hosts: FleetHost[];
 }
 

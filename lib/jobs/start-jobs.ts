@@ -2,6 +2,8 @@ import { runtime } from '@/lib/platform/runtime';
 import { applyDue } from '@/lib/services/allocations/apply';
 import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
 import { sweepAbandonedClusters } from '@/lib/services/inventory/staging';
+import { advanceMaintenance } from '@/lib/services/maintenance/advance';
+import { wakeRuns } from '@/lib/services/maintenance/stored';
 import { mailNotification } from '@/lib/services/notifications/mail';
 import { advanceOperation } from '@/lib/services/operations/advance';
 import { warnOfLapses } from '@/lib/services/people/lapse';
@@ -27,6 +29,7 @@ export async function startJobs(): Promise<void> {
   );
   jobs.work('solve-plan', ({ planId }, earlierRuns) => solvePlan(planId, earlierRuns));
   jobs.work('advance-plans', ({ clusterId }) => unlessDeleted(clusterId, advancePlans));
+  jobs.work('advance-maintenance', ({ runId }) => advanceMaintenance(runId));
   jobs.work('recommend', ({ clusterId }) =>
     unlessDeleted(clusterId, async () => {
       await refreshRecommendation(clusterId);
@@ -38,6 +41,7 @@ export async function startJobs(): Promise<void> {
 
   for (const [name, cron, handle] of [
     ['schedule-recommendations', EVERY_MINUTE, scheduleRecommendations],
+    ['wake-maintenance', EVERY_MINUTE, () => wakeRuns(runtime().db)],
     ['apply-allocations', EVERY_MINUTE, applyDue],
     ['warn-of-end-dates', EVERY_MINUTE, warnOfEndDates],
     ['collect-usage', EVERY_MINUTE, collectUsage],

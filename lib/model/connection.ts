@@ -5,7 +5,10 @@ import { PLATFORMS } from './platforms';
 
 /* How to reach a real cloud. These hold secrets: they are stored encrypted, and never shown. */
 
-const addressSchema = z.url({ protocol: /^https?$/, error: 'Enter an http or https address.' });
+export const addressSchema = z.url({
+  protocol: /^https?$/,
+  error: 'Enter an http or https address.',
+});
 const secretSchema = textSchema.min(1, 'This is required.');
 
 /** PEM text of a private certificate authority. Null trusts the system's. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
-export const HOUR_MS = 3_600_000;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** ISO 8601 has a year 0, which PostgreSQL lacks. */
@@ -31,3 +32,5 @@ export function formatDeadline(time: Date): string {
   const minute = new Date(Math.ceil(time.getTime() / 60_000) * 60_000);
   return `${minute.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
+
+export const timeOfDaySchema = z.iso.time({ precision: -1, error: 'Enter a time such as 22:00.' });

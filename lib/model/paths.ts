@@ -18,6 +18,10 @@ export function plansPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/plans`;
 }
 
+export function maintenancePath(cluster: string, runId: string): string {
+  return `${rootsOf(cluster).fleet}/maintenance/${runId}`;
+}
+
 export function overviewPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/overview`;
 }

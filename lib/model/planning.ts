@@ -1,14 +1,12 @@
 import { z } from 'zod';
-import { DAY_MS, dateOf } from './dates';
+import { timeOfDaySchema } from './dates';
 import { amountSchema, nameSchema } from './fields';
-
-const timeSchema = z.iso.time({ precision: -1, error: 'Enter a time such as 22:00.' });
 
 const automaticSchema = z.strictObject({
   enabled: z.boolean().default(false),
   /** In UTC. The window may span midnight, and equal times mean all day. */
-  from: timeSchema.default('22:00'),
-  until: timeSchema.default('05:00'),
+  from: timeOfDaySchema.default('22:00'),
+  until: timeOfDaySchema.default('05:00'),
   /** In the goal's own measure: slots, hosts or points of spread. */
   minGain: z.number().positive().default(1),
   /** How long a VM stays put after a migration, and a host stays on after it was switched on. */
@@ -36,18 +34,6 @@ export const planningSchema = z.strictObject({
   automatic: automaticSchema.prefault({}),
 });
 export type Planning = z.output<typeof planningSchema>;
-
-export function isInWindow({ from, until }: AutomaticMode, now: Date): boolean {
-  const time = now.toISOString().slice(11, 16);
-  return from < until ? time >= from && time < until : time >= from || time < until;
-}
-
-/** The first moment from `time` on that is inside the window. */
-export function nextInWindow(automatic: AutomaticMode, time: Date): Date {
-  if (isInWindow(automatic, time)) return time;
-  const sameDay = new Date(`${dateOf(time)}T${automatic.from}:00Z`);
-  return sameDay > time ? sameDay : new Date(sameDay.getTime() + DAY_MS);
-}
 
 /** What may be entered. The schema takes more, since a snapshot or an earlier save may hold more. */
 export const AUTOMATIC_RANGES = {

@@ -8,6 +8,7 @@ import { SYSTEM } from './access';
 import { fileRequest } from './allocations/file-request';
 import { compareWith, publish } from './import/publish';
 import { inNewCluster } from './inventory/clusters';
+import { createRun } from './maintenance/control';
 import { hasUsers } from './people/first-admin';
 import { insertUser } from './people/passwords';
 import { beginSession } from './people/sessions';
@@ -73,7 +74,7 @@ export async function seedDemo(): Promise<void> {
   await fileDemoRequests(cloud.cluster.name);
 }
 
-/** A start and a plan, so that the pages about those have something to show. */
+/** A start, a plan and a maintenance run, so that the pages about those have something to show. */
 async function beginHistory({ cluster }: Snapshot): Promise<void> {
   await launchVms(SYSTEM, cluster.name, {
     name: 'status-page',
@@ -82,6 +83,14 @@ async function beginHistory({ cluster }: Snapshot): Promise<void> {
   });
   await makeRoom(SYSTEM, cluster.name, {
     newVm: { name: 'assembly', flavor: 'c2.24', project: 'genomics' },
+  });
+  await createRun(SYSTEM, cluster.name, {
+    reason: 'Kernel update',
+    aggregate: 'general',
+    maxHostsOut: 3,
+    window: { from: '22:00', until: '05:00' },
+    timeZone: 'Europe/Paris',
+    seconds: 2,
   });
 }
 

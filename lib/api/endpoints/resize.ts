@@ -10,7 +10,7 @@ import { explanationReply, showExplanation } from '../replies/explanation';
 import { planSummaryReply, showPlanSummary } from '../replies/plans';
 import { operationReply } from '../replies/vms';
 
-const flavorBody = z.strictObject({ flavor: nameSchema.meta({ example: 'c2.8' }) });
+const flavorBody = z.strictObject({ flavor: nameSchema.meta({ example: 'c2.6' }) });
 
 function answer(kind: 'confirm' | 'revert', summary: string) {
   return endpoint({
@@ -67,7 +67,7 @@ export const resizeEndpoints = [
     body: flavorBody.extend({
       from: nameSchema.optional().describe('Nothing is sent if the VM no longer has this flavor.'),
     }),
-    example: { flavor: 'c2.8' },
+    example: { flavor: 'c2.6' },
     reply: operationReply,
     status: 202,
     run: async ({ actor, at, body }) =>

@@ -1,5 +1,5 @@
 import { AWAITING_CONFIRMATION, PRIORITIES, type Priority } from '@/lib/model/vm';
-import { IN_ERROR } from '@/lib/model/vm-status';
+import { BEING_BUILT, IN_ERROR } from '@/lib/model/vm-status';
 
 /** Keys of server metadata. Nova shows neither a hint nor, before 2.96, the zone asked for. */
 export const PRIORITY_KEY = 'headroom:priority';
@@ -23,7 +23,7 @@ const STATE_WORDS = new Map([
   ['resized', AWAITING_CONFIRMATION],
   ['rescued', 'in rescue'],
   ['soft-delete', 'deleted, but not yet reclaimed'],
-  ['building', 'being built'],
+  ['building', BEING_BUILT],
 ]);
 
 export interface ServerState {

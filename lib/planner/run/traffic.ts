@@ -1,6 +1,8 @@
 import { addCount, itemAt } from '@/lib/model/collections';
 import type { Planning } from '@/lib/model/planning';
-import type { Step } from '../plan';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import type { Action, Step } from '../plan';
+import { rehearse, type Terms } from './rehearse';
 import { busyHostsOf, type StepStatus } from './steps';
 
 export type Limits = Pick<Planning, 'perHost' | 'perCluster'>;
@@ -10,7 +12,7 @@ export type Limits = Pick<Planning, 'perHost' | 'perCluster'>;
  * `inFlight` lists the hosts of every start and migration under way in the cluster, anyone's.
  */
 export function nextStep(
-  steps: Step[],
+  steps: Action[],
   statuses: StepStatus[],
   inFlight: string[][],
   limits: Limits,
@@ -25,11 +27,30 @@ export function nextStep(
   return index < 0 ? undefined : index;
 }
 
+/** As `nextStep`, but passes over those that the cluster would refuse as it is now. */
+export function firstThatWorks(
+  state: ClusterState,
+  steps: Action[],
+  given: StepStatus[],
+  inFlight: string[][],
+  terms: Terms,
+): number | undefined {
+  const statuses = [...given];
+  for (;;) {
+    const index = nextStep(steps, statuses, inFlight, state.settings.planning);
+    if (index === undefined || typeof rehearse(state, itemAt(steps, index), terms) !== 'string')
+      return index;
+    statuses[index] = 'waiting';
+  }
+}
+
+type Ordered = Action & Pick<Step, 'waitsFor'>;
+
 /** How long Run all takes if each step takes `secondsOf` it. */
-export function estimateSeconds(
-  steps: Step[],
+export function estimateSeconds<Timed extends Ordered>(
+  steps: Timed[],
   limits: Limits,
-  secondsOf: (step: Step) => number,
+  secondsOf: (step: Timed) => number,
 ): number {
   const statuses = steps.map((): StepStatus => 'waiting');
   const underWay: { index: number; hosts: string[]; endsAt: number }[] = [];
@@ -55,7 +76,7 @@ export function estimateSeconds(
   }
 }
 
-function markReady(steps: Step[], statuses: StepStatus[]): void {
+function markReady(steps: Ordered[], statuses: StepStatus[]): void {
   for (const [index, { waitsFor }] of steps.entries()) {
     const isFree = statuses[index] === 'waiting' && waitsFor.every((at) => statuses[at] === 'done');
     if (isFree) statuses[index] = 'ready';

@@ -2,6 +2,8 @@ export interface JobPayloads {
   'advance-operation': { operationId: string; attempt: number };
   'solve-plan': { planId: string };
   'advance-plans': { clusterId: string };
+  'advance-maintenance': { runId: string };
+  'wake-maintenance': Record<string, never>;
   recommend: { clusterId: string };
   'schedule-recommendations': Record<string, never>;
   'collect-usage': Record<string, never>;
@@ -35,10 +37,12 @@ export const QUEUES: Record<JobName, Queue> = {
   'advance-operation': { retryLimit: UNTIL_DONE, concurrency: 20 },
   'solve-plan': { retryLimit: UNTIL_DONE, concurrency: 2 },
   'advance-plans': { retryLimit: UNTIL_DONE, concurrency: 4 },
+  'advance-maintenance': { retryLimit: UNTIL_DONE, concurrency: 2 },
   'sync-cluster': { retryLimit: 3, concurrency: 4 },
   'send-mail': { retryLimit: 14, concurrency: 2, backsOff: true },
   recommend: SCHEDULED,
   'schedule-recommendations': SCHEDULED,
+  'wake-maintenance': SCHEDULED,
   'collect-usage': SCHEDULED,
   'apply-allocations': SCHEDULED,
   'warn-of-end-dates': SCHEDULED,

@@ -67,6 +67,9 @@ async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows' | '
   const paused = await update(
     `UPDATE "Plan" SET run = 'paused' WHERE run = 'running' RETURNING id`,
   );
+  const pausedRuns = await update(`
+    UPDATE "MaintenanceRun" SET state = 'paused', note = 'It was restored from a backup.'
+    WHERE state = 'running' RETURNING id`);
   // The host may have run since.
   await client.query(`UPDATE "Host" SET spec = spec - 'fence' WHERE jsonb_exists(spec, 'fence')`);
   // What was sent is only looked at. Asking for an abort would be an action.
@@ -86,7 +89,7 @@ async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows' | '
   return {
     madeReadOnly,
     automaticModeOff,
-    pausedPlans: paused.length,
+    pausedPlans: paused.length + pausedRuns.length,
     cancelledOperations: cancelled.length,
   };
 }

@@ -23,7 +23,7 @@ export interface NewOperation {
   target?: Claim;
   waitsFor?: string[];
   /** What it is a step of. */
-  plan?: { planId: string; planStep?: number };
+  plan?: { planId: string; planStep?: number } | { maintenanceId: string };
   /** In a group that moves as one, the first operation has the id that all name as their leader. */
   group?: { leaderId: string; isLeader: boolean };
 }

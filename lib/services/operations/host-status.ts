@@ -27,17 +27,19 @@ const KINDS: Record<RequestedStatus, HostStepKind> = {
 /**
  * Has the cloud change a host's status, and gives the status that is then in force. A cloud answers
  * this at once, so the caller sends the operation, and its job acts only if the caller has died.
+ * `reason` is what the cloud is to show for a host in maintenance.
  */
 export async function setHostStatus(
   actor: Actor,
   key: ClusterKey,
   name: string,
   wanted: RequestedStatus,
+  reason?: string,
 ): Promise<HostStatus> {
   const kind = KINDS[wanted];
   const { before, operation } = await changeCluster(actor, 'operate', key, async (change) => ({
     before: change.state.host(name).spec.status,
-    operation: await beginHostStep(change, kind, name),
+    operation: await beginHostStep(change, kind, name, reason),
   }));
   if (!operation) return before;
   const finish = (ending: Ending, status: HostStatus) =>
@@ -74,6 +76,7 @@ async function beginHostStep(
   change: ClusterChange,
   kind: HostStepKind,
   name: string,
+  reason: string | undefined,
 ): Promise<Operation | null> {
   const { tx, row, state, actor } = change;
   const { status, claimsHost } = HOST_STEPS[kind];
@@ -91,6 +94,9 @@ async function beginHostStep(
   else if (busy) throw conflict(`${name} is ${STEPS[busy.kind].inProgress}.`);
 
   if (claimsHost) await recordStatus(change, name, status);
+  // Before it is sent, or a read could take the host for one that someone else has disabled.
+  if (reason !== undefined)
+    await change.saveItems('hosts', [{ ...state.host(name).spec, maintenanceReason: reason }]);
   const id = randomUUID();
   const job = { operationId: id, attempt: 0 };
   await runtime().jobs.enqueue(tx, 'advance-operation', job, LONGEST_SILENCE_MS);

@@ -29,6 +29,7 @@ export async function findOperations(
       waitsFor: true,
       leaderId: true,
       planId: true,
+      maintenanceId: true,
       receipt: true,
       heardAt: true,
     },

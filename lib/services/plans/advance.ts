@@ -3,9 +3,9 @@ import { conflict, isHeadroomError } from '@/lib/model/errors';
 import type { Vm } from '@/lib/model/vm';
 import type { Step } from '@/lib/planner/plan';
 import type { Recheck } from '@/lib/planner/run/recheck';
-import { asMovedBy, cellsOf, rehearse } from '@/lib/planner/run/rehearse';
+import { asMovedBy, cellsOf } from '@/lib/planner/run/rehearse';
 import type { StepStatus } from '@/lib/planner/run/steps';
-import { nextStep } from '@/lib/planner/run/traffic';
+import { firstThatWorks } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterChange } from '../store/cluster-change';
 import { beginMove } from '../vms/move';
@@ -106,20 +106,14 @@ async function chooseStep(
   plan: SolvedPlan,
   rechecked: StepStatus[],
 ): Promise<number | undefined> {
-  const { state } = change;
-  const { steps } = plan.result;
   const inFlight = await hostsInFlight(change);
-  const statuses = [...rechecked];
-  for (;;) {
-    const index = nextStep(steps, statuses, inFlight, state.settings.planning);
-    if (index === undefined) return undefined;
-    const outcome = rehearse(state, itemAt(steps, index), termsOf(plan));
-    if (typeof outcome !== 'string') return index;
-    statuses[index] = 'waiting';
-  }
+  return firstThatWorks(change.state, plan.result.steps, rechecked, inFlight, termsOf(plan));
 }
 
-export async function hostsInFlight({ tx, row }: ClusterChange): Promise<string[][]> {
+export async function hostsInFlight({
+  tx,
+  row,
+}: Pick<ClusterChange, 'tx' | 'row'>): Promise<string[][]> {
   const operations = await tx.operation.findMany({
     where: {
       clusterId: row.id,

@@ -1,10 +1,11 @@
 import { formatDeadline, HOUR_MS } from '@/lib/model/dates';
-import { isInWindow, nextInWindow } from '@/lib/model/planning';
+import { isInWindow, nextInWindow } from '@/lib/model/window';
 import { count, formatNumber, listNames } from '@/lib/model/words';
 import { gainOf } from '@/lib/planner/review/answer';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Transaction } from '@/lib/platform/database/client';
 import { AUTOMATIC_MODE } from '../access';
+import { findActiveRun } from '../maintenance/stored';
 import { whyNoActions } from '../operations/driver-of';
 import type { LoadedCluster } from '../store/read-cluster';
 import { findHindrance } from './hindrance';
@@ -63,6 +64,9 @@ async function whyNotAtAll(tx: Transaction, cluster: LoadedCluster): Promise<Aut
   const readOnly = whyNoActions(cluster);
   if (readOnly) return { why: readOnly };
 
+  const maintenance = await findActiveRun(tx, clusterId);
+  if (maintenance)
+    return { why: `The maintenance run "${maintenance.terms.reason}" has to end first.` };
   const select = { id: true, title: true, run: true };
   // Whatever a person has begun, or paused, comes first.
   const begun = await tx.plan.findFirst({ where: { clusterId, run: { in: IN_PROGRESS } }, select });

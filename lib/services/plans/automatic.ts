@@ -1,8 +1,8 @@
 import { formatDeadline } from '@/lib/model/dates';
 import { isHeadroomError } from '@/lib/model/errors';
 import { plansPath } from '@/lib/model/paths';
-import { isInWindow } from '@/lib/model/planning';
 import type { Actor } from '@/lib/model/user';
+import { isInWindow } from '@/lib/model/window';
 import { runtime } from '@/lib/platform/runtime';
 import { AUTOMATIC_MODE } from '../access';
 import { notify, whoMay } from '../notifications/notify';

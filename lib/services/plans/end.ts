@@ -14,6 +14,7 @@ import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { holdAfterPlan } from '../room/holds';
 import type { ClusterChange } from '../store/cluster-change';
+import { lastReadOf, retryRead } from '../sync/fresh-read';
 import { queueSync } from '../sync/request';
 import { recheckPlan } from './hindrance';
 import { readTogether, withPlan } from './in-cluster';
@@ -93,37 +94,20 @@ async function record(change: ClusterChange, plan: SolvedPlan, ending: Ending): 
   await refreshSoon(change);
 }
 
-/** After a read has failed, the next waits as long as the plan has waited, within these limits. */
-const RETRY_MS = { least: 2000, most: 300_000 };
-
-/** The cluster's revision just before the last good full read began. Null without a cloud. */
-async function lastReadOf(clusterId: string): Promise<number | null> {
-  const connection = await runtime().db.connection.findUnique({
-    where: { clusterId },
-    select: { fullReadRevision: true },
-  });
-  return connection && (connection.fullReadRevision ?? -1);
-}
-
 /** Sees to it that the cloud is read. The end of that sync wakes the plan. */
 async function askForRead(plan: SolvedPlan): Promise<void> {
-  if (plan.readAfter !== null) return askAgain(plan);
+  const { clusterId } = plan;
+  if (plan.readAfter !== null) {
+    const waitMs = await retryRead(clusterId, plan.changedAt);
+    if (waitMs > 0)
+      await runtime().jobs.enqueue(runtime().db, 'advance-plans', { clusterId }, waitMs);
+    return;
+  }
   await withPlan(plan, async ({ tx, row }, fresh) => {
     if (fresh.statuses.includes('under-way')) return;
     await tx.plan.updateMany({ where: { id: plan.id }, data: { readAfter: row.revision } });
     await queueSync(tx, row.id, 'full');
   });
-}
-
-async function askAgain({ clusterId, changedAt }: SolvedPlan): Promise<void> {
-  const { db, jobs } = runtime();
-  const idle = await db.connection.findFirst({ where: { clusterId, wanted: null, syncId: null } });
-  if (!idle) return;
-  const triedAt = idle.triedAt?.getTime() ?? 0;
-  const restMs = Math.min(Math.max(triedAt - changedAt.getTime(), RETRY_MS.least), RETRY_MS.most);
-  const waitMs = triedAt + restMs - Date.now();
-  if (waitMs > 0) await jobs.enqueue(db, 'advance-plans', { clusterId }, waitMs);
-  else await db.$transaction((tx) => queueSync(tx, clusterId, 'full'));
 }
 
 /** Counts what a run has achieved. It takes no lock, and lets pages be served meanwhile. */

@@ -1,5 +1,5 @@
-import { isInWindow } from '@/lib/model/planning';
 import type { Actor } from '@/lib/model/user';
+import { isInWindow } from '@/lib/model/window';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { AUTOMATIC_MODE } from '../access';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';

@@ -5,6 +5,8 @@ import type { Actor } from '@/lib/model/user';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
+import { findActiveRun, findRunKeeping } from '../maintenance/stored';
+import { describeKeeping } from '../maintenance/words';
 import { type LoadedCluster, viewClusterId } from '../store/read-cluster';
 
 /* What others may not do to a cluster while a plan is being carried out on it. */
@@ -19,6 +21,11 @@ export async function refuseDuringPlan(tx: Transaction, { row }: LoadedCluster):
     where: { clusterId: row.id, run: { in: IN_PROGRESS } },
     select: { title: true },
   });
+  const run = await findActiveRun(tx, row.id);
+  if (run)
+    throw conflict(
+      `The maintenance run "${run.terms.reason}" is in progress on ${row.name}. Finish or cancel it first.`,
+    );
   if (!plan) return;
   throw conflict(
     `The plan "${plan.title}" is in progress on ${row.name}. Finish or cancel it first.`,
@@ -70,6 +77,8 @@ export async function refuseToReopen(
     throw conflict(
       `${host} still has a copy of a VM that is being evacuated. Wait for that to end.`,
     );
+  const run = await findRunKeeping(tx, row.id, host);
+  if (run) throw conflict(describeKeeping(host, run.terms.reason));
   const drain = await findDrain(tx, row.id, host);
   if (drain) throw conflict(describeDrain(host, drain));
 }

@@ -5,6 +5,7 @@ import type { Demand, PlanProgress, Step } from '@/lib/planner/plan';
 import type { PlanRequest } from '@/lib/planner/review/request';
 import type { ReviewedPlan } from '@/lib/planner/review/reviewed-plan';
 import type { StandingBrief, StandingPlans } from '@/lib/planner/review/standing';
+import type { OutlineBrief, Outlined } from '@/lib/planner/rolling/outline';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { GIVE_UP_MS, inThread, type Watcher } from '../threads/in-thread';
 
@@ -16,7 +17,13 @@ export type PlannerJob =
       resumeFrom?: Step[];
       demand?: Demand;
     }
-  | { kind: 'standing'; brief: StandingBrief };
+  | { kind: 'standing'; brief: StandingBrief }
+  | { kind: 'rolling'; brief: OutlineBrief };
+
+interface Answers {
+  request: ReviewedPlan;
+  rolling: Outlined;
+}
 
 const LARGE_HOSTS_AND_VMS = 5000;
 
@@ -30,11 +37,11 @@ function isLarge({ hosts, vms }: Snapshot): boolean {
 }
 
 /** For a plan that someone waits for. */
-export async function searchAsked(
+export async function searchAsked<Kind extends keyof Answers>(
   snapshot: Snapshot,
-  job: Extract<PlannerJob, { kind: 'request' }>,
-  watcher: Watcher<PlanProgress>,
-): Promise<ReviewedPlan> {
+  job: PlannerJob & { kind: Kind },
+  watcher: Watcher<PlanProgress> = {},
+): Promise<Answers[Kind]> {
   if (!isLarge(snapshot)) return inThread('planner-worker', [snapshot], job, watcher);
   const searches = largeSearches();
   searches.standing.abort();

@@ -33,15 +33,18 @@ export const progressSchema: z.ZodType<PlanProgress> = z.object({
   bound: z.number().nullable(),
 });
 
-const stepSchema: z.ZodType<Step> = z.object({
+export const actionSchema = z.object({
   kind: z.enum(['migrate', 'start', 'evacuate']),
   vmId: z.string(),
   from: placementSchema.nullable(),
   to: placementSchema,
-  reason: z.object({ kind: z.string() }) as z.ZodType<StepReason>,
-  waitsFor: z.array(z.int().min(0)),
   cold: z.literal(true).optional(),
   withGroup: z.literal(true).optional(),
+});
+
+const stepSchema: z.ZodType<Step> = actionSchema.extend({
+  reason: z.object({ kind: z.string() }) as z.ZodType<StepReason>,
+  waitsFor: z.array(z.int().min(0)),
 });
 
 const blockerSchema = z.object({ vmId: z.string(), host: z.string(), why: z.string() });

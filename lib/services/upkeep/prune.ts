@@ -20,6 +20,9 @@ export async function prune(now = new Date()): Promise<void> {
       operations: { none: { finishedAt: null } },
     },
   });
+  await db.maintenanceRun.deleteMany({
+    where: { OR: [{ endedAt: old }, { state: 'ready', createdAt: old }] },
+  });
   await db.simulatedTask.deleteMany({
     where: { operation: { finishedAt: { lt: daysAgo(1, now) } } },
   });

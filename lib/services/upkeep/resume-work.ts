@@ -1,4 +1,5 @@
 import { runtime } from '@/lib/platform/runtime';
+import { ACTIVE, wakeRuns } from '../maintenance/stored';
 import { UNENDED } from '../plans/wake';
 
 /**
@@ -13,6 +14,13 @@ export async function resumeWork(): Promise<void> {
   });
   for (const { id, attempt } of operations)
     await jobs.enqueue(db, 'advance-operation', { operationId: id, attempt });
+
+  // The cloud has moved on since any read that a run was about to act on.
+  await db.maintenanceRun.updateMany({
+    where: ACTIVE,
+    data: { readAfter: null, version: { increment: 1 } },
+  });
+  await wakeRuns(db);
 
   const plans = await db.plan.findMany({
     where: { OR: [{ solvedAt: null }, UNENDED] },

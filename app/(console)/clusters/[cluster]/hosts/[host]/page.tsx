@@ -8,8 +8,9 @@ import { HostStatusBadge } from '@/components/inventory/badges';
 import { HostCapacity } from '@/components/inventory/HostCapacity';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
-import { ButtonLink, buttonClass } from '@/components/ui/Button';
+import { ButtonLink, buttonClass, TextLink } from '@/components/ui/Button';
 import { Badge, CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import type { HostReport } from '@/lib/capacity/host-report';
 import { formatHostNames } from '@/lib/formats/host-names';
@@ -19,6 +20,7 @@ import type { Host } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { formatMiB } from '@/lib/model/words';
 import { getItem } from '@/lib/services/inventory/catalog';
+import { viewRunKeeping } from '@/lib/services/maintenance/view';
 import { describeDrain, viewDrain } from '@/lib/services/plans/in-progress';
 import { getHost } from '@/lib/services/queries/hosts';
 import { HostSheet } from '../HostSheet';
@@ -34,6 +36,7 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
   const editing =
     'edit' in query && (await load((actor) => getItem(actor, cluster, 'hosts', name)));
   const drain = await load((actor) => viewDrain(actor, cluster, name));
+  const run = await load((actor) => viewRunKeeping(actor, cluster, name));
   const isMapped = hasKnownLayout(host.spec);
   const { priorityEnforced } = view.settings;
   const path = paths.host(name);
@@ -54,11 +57,16 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         <ServiceButtons
           cluster={cluster}
           host={host.spec}
-          unavailable={drain && describeDrain(name, drain)}
+          unavailable={run?.why ?? (drain && describeDrain(name, drain))}
         />
         <ButtonLink href={withQuery(path, { edit: '' })}>Edit</ButtonLink>
       </PageHeader>
       {drain && <DrainNotice cluster={cluster} host={name} drain={drain} />}
+      {run && (
+        <Notice>
+          {run.why} <TextLink href={paths.maintenanceRun(run.id)}>Open the run</TextLink>
+        </Notice>
+      )}
       <HostNotices host={host} isPriorityEnforced={priorityEnforced} importHref={paths.import} />
       <DownVms cluster={cluster} host={name} />
       <RefusedMoves cluster={cluster} host={host.spec} />
@@ -107,6 +115,7 @@ function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnfor
   return (
     <Facts
       items={{
+        'Disabled for': spec.status === 'maintenance' && spec.maintenanceReason,
         Layout: host.layout,
         Aggregates: host.aggregates.join(', ') || 'none',
         Zone: host.zones.join(', '),

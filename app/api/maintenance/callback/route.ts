@@ -1,0 +1,3 @@
+import { handleCallback } from '@/lib/api/callback';
+
+export const POST = handleCallback;

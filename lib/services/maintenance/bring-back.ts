@@ -1,0 +1,133 @@
+import { nameOf } from '@/lib/model/collections';
+import { conflict } from '@/lib/model/errors';
+import { isOut } from '@/lib/model/host';
+import { whyNot } from '@/lib/model/operation';
+import type { Placement, Vm } from '@/lib/model/vm';
+import { count, listNames } from '@/lib/model/words';
+import { inPhase, isOpen, type Turn } from '@/lib/planner/rolling/turn';
+import { requestFor } from '@/lib/scheduler/request';
+import { placeOn } from '@/lib/scheduler/schedule';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { beginOperation } from '../operations/begin';
+import { driverOf, isConnected } from '../operations/driver-of';
+import { setHostStatus } from '../operations/host-status';
+import type { ClusterChange } from '../store/cluster-change';
+import { retryRead } from '../sync/fresh-read';
+import { whyNotAdmittedToday } from '../vms/draft';
+import {
+  auditRun,
+  isBusyOn,
+  lookAgainIn,
+  operatorOf,
+  pausing,
+  type RunInCluster,
+  update,
+} from './pass';
+import { type StoredRun, turnsIn, withTurns } from './stored';
+
+/** Half of the time between two of Nova's heartbeats. */
+const LOOK_AGAIN_MS = 5000;
+
+/** Follows the hosts that are out. It goes on in a run that is paused or cancelled. */
+export async function bringBack(seen: RunInCluster): Promise<boolean> {
+  const { run, now } = seen;
+  for (const turn of turnsIn(run, 'checking')) {
+    if (await isHealthy(seen, turn))
+      return update(run, async () => ({
+        turns: withTurns(run, [inPhase(turn, 'returning', now)]),
+      }));
+    await lookAgainIn(run, LOOK_AGAIN_MS);
+  }
+  for (const turn of turnsIn(run, 'returning')) if (await returnToService(seen, turn)) return true;
+
+  const overdue = run.turns.filter(
+    (turn) => isOpen(turn) && turn.dueAt && new Date(turn.dueAt) <= now,
+  );
+  if (overdue.length === 0) return false;
+  const hosts = listNames(overdue.map(({ host }) => host));
+  const why = `${hosts} did not come back in ${count(run.terms.patienceMinutes, 'minute')}. No other host is begun until someone resumes the run, after waiting or skipping.`;
+  return update(run, async (change) => ({
+    ...(await pausing(change, run, why)),
+    turns: withTurns(
+      run,
+      overdue.map((turn) => ({ ...turn, dueAt: undefined })),
+    ),
+  }));
+}
+
+/** Whoever says that a host is done, only the cloud can say that it works. */
+async function isHealthy({ cluster }: RunInCluster, { host, since }: Turn): Promise<boolean> {
+  if (!isConnected(cluster)) return !isOut(cluster.state.findHost(host)?.spec.status ?? 'down');
+  const driver = await driverOf(cluster);
+  return driver.answersSince(host, new Date(since)).catch(() => false);
+}
+
+async function returnToService(seen: RunInCluster, turn: Turn): Promise<boolean> {
+  const { run, cluster } = seen;
+  const status = cluster.state.findHost(turn.host)?.spec.status;
+  if (turn.reopens && status === 'maintenance') {
+    const reached = await setHostStatus(
+      operatorOf(run),
+      { id: run.clusterId },
+      turn.host,
+      'enabled',
+    );
+    if (reached === 'maintenance') throw conflict(`The cloud keeps ${turn.host} in maintenance.`);
+    return true;
+  }
+  // oVirt takes a while to activate a host. One that never had its turn is not waited for.
+  if (status && isOut(status) && !turn.fate) {
+    if (!isConnected(cluster)) return false;
+    const waitMs = await retryRead(run.clusterId, new Date(turn.since));
+    return waitMs > 0 && lookAgainIn(run, waitMs);
+  }
+  if (turn.stoppedVmIds.length > 0 && (await isBusyOn(run, [turn.host]))) return false;
+  return update(run, (change) => restartOrEnd(change, run, turn));
+}
+
+/** Each VM that the run has stopped gets one start. */
+async function restartOrEnd(
+  change: ClusterChange,
+  run: StoredRun,
+  turn: Turn,
+): Promise<Partial<StoredRun>> {
+  const { tx, state } = change;
+  const mark = { maintenanceId: run.id };
+  const off = turn.stoppedVmIds
+    .flatMap((id) => state.vms.get(id) ?? [])
+    .filter((vm) => vm.state === 'stopped');
+  const starts = await tx.operation.findMany({
+    where: {
+      ...mark,
+      kind: 'start',
+      createdAt: { gte: turn.since },
+      vmId: { in: turn.stoppedVmIds },
+    },
+  });
+  for (const vm of off.filter(({ id }) => !starts.some(({ vmId }) => vmId === id))) {
+    const target = roomToStart(state, vm, turn.host);
+    if (!target) continue;
+    await beginOperation(change, { kind: 'start', vm, target, plan: mark });
+    return {};
+  }
+
+  const note =
+    off.length > 0 ? `${listNames(off.map(nameOf))} could not be started again.` : turn.note;
+  const paused = off.length > 0 && note ? await pausing(change, run, note) : {};
+  if (turn.fate === 'waiting')
+    return { ...paused, turns: run.turns.filter((each) => each !== turn) };
+  if (!turn.fate) await auditRun(change, run, 'return', `${turn.host} is back`);
+  return {
+    ...paused,
+    turns: withTurns(run, [
+      inPhase(turn, turn.fate ?? 'done', new Date(), { stoppedVmIds: [], dueAt: undefined, note }),
+    ]),
+  };
+}
+
+/** Null for a VM that cannot be started. On oVirt a stopped VM has no host, and goes back to the one that it had. */
+function roomToStart(state: ClusterState, vm: Vm, name: string): Placement | null {
+  if (whyNot('start', vm, state.statusOf(vm), null) ?? whyNotAdmittedToday(state, vm)) return null;
+  const host = state.findHost(name);
+  return state.heldPlacement(vm) ?? (host ? placeOn(state, requestFor(state, vm), host) : null);
+}
