@@ -40,7 +40,8 @@ OPTIONS='
   query_placement_for_image_type_support image_metadata_prefilter
   query_placement_for_routed_network_aggregates disable_fallback_pcpu_query
   hypervisor_version_weight_multiplier pci_weight_multiplier build_failure_weight_multiplier
-  skip_hypervisor_version_check_on_lm cpu_mode cpu_model cpu_models alias
+  skip_hypervisor_version_check_on_lm allow_resize_to_same_host
+  cpu_mode cpu_model cpu_models alias
 '
 
 # The three functions below print a script for the host to run.

@@ -127,21 +127,23 @@ export class TestCloud {
   }
 
   /** Plans move servers that were there before. They go back to their hosts, on new pins. */
-  async moveBack(before) {
-    const now = new Map((await this.servers()).map((server) => [server.id, hostOf(server)]));
-    for (const server of before.filter(
-      (each) => now.has(each.id) && now.get(each.id) !== hostOf(each),
-    )) {
-      const host = hostOf(server);
-      const { status } = await this.atRest(server.id);
-      if (status === 'ACTIVE')
-        await this.act(server.id, { 'os-migrateLive': { host, block_migration: 'auto' } });
-      // There is no live way back to an older hypervisor or CPU.
-      if (hostOf(await this.atRest(server.id)) !== host)
-        await this.act(server.id, { migrate: { host } });
-      if ((await this.atRest(server.id)).status === 'VERIFY_RESIZE')
-        await this.act(server.id, { confirmResize: null });
-      expect(hostOf(await this.atRest(server.id)), `the host of ${server.name}`).toBe(host);
-    }
+  moveBack(before) {
+    // One may have to wait for another to leave.
+    return until('the servers to be back on their hosts', async () => {
+      const now = new Map((await this.servers()).map((server) => [server.id, hostOf(server)]));
+      const strays = before.filter((each) => now.has(each.id) && now.get(each.id) !== hostOf(each));
+      for (const server of strays) await this.moveTo(server.id, hostOf(server));
+      return strays.length === 0;
+    });
+  }
+
+  async moveTo(id, host) {
+    if ((await this.atRest(id)).status === 'ACTIVE')
+      await this.act(id, { 'os-migrateLive': { host, block_migration: 'auto' } });
+    // There is no live way back to an older hypervisor or CPU.
+    if (hostOf(await this.atRest(id)) !== host) await this.act(id, { migrate: { host } });
+    if ((await this.atRest(id)).status === 'VERIFY_RESIZE')
+      await this.act(id, { confirmResize: null });
+    await this.atRest(id);
   }
 }

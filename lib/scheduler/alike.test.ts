@@ -49,7 +49,7 @@ describe('the key', () => {
 /** What of a request, and of its VM, each part of the key stands for. */
 const FIELDS = {
   requirements: ['shape', 'pci', 'flavor'],
-  source: ['sourceHost', 'isLive', 'id', 'guestCpuModel'],
+  source: ['sourceHost', 'comesFrom', 'isLive', 'id', 'guestCpuModel'],
   image: ['imageProperties', 'bootsFromVolume'],
   arrival: ['sourceHost', 'highlyAvailable'],
   priority: ['priority'],

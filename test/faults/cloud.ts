@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { engineHost, engineVm, startOvirtEngine } from '../ovirt-engine';
 
@@ -26,6 +27,24 @@ export async function startCloud(random, hosts, vms) {
     misbehave: undefined,
     /** Every command that arrived, whatever became of it. */
     commands: () => server.requests.filter(isCommand),
+    /** The cloud's own record against ours. No round has a reason to move a VM twice. */
+    checkCommands(operations) {
+      const sent = cloud.commands().map(({ headers }) => headers['correlation-id']);
+      assert.equal(new Set(sent).size, sent.length, 'A command was sent twice.');
+      for (const id of sent)
+        assert(
+          operations.some((operation) => operation.id === id),
+          'A command has no operation.',
+        );
+      const { tasks } = server.engine;
+      assert.equal(new Set(tasks.map(({ vm }) => vm)).size, tasks.length, 'A VM was moved twice.');
+      const succeeded = operations.filter(({ state }) => state === 'succeeded');
+      assert.deepEqual(
+        succeeded.map(({ id }) => id).sort(),
+        tasks.map(({ correlationId }) => correlationId).sort(),
+      );
+    },
+    runningOn: (host) => server.engine.vms.filter((vm) => vm.host?.id === `host-${host}`),
     /** The host of each VM, or null, by its name. */
     placements: () =>
       Object.fromEntries(

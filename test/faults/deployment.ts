@@ -9,6 +9,7 @@ import { startRuntime } from '@/lib/platform/start-runtime';
 import { signIn } from '@/lib/services/people/sessions';
 import { createUser } from '@/lib/services/people/users';
 import { ServerProcess } from '@/scripts/server-process';
+import { Lab } from './lab';
 import { OPERATOR } from './support';
 
 /**
@@ -25,6 +26,7 @@ export class Deployment {
   readonly servers = [1, 2].map(() => new ServerProcess([], this.settings));
   readonly worker = new ServerProcess([], this.settings, 'worker');
   readonly members = [...this.servers, this.worker];
+  readonly lab = new Lab(join(this.folder, 'lab'), Number(process.env.FAULT_LAB_PORT));
   private cookie = '';
   private isDatabaseUp = false;
 
@@ -76,6 +78,7 @@ export class Deployment {
     await Promise.all(this.members.map((member) => member.stop('SIGKILL')));
     await Promise.all(this.members.map((member) => member.dispose()));
     if (this.isDatabaseUp) await this.haltDatabase('immediate');
+    await this.lab.dispose();
     rmSync(this.folder, { recursive: true, force: true });
   }
 

@@ -21,10 +21,13 @@ const [rounds, firstSeed, lanes] = ['rounds', 'seed', 'lanes'].map((name) => {
 
 const seeds = range(firstSeed, firstSeed + rounds);
 const results = [];
+const FIRST_LAB_PORT = 18_400;
 
 /** A lane has its own database and processes, and asks for the next seed whenever it is free. */
-async function runLane() {
-  const lane = fork(join(import.meta.dirname, 'lane.ts'));
+async function runLane(number) {
+  const lane = fork(join(import.meta.dirname, 'lane.ts'), {
+    env: { ...process.env, FAULT_LAB_PORT: String(FIRST_LAB_PORT + 10 * number) },
+  });
   lane.on('message', (result) => {
     if (result.fault) report(result);
     lane.send({ seed: seeds.shift() });

@@ -5,7 +5,7 @@ import { createPlan } from '@/lib/services/plans/create';
 import { runAll } from '@/lib/services/plans/run';
 import { eventually, OPERATOR } from './support';
 
-const NEVER_ARRIVED = 'The command never reached the cloud.';
+export const NEVER_ARRIVED = 'The command never reached the cloud.';
 
 export function connectForDrain(round) {
   return round.connect(['h1', 'h2', 'h3'], {
@@ -21,7 +21,7 @@ export async function askForPlan(round, goal) {
 }
 
 export async function askForDrain(round) {
-  return { ...(await askForPlan(round, { kind: 'drain', hosts: ['h1'] })), steps: 2 };
+  return { ...(await askForPlan(round, { kind: 'drain', hosts: ['h1'] })), host: 'h1', steps: 2 };
 }
 
 export async function begin(round, plan) {
@@ -62,16 +62,16 @@ export async function carryOut(round, plan, meanwhile, excuse = undefined) {
     ({ run, runNote } = await ending(round, plan));
   }
   assert.equal(run, 'done', runNote);
-  assert(!Object.values(round.cloud.placements()).includes('h1'), 'The host is not empty.');
+  assert(!Object.values(await round.truth()).includes(plan.host), 'The host is not empty.');
 }
 
 /** After this many looks at a command that is still "sending", its sender is not coming back. */
 const LOOKS = 4;
 
 /** The one wait that is not sat out: three minutes, before a command without a trace counts as lost. */
-async function skipWaitForLostCommands(round) {
+export async function skipWaitForLostCommands(round) {
   await runtime().db.operation.updateMany({
-    where: { ...round.inCluster, state: 'sending', attempt: { gte: LOOKS } },
+    where: { ...round.inCluster, state: 'sending', vmId: { not: null }, attempt: { gte: LOOKS } },
     data: { sentAt: new Date(Date.now() - FAIR_WAIT_MS) },
   });
 }

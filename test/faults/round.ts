@@ -14,7 +14,9 @@ export class Round {
   readonly notes = [];
   /** Processes that the round has killed. No other may end. */
   readonly killed = new Set();
+  /** A round has the oVirt stand-in or the lab, or neither. */
   cloud;
+  lab;
   /** Gives the host of each VM, as every server must show it in the end. */
   truth;
 
@@ -32,9 +34,24 @@ export class Round {
     this.cloud = await startCloud(this.random, hosts, vms);
     this.truth = this.cloud.placements;
     const { platform, url, username, password } = this.cloud.access;
+    await this.connectTo({ platform, url, username, password });
+  }
+
+  async connectToLab(hostsOfServers) {
+    this.lab = this.deployment.lab;
+    await this.lab.start();
+    await this.lab.boot(hostsOfServers);
+    this.truth = () => this.lab.placements();
+    await this.connectTo({
+      platform: 'openstack',
+      credentials: this.lab.config.text,
+      cloud: 'lab',
+    });
+  }
+
+  private async connectTo(form) {
     // No scheduled sync comes to the rescue within a round.
-    const form = { platform, url, username, password, syncMinutes: 60 };
-    await connectNewCluster(OPERATOR, this.cluster, form);
+    await connectNewCluster(OPERATOR, this.cluster, { ...form, syncMinutes: 60 });
     await allowActions(OPERATOR, this.cluster, true);
     await this.syncedSince(new Date(0));
     // Fills both servers' caches, so that they have something to go stale.
@@ -90,8 +107,9 @@ export class Round {
       assert(member.pid || this.killed.has(member), 'A process ended by itself.');
     await this.deployment.revive();
     await this.checkClaims();
-    if (this.cloud) await this.checkCommands();
-    for (const shown of await this.placementsShown()) assert.deepEqual(shown, this.truth());
+    await (this.cloud ?? this.lab)?.checkCommands(await this.operations({ vmId: { not: null } }));
+    const truth = await this.truth();
+    for (const shown of await this.placementsShown()) assert.deepEqual(shown, truth);
     for (const server of this.deployment.servers) await this.checkPages(server);
   }
 
@@ -102,28 +120,6 @@ export class Round {
       WHERE c.name = ${this.cluster} AND v.claim <> 'null'
       UNION ALL SELECT "operationId" FROM "CpuClaim"`;
     assert.deepEqual(claims, [], 'A claim has leaked.');
-  }
-
-  /** The cloud's own record against ours. No round has a reason to move a VM twice. */
-  private async checkCommands() {
-    const operations = await this.operations({ vmId: { not: null } });
-    const sent = this.cloud.commands().map(({ headers }) => headers['correlation-id']);
-    assert.equal(new Set(sent).size, sent.length, 'A command was sent twice.');
-    for (const id of sent)
-      assert(
-        operations.some((operation) => operation.id === id),
-        'A command has no operation.',
-      );
-
-    const { tasks } = this.cloud.engine;
-    assert.equal(new Set(tasks.map(({ vm }) => vm)).size, tasks.length, 'A VM was moved twice.');
-    assert.deepEqual(
-      operations
-        .filter(({ state }) => state === 'succeeded')
-        .map(({ id }) => id)
-        .sort(),
-      tasks.map(({ correlationId }) => correlationId).sort(),
-    );
   }
 
   private async checkPages(server) {
@@ -146,5 +142,6 @@ export class Round {
       ]),
     );
     await this.cloud?.close();
+    await this.lab?.clear();
   }
 }

@@ -38,3 +38,11 @@ export async function labDatabaseFields() {
     databaseWithoutTls: true,
   };
 }
+
+/** Restarts a host's nova-compute, which then cleans up after its evacuations. `admin` is a signed-in `Api`. */
+export async function restartHost(admin, host) {
+  const { status } = await fetch(new URL(`/lab/restart/${host}`, admin.endpoint('compute')), {
+    method: 'POST',
+  });
+  if (status !== 204) throw new Error(`The lab answered ${status} for a restart of ${host}.`);
+}

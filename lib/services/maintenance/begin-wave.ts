@@ -3,7 +3,18 @@ import { listNames } from '@/lib/model/words';
 import { earliestStart } from '@/lib/planner/rolling/request';
 import { skippedEarly, type Turn } from '@/lib/planner/rolling/turn';
 import { requireActions } from '../operations/driver-of';
-import { auditRun, awaitRead, pause, pausing, type RunInCluster, sleepUntil, update } from './pass';
+import {
+  afterRest,
+  auditRun,
+  awaitRead,
+  mayRest,
+  pause,
+  pausing,
+  type RunInCluster,
+  resting,
+  sleepUntil,
+  update,
+} from './pass';
 import { planRun } from './replan';
 import { type StoredRun, waitingHosts, withTurns } from './stored';
 
@@ -28,7 +39,7 @@ export async function beginWave(seen: RunInCluster): Promise<boolean> {
   const expected = run.outline?.waves.find(({ hosts }) =>
     hosts.some((host) => waiting.includes(host)),
   );
-  const start = earliestStart(run.terms, now, expected?.seconds);
+  const start = afterRest(run, earliestStart(run.terms, now, expected?.seconds));
   if (start > now) return sleepUntil(seen, start);
   const circles = whyInCircles(run);
   if (circles) return pause(run, circles);
@@ -37,6 +48,9 @@ export async function beginWave(seen: RunInCluster): Promise<boolean> {
 
   const { outline, firstWave } = await planRun(seen);
   return update(run, async (change) => {
+    // For a minute after a VM's deletion, Nova still counts it on its NUMA node.
+    const isRecounting = change.state.hosts.some(({ spec }) => spec.assumed?.includes('node-use'));
+    if (!firstWave && isRecounting && mayRest(run)) return { outline, ...resting(run) };
     if (!firstWave) return { outline, ...(await pausing(change, run, outline.answer)) };
     const wave = 1 + Math.max(0, ...run.turns.map((turn) => turn.wave ?? 0));
     const beganAt = new Date().toISOString();

@@ -14,12 +14,15 @@ import { queueSync } from '../sync/request';
 import { whyInCircles } from './begin-wave';
 import { handOver } from './hand-over';
 import {
+  afterRest,
   auditRun,
   awaitRead,
   isBusyOn,
+  mayRest,
   operatorOf,
   pause,
   type RunInCluster,
+  resting,
   sleepUntil,
   update,
 } from './pass';
@@ -29,8 +32,6 @@ import { type StoredRun, turnsIn, withTurns } from './stored';
 
 /** Nova may have chosen a host just before it was disabled, and shows that only a moment later. */
 const BUILD_SHOWS_WITHIN_MS = 30_000;
-const REST_MS = 15_000;
-const MOST_RESTS = 4;
 
 /** Closes the hosts of the current wave, empties them, and hands them over once a fresh read shows that. */
 export async function emptyWave(seen: RunInCluster): Promise<boolean> {
@@ -39,8 +40,7 @@ export async function emptyWave(seen: RunInCluster): Promise<boolean> {
   const hosts = turns.map(({ host }) => host);
   // A VM that is off for its host's turn is not left so until the next window.
   const isCommitted = turns.some(({ stoppedVmIds }) => stoppedVmIds.length > 0);
-  const start = isCommitted ? now : earliestStart(run.terms, now);
-  const resume = new Date(Math.max(start.getTime(), Date.parse(run.restsUntil ?? '') || 0));
+  const resume = afterRest(run, isCommitted ? now : earliestStart(run.terms, now));
   if (resume > now) return sleepUntil(seen, resume);
 
   const lost = hosts.find((name) => isOut(cluster.state.findHost(name)?.spec.status ?? 'down'));
@@ -54,10 +54,7 @@ export async function emptyWave(seen: RunInCluster): Promise<boolean> {
   if (await isBusyOn(run, hosts)) return false;
   if (!seen.isFresh) return awaitRead(seen);
 
-  if (run.tries <= MOST_RESTS && isUnsettled(seen, turns)) {
-    const restsUntil = new Date(now.getTime() + REST_MS).toISOString();
-    return update(run, async () => ({ restsUntil, tries: run.tries + 1 }));
-  }
+  if (mayRest(run) && isUnsettled(seen, turns)) return update(run, async () => resting(run));
   return goOnFromRead(seen, turns);
 }
 
@@ -83,7 +80,7 @@ async function closeHosts({ run, cluster }: RunInCluster, hosts: string[]): Prom
   if (circles) return pause(run, `The cloud does not put ${open.name} into maintenance.`);
   await update(run, async (change) => {
     await queueSync(change.tx, run.clusterId, 'full');
-    return { tries: run.tries + 1, restsUntil: new Date(Date.now() + REST_MS).toISOString() };
+    return resting(run);
   });
   return true;
 }

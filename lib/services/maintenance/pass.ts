@@ -111,6 +111,22 @@ export function sleepUntil({ run, now }: RunInCluster, time: Date): Promise<bool
     : update(run, async () => ({}));
 }
 
+const REST_MS = 20_000;
+const MOST_RESTS = 4;
+
+/** Whether the run may still wait for what the cloud will sort out by itself. */
+export function mayRest({ tries }: StoredRun): boolean {
+  return tries <= MOST_RESTS;
+}
+
+export function resting({ tries }: StoredRun): Partial<StoredRun> {
+  return { tries: tries + 1, restsUntil: new Date(Date.now() + REST_MS).toISOString() };
+}
+
+export function afterRest({ restsUntil }: StoredRun, time: Date): Date {
+  return restsUntil && new Date(restsUntil) > time ? new Date(restsUntil) : time;
+}
+
 /** Whether anyone's operation is on its way to, from or on one of the hosts. */
 export async function isBusyOn({ clusterId }: StoredRun, names: string[]): Promise<boolean> {
   const hosts = { in: names };

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { range, sum } from '@/lib/model/collections';
 import { runtime } from '@/lib/platform/runtime';
-import { cluster, flavor, host, start } from '@/test/builders';
+import { cluster, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
 import { endOperations, hostsIn, plannedRun } from '@/test/maintenance';
 import { alterHost, alterVm, arrive } from '@/test/plans';
 import { at, connected, server, totals } from '@/test/scripted-cloud';
@@ -211,6 +211,18 @@ test('a destination that keeps failing is left out, and where all do, the run pa
   const hopeless = await (await plannedRun(await failing(['b', 'c']), { hosts: ['a'] })).start();
   expect(hopeless.state).toBe('paused');
   expect(hostsIn(hopeless, 'handed-over')).toEqual([]);
+});
+
+test('it waits for Nova to recount a NUMA node, and does not pause for that', async () => {
+  const state = cluster([pinnedHost('a'), pinnedHost('b')]);
+  start(state, pinned(2), { on: 'a' });
+  const name = await store(state);
+  const run = await plannedRun(name, { hosts: ['a'] });
+  await alterHost(name, 'b', { assumed: ['node-use'] });
+  expect(await run.start()).toMatchObject({ state: 'running', turns: [] });
+  await alterHost(name, 'b', { assumed: [] });
+  later(1);
+  expect(hostsIn(await run.proceed(), 'handed-over')).toEqual(['a']);
 });
 
 test('room for a host failure is checked again before a hand-over', async () => {

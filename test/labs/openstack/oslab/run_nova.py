@@ -43,6 +43,27 @@ def create_databases(admin):
             migration.db_sync(database='main', context=in_cell)
 
 
+def start_service(host, binary):
+    started = service.Service.create(host=host, binary=binary)
+    started.start()
+    return started
+
+
+def restarter(computes):
+    """POST /lab/restart/HOST does what a reboot does to nova-compute."""
+    def restart(environ, start_response):
+        host = environ['PATH_INFO'].strip('/')
+        if environ['REQUEST_METHOD'] != 'POST' or host not in computes:
+            start_response('404 Not Found', [])
+            return []
+        computes[host].stop()
+        computes[host].tg.stop()
+        computes[host] = start_service(host, 'nova-compute')
+        start_response('204 No Content', [])
+        return []
+    return restart
+
+
 def compute_api():
     def public(application):
         return requestlog.RequestLog(openstack.FaultWrapper(application))
@@ -69,13 +90,13 @@ def main():
 
     # From Nova 27 a host that has run before wants an identity file. These hosts share a folder.
     (settings.DIR / 'run' / 'compute_id').write_text(uuidutils.generate_uuid())
-    services = [('controller', 'nova-conductor'), ('controller', 'nova-scheduler')]
-    services += [(host, 'nova-compute') for host in layout.HOSTS]
-    for host, binary in services:
-        service.Service.create(host=host, binary=binary).start()
+    for binary in ('nova-conductor', 'nova-scheduler'):
+        start_service('controller', binary)
+    computes = {host: start_service(host, 'nova-compute') for host in layout.HOSTS}
     host_mapping.discover_hosts(admin)
 
     application = compute_api()
+    application['/lab/restart'] = restarter(computes)
     eventlet.wsgi.server(eventlet.listen((settings.ADDRESS, settings.PORTS['compute']),
                                          reuse_port=False), application, log_output=False)
 
