@@ -1,4 +1,5 @@
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
+import { range } from '@/lib/model/collections';
 import { addDays, DAY_MS, dateOf } from '@/lib/model/dates';
 import { conflict, HeadroomError } from '@/lib/model/errors';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -86,8 +87,10 @@ async function beginHistory({ cluster }: Snapshot): Promise<void> {
   });
   await createRun(SYSTEM, cluster.name, {
     reason: 'Kernel update',
-    aggregate: 'general',
-    maxHostsOut: 3,
+    hosts: range(8, 18).map((number) => `cmp-${String(number).padStart(2, '0')}`),
+    maxHostsOut: 2,
+    // The demo is too full for that.
+    failureReserve: false,
     window: { from: '22:00', until: '05:00' },
     timeZone: 'Europe/Paris',
     seconds: 2,

@@ -190,7 +190,7 @@ async function setHostStatus(
   reason?: string,
 ): Promise<HostStatus> {
   const host = await findHost(engine, name);
-  const current = statusOf(host);
+  const current = statusOf(host, reason);
   const path = route`/hosts/${host.id}`;
   if (wanted === 'enabled') {
     if (current !== 'maintenance' && current !== 'standby') return current;
@@ -200,5 +200,5 @@ async function setHostStatus(
     if (wanted === 'down' || current !== 'enabled' || host.summary?.total) return current;
     await engine.act(`${path}/deactivate`, { reason: reason ?? DISABLED_REASONS[wanted] });
   }
-  return statusOf(await afterSending(() => engine.get(path, hostSchema)));
+  return statusOf(await afterSending(() => engine.get(path, hostSchema)), reason);
 }

@@ -30,10 +30,10 @@ import {
 /** The engine puts no limit on the sum of vCPUs, and this is the highest ratio there is. */
 const UNLIMITED_RATIO = 1000;
 
-export function statusOf({ status, status_detail }: EngineHost): HostStatus {
+export function statusOf({ status, status_detail }: EngineHost, ownReason?: string): HostStatus {
   if (status === 'up') return 'enabled';
   if (status === 'maintenance' || status === 'preparing_for_maintenance') {
-    return statusMarkedBy(status_detail) ?? 'disabled';
+    return statusMarkedBy(status_detail, ownReason) ?? 'disabled';
   }
   return status === 'down' ? 'powered-off' : 'down';
 }

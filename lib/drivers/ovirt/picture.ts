@@ -101,6 +101,10 @@ export async function readPicture(reading: Reading<Engine>): Promise<CloudPictur
     usage: hosts.flatMap((host) => host.usage ?? []),
     hasAllVms: true,
     deletedVmIds: [],
+    disabledHosts: hosts.flatMap((host) => {
+      const { name, status_detail: reason } = host;
+      return reason && statusOf(host) === 'disabled' ? { name, reason, answers: true } : [];
+    }),
     createdBy: {},
     cursor: null,
     novaReleases: [],

@@ -111,9 +111,15 @@ async function restartOrEnd(
     return {};
   }
 
-  const note =
-    off.length > 0 ? `${listNames(off.map(nameOf))} could not be started again.` : turn.note;
-  const paused = off.length > 0 && note ? await pausing(change, run, note) : {};
+  const isClosed = turn.reopens && state.findHost(turn.host)?.spec.status === 'disabled';
+  const trouble = [
+    off.length > 0 && `${listNames(off.map(nameOf))} could not be started again.`,
+    isClosed && `Someone else has disabled ${turn.host}, so it stays out of service.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const note = trouble || turn.note;
+  const paused = trouble ? await pausing(change, run, trouble) : {};
   if (turn.fate === 'waiting')
     return { ...paused, turns: run.turns.filter((each) => each !== turn) };
   if (!turn.fate) await auditRun(change, run, 'return', `${turn.host} is back`);

@@ -300,6 +300,17 @@ describe('in a real cloud', () => {
     expect((await run.proceed()).state).toBe('done');
   });
 
+  test('a host that someone else disables meanwhile is not called back in service', async () => {
+    const { run, world, sync } = await cloudRun();
+    await run.start();
+    world.disabledHosts[0].reason = 'Bad DIMM';
+    await sync();
+    expect(await run.finish()).toMatchObject({
+      isWhole: false,
+      answer: expect.stringContaining('Someone else has disabled a'),
+    });
+  });
+
   test('a host that someone else had disabled stays so', async () => {
     const { run, cloud, world } = await cloudRun();
     world.hosts[0] = totals('a', { status: 'disabled' });

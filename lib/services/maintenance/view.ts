@@ -27,7 +27,7 @@ export interface RunSummary
   reason: string;
   answer: string;
   isPlanning: boolean;
-  /** Every host of it is done, and none was skipped. */
+  /** Every host of it is done, with nothing left for a person to see to. */
   isWhole: boolean;
 }
 
@@ -56,7 +56,7 @@ function summarise(run: StoredRun, waves: TimedWave[], now: Date): RunSummary {
     reason: run.terms.reason,
     answer: describeRun(run, waves, now),
     isPlanning: run.isOutlineDue,
-    isWhole: turnsIn(run, 'done').length === run.terms.hosts.length,
+    isWhole: turnsIn(run, 'done').filter(({ note }) => !note).length === run.terms.hosts.length,
   };
 }
 

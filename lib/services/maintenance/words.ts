@@ -27,6 +27,8 @@ export function describeRun(run: StoredRun, waves: TimedWave[], now: Date): stri
   if (state === 'ready')
     return run.isOutlineDue ? 'The waves are being planned…' : (run.note ?? outline?.answer ?? '');
   const tally = describeTally(run);
+  const troubles = turnsIn(run, 'done').flatMap(({ note }) => note ?? []);
+  if (state === 'done') return [tally, ...troubles].join(' ');
   if (state !== 'running') return tally;
 
   const wave = waves.find((each) => each.state !== 'over');

@@ -53,7 +53,7 @@ export default async function MaintenancePage(props: PageProps<'cluster'>) {
           </tbody>
         </TableFrame>
       )}
-      <AutoRefresh everyMs={30_000} />
+      <AutoRefresh everyMs={runs.some(({ isPlanning }) => isPlanning) ? 2000 : 30_000} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { clusterPaths } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { TextLink } from '@/components/ui/Button';
+import { Folded } from '@/components/ui/Folded';
 import { Section } from '@/components/ui/layout';
 import { groupBy } from '@/lib/model/collections';
 import { count, formatNumber } from '@/lib/model/words';
@@ -53,13 +54,30 @@ export function LeftOutHosts({ cluster, run }: RunProps) {
                 Skip {host}
               </ActionButton>
             </div>
-            {byHost.get(host)?.map((blocker) => (
-              <BlockerRow key={blocker.vmId} cluster={cluster} run={run} blocker={blocker} />
-            ))}
+            <BlockerRows cluster={cluster} run={run} blockers={byHost.get(host) ?? []} />
           </li>
         ))}
       </ul>
     </Section>
+  );
+}
+
+const SHOWN_AT_FIRST = 4;
+
+function BlockerRows({ blockers, ...props }: RunProps & { blockers: Blocker[] }) {
+  const rows = blockers.map((blocker) => (
+    <BlockerRow key={blocker.vmId} {...props} blocker={blocker} />
+  ));
+  const rest = rows.slice(SHOWN_AT_FIRST);
+  return (
+    <>
+      {rows.slice(0, SHOWN_AT_FIRST)}
+      {rest.length > 0 && (
+        <Folded summary={`${rest.length} more`}>
+          <div className="space-y-2">{rest}</div>
+        </Folded>
+      )}
+    </>
   );
 }
 
