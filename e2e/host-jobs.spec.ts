@@ -130,6 +130,7 @@ test('a VM is resized, and holds both sizes until that is confirmed', async ({ p
   });
   await look(page, 'awaiting');
   await page.goto('/clusters/resizing/hosts/r1');
+  await expect(page.getByRole('row', { name: 'solver' })).toContainText(/former copy.*p4\.1/);
   await look(page, 'former-host');
   await page.goBack();
   await pressAndConfirm(page, 'Confirm');

@@ -35,7 +35,7 @@ export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
         <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
           {vms.map((vm) => (
             <tr
-              key={vm.id}
+              key={`${vm.id} ${vm.flavor}`}
               onMouseEnter={() => onPoint(vm.id)}
               onFocus={() => onPoint(vm.id)}
               className={cn(litIds.includes(vm.id) && 'bg-accent-soft')}

@@ -3,7 +3,7 @@ import { MAX_CPU_ID, sortCpus } from '@/lib/model/cpu-set';
 import type { Host } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
 import { requirementsOf } from '@/lib/model/requirements';
-import { heldCpus, type Priority } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, heldCpus, type Priority } from '@/lib/model/vm';
 import { vmStatus } from '@/lib/model/vm-status';
 import { floatingRange } from '@/lib/scheduler/floating-range';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
@@ -159,7 +159,7 @@ export function unlocatedCpusOf({ used, holdings, pinsOnShared }: HostState): nu
   const held = sum(holdings.values(), ({ placement }) => heldCpus(placement).length);
   // Without a dedicated set, the host's own sum has them among the shared vCPUs.
   const wanted = pinsOnShared
-    ? sum(holdings.values(), ({ vm }) => requirementsOf(vm).dedicatedCpus)
+    ? sum(holdings.values(), ({ sized }) => requirementsOf(sized).dedicatedCpus)
     : used.dedicatedCpus;
   return Math.max(0, wanted - held);
 }
@@ -184,7 +184,8 @@ export function floatingMemoryOn(host: HostState, cell: CellState): number {
     : Math.round((floatingMiB * cell.memoryMiB) / (host.total.memoryMiB || 1));
 }
 
-function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
+function mapVm(host: HostState, { sized: vm, placement, isClaim }: Holding): MappedVm {
+  const isLeftBehind = isClaim && vm.cloudState === AWAITING_CONFIRMATION;
   const priority = priorityOf(vm);
   const guestCells = requirementsOf(vm).cells;
   const floatsOn = placement.cells.filter((_, index) => guestCells[index]?.floatingVcpus.length);
@@ -200,8 +201,8 @@ function mapVm(host: HostState, { vm, placement, isClaim }: Holding): MappedVm {
     memoryMiB: vm.flavor.memoryMiB,
     isSizeUnknown: vm.flavor.standIn !== undefined,
     priority,
-    state: vmStatus(vm, isClaim ? undefined : host.spec.status),
-    arriving: isClaim,
+    state: isLeftBehind ? 'former copy' : vmStatus(vm, isClaim ? undefined : host.spec.status),
+    arriving: isClaim && !isLeftBehind,
     pins: placement.cells.flatMap((cell) => cell.pins),
     emulatorCpu: placement.cells[0]?.emulatorCpu ?? null,
     // A stand-in's CPU numbers mean nothing.

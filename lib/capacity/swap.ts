@@ -49,7 +49,7 @@ export function swapNeed(setup: MemorySetup): SwapNeed {
 /** Under the host's own ratio, since that is what the cloud admits. Nova migrates one VM at a time. */
 export function memorySetupOf({ spec, total, holdings }: HostState): MemorySetup {
   let largestVmMiB = 0;
-  for (const { vm } of holdings.values())
+  for (const { sized: vm } of holdings.values())
     largestVmMiB = Math.max(largestVmMiB, vm.flavor.memoryMiB);
   return {
     memoryMiB: total.memoryMiB,

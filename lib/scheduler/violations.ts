@@ -30,11 +30,11 @@ export function findViolations(
   const filters = asked.filter((filter) => !filter.onArrivalOnly);
   const violations: Violation[] = [];
   for (const host of hosts) {
-    for (const { vm, placement } of [...host.holdings.values()]) {
+    for (const { vm, sized, placement } of [...host.holdings.values()]) {
       if (only && !only.isSuspect(vm)) continue;
       const shortages = state.trial(() => {
         state.put({ ...vm, placement: null, claim: null });
-        return shortagesOn(checksForPlaced(state, filters, vm, placement), host);
+        return shortagesOn(checksForPlaced(state, filters, sized, placement), host);
       });
       if (shortages.length > 0)
         violations.push({ vmId: vm.id, vmName: vm.name, host: host.name, shortages });

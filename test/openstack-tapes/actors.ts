@@ -12,7 +12,7 @@ export function otherClient(lab) {
   const session = new Session(http, lab.access);
   afterAll(() => http.close());
   return {
-    get: (path, query?) => session.get('compute', path, z.unknown(), query),
+    get: (path, query?, service = 'compute') => session.get(service, path, z.unknown(), query),
     send: async (method, path, body?, service?) =>
       (await session.write({ service, method, path, body })).body,
   };

@@ -62,7 +62,7 @@ function reservedPagesMiB(cell: Cell): number {
 }
 
 /** A VM of unknown size, or with pages of unknown size, may be in the pool. */
-function smallPagesMiB({ vm, placement }: Holding, smallKiB: number): number {
+function smallPagesMiB({ sized: vm, placement }: Holding, smallKiB: number): number {
   const { pageRequest, memoryMiB } = requirementsOf(vm);
   if (vm.flavor.standIn) return 0;
   const pageKiB = placement.cells[0]?.pageSizeKiB ?? pageRequest;

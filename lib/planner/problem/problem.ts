@@ -1,5 +1,5 @@
 import { groupBy } from '@/lib/model/collections';
-import { type Claim, isOnItsWay, sizedAt, type Vm } from '@/lib/model/vm';
+import { type Claim, isOnItsWay, type Vm } from '@/lib/model/vm';
 import { activeFilters } from '@/lib/scheduler/policy';
 import type { Filter } from '@/lib/scheduler/rule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -119,9 +119,9 @@ function compileAtRest(
   const kindOf = new Map<Vm, Kind>();
   const otherSizes = new Map<Claim, Kind>();
   for (const host of task.scope) {
-    for (const { vm, placement } of host.holdings.values()) {
+    for (const { vm, sized, placement } of host.holdings.values()) {
       kindOf.set(vm, kinds.of(vm));
-      if (placement.flavor) otherSizes.set(placement, kinds.of(sizedAt(vm, placement)));
+      if (placement.flavor) otherSizes.set(placement, kinds.of(sized));
     }
   }
 

@@ -317,13 +317,16 @@ export class ClusterState {
     if (this.openTrials === 0) host.stamp = {};
     if (sign < 0) host.release(keyOf(vm, placement));
     else {
+      const sized = sizedAt(vm, placement);
       host.hold({
         vm,
+        sized,
         placement,
         isClaim: placement === vm.claim,
-        milliUnitsPerVcpu: milliUnits,
+        milliUnitsPerVcpu:
+          sized === vm ? milliUnits : milliUnitsPerVcpu(sized.flavor, this.settings),
         overheadMiB: this.platform.overheadMiB?.(vm.flavor) ?? 0,
-        pci: pciDemandOf(requirementsOf(sizedAt(vm, placement)), this.settings),
+        pci: pciDemandOf(requirementsOf(sized), this.settings),
       });
     }
 

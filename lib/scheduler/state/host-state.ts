@@ -3,7 +3,7 @@ import { addCount, itemAt, sum } from '@/lib/model/collections';
 import { type Host, memoryMiBOf, traitsOf } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { requirementsOf } from '@/lib/model/requirements';
-import { type Claim, hypotheticalId, sizedAt, type Vm } from '@/lib/model/vm';
+import { type Claim, hypotheticalId, type Vm } from '@/lib/model/vm';
 import type { PciDemand } from '../devices/pci';
 import type { AggregateProfile } from './aggregate-profile';
 import { CellState } from './cell-state';
@@ -48,6 +48,8 @@ export interface HostLoad {
 /** A VM's hold on one host: where it is, or where it is going. */
 export interface Holding {
   vm: Vm;
+  /** The VM in the size that it has here, which differs during a resize. */
+  sized: Vm;
   placement: Claim;
   isClaim: boolean;
   milliUnitsPerVcpu: number;
@@ -169,8 +171,7 @@ export class HostState {
   }
 
   private account(holding: Holding, sign: 1 | -1): void {
-    const { vm, placement, isClaim, milliUnitsPerVcpu, pci } = holding;
-    const sized = sizedAt(vm, placement);
+    const { vm, sized, placement, isClaim, milliUnitsPerVcpu, pci } = holding;
     const shape = requirementsOf(sized);
     const { used } = this;
     // Placement counts a guest as VCPU that was pinned without a dedicated set.

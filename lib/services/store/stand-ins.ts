@@ -16,7 +16,10 @@ export function seatStandIns(state: ClusterState, hosts: Iterable<HostState>): v
 
     const seat = seatPicker(host, new Set(holdings.flatMap(reportedCpus)));
     // In one order, so that every process picks alike.
-    for (const { vm, placement, isClaim } of loose.sort((a, b) => (a.vm.id < b.vm.id ? -1 : 1))) {
+    for (const holding of loose.sort((a, b) => (a.vm.id < b.vm.id ? -1 : 1))) {
+      const { placement, isClaim } = holding;
+      // One that is resized on this host comes twice.
+      const vm = state.vm(holding.vm.id);
       if (isClaim) state.put({ ...vm, claim: seatClaim(placement, seat) });
       else state.put({ ...vm, placement: seatEmulator(placement, seat) });
     }
