@@ -28,6 +28,11 @@ try {
   await page.getByRole('heading', { name: 'Before and after' }).waitFor();
   await page.getByText('Loading the maps…').waitFor({ state: 'hidden' });
   await save('plan');
+
+  await page.goto('/clusters/demo/maintenance');
+  await page.getByRole('link', { name: 'Kernel update' }).click();
+  await page.getByRole('table', { name: 'Timeline' }).waitFor();
+  await save('maintenance');
 } finally {
   await browser.close();
   await server.dispose();
