@@ -45,6 +45,8 @@ export function clusterPaths(cluster: string) {
     groups: `${fleet}/groups`,
     projects: `${fleet}/projects`,
     policy: `${fleet}/policy`,
+    enforcement: `${fleet}/enforcement`,
+    rule: item('enforcement'),
     settings: `${fleet}/settings`,
     connection: `${fleet}/connection`,
     syncStatus: `/api${fleet}/sync`,

@@ -85,6 +85,8 @@ export async function connected({
       deleteFlavor: vi.fn(),
       changeMembers: vi.fn(),
       saveProject: vi.fn(),
+      apply: vi.fn(),
+      forgetNames: vi.fn(),
     },
     close: async () => {},
   };

@@ -1,5 +1,5 @@
-import type { Policy } from '@/lib/model/cluster';
-import { PLATFORM_FACTS, type Platform } from '@/lib/model/platforms';
+import type { ClusterSettings, Policy } from '@/lib/model/cluster';
+import { platformOf } from '@/lib/model/platforms';
 import { FILTERS } from '@/lib/scheduler/filters';
 import { PROPERTIES } from '@/lib/scheduler/policy';
 import { propertyValue } from '@/lib/scheduler/rule';
@@ -20,8 +20,8 @@ export const POLICY_GOAL_CHOICES = [
 ];
 
 /** Built from the rules themselves, so that a new filter or weigher shows up with no change here. */
-export function PolicyFields({ policy, platform }: { policy: Policy; platform: Platform }) {
-  const { enforces } = PLATFORM_FACTS[platform];
+export function PolicyFields({ policy, settings }: { policy: Policy; settings: ClusterSettings }) {
+  const enforces = [...platformOf({ settings }).enforces, ...(settings.enforced ?? [])];
   const alwaysOn = (isEnforced: boolean) =>
     FILTERS.filter(({ optional, id }) => !optional && enforces.includes(id) === isEnforced)
       .map(({ label }) => label)

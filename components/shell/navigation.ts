@@ -96,6 +96,7 @@ function clusterLinks(cluster: string): NavLink[] {
       href: paths.settings,
       more: [
         { label: 'Policy', href: paths.policy },
+        { label: 'Enforcement', href: paths.enforcement },
         { label: 'Connection', href: paths.connection },
       ],
     },

@@ -14,7 +14,7 @@ const all = (rule, names) => Object.fromEntries(names.map((name) => [name, rule]
 const IN_CLUSTER = words(`
   aggregates connection decisions/[decision] failures findings fit flavors groups hosts
   hosts/[host] overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
-  vms/[vm] vms/[vm]/migrate vms/[vm]/resize what-if maintenance maintenance/new maintenance/[run]
+  vms/[vm] vms/[vm]/migrate vms/[vm]/resize enforcement enforcement/[rule] what-if maintenance maintenance/new maintenance/[run]
 `);
 
 export const PAGES = {
@@ -96,7 +96,7 @@ export const ACTIONS = {
     releaseVmAction resumeAutomaticAction forgetRefusalsAction makeRoomForRetryAction releaseRoomAction
     resizeVmAction makeRoomToResizeAction answerResizeAction confirmHostOffAction evacuateAction
       createRunAction startRunAction pauseRunAction cancelRunAction discardRunAction amendRunAction
-      skipHostAction markDoneAction handOverAgainAction
+      enforceRuleAction skipHostAction markDoneAction handOverAgainAction
       testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
   `),
   ),

@@ -23,6 +23,7 @@ const segments = {
   vm: 'db-1',
   name: 'hosts.csv',
   path: 'clusters',
+  rule: 'entitlement',
 };
 
 const lastSegment = (url) => new URL(url, 'http://any').pathname.split('/').at(-1);

@@ -45,6 +45,7 @@ const NAMES = {
 const MAKERS = {
   name: ({ path }) => NAMES[path.split('/')[5]],
   host: () => 'cmp-03',
+  rule: () => 'flavor-cap',
   async run(_, post) {
     const { id } = (await post('maintenance-runs', { reason: 'Test', hosts: ['cmp-03'] })).body;
     await advanceMaintenance(id);
@@ -79,6 +80,19 @@ function loseHost(_, _post, { cluster, name }) {
   return alterHost(cluster, name, { status: 'down' });
 }
 
+/** A Nova cluster with a capped flavor. No job reads it here. Gives what stands for the review. */
+async function connectToNova(_, post, { cluster }) {
+  const extraSpecs = { 'headroom:max_per_host': '1' };
+  await callers.admin.ok('PATCH', `/clusters/${cluster}/flavors/c2.2`, { extraSpecs });
+  const connection = { create: { sealedAccess: '', facts: {}, syncMinutes: 1440 } };
+  await runtime().db.cluster.update({
+    where: { name: cluster },
+    data: { driver: 'openstack', actionsAllowed: true, connection },
+  });
+  const { fingerprint } = (await post('enforcement/flavor-cap/review', {})).body;
+  return { fingerprint };
+}
+
 /** What must have happened first. A list gets an item, so that its schema is put to the test. */
 const BEFORE = {
   pausePlan: (_, post, { plan }) => post(`plans/${plan}/run`),
@@ -98,6 +112,9 @@ const BEFORE = {
   getDeadHost: loseHost,
   confirmHostOff: loseHost,
   listRequests: MAKERS.request,
+  getEnforcement: connectToNova,
+  reviewRule: connectToNova,
+  applyRule: connectToNova,
 };
 
 async function arrange(operation) {
@@ -109,8 +126,8 @@ async function arrange(operation) {
   const post = (path, body) => callers.admin.call('POST', `${base}/${path}`, body);
   for (const { name } of operation.parameters.filter((each) => each.in === 'path'))
     at[name] ??= await MAKERS[name]?.(operation, post, at);
-  await BEFORE[operation.id]?.(operation, post, at);
-  const example = operation.body?.example;
+  const made = await BEFORE[operation.id]?.(operation, post, at);
+  const example = operation.id === 'applyRule' ? made : operation.body?.example;
   const body = typeof example?.cluster === 'string' ? { ...example, cluster: at.cluster } : example;
   const query = { deleteCluster: { confirm: true }, importSnapshot: { confirm: true } }[
     operation.id

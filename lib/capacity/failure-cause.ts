@@ -1,7 +1,12 @@
 import type { Vm } from '@/lib/model/vm';
 import { explain } from '@/lib/scheduler/explain';
 import { knownHost } from '@/lib/scheduler/filters/known-host';
-import { activeFilters, describeShortage, ruleLabel } from '@/lib/scheduler/policy';
+import {
+  activeFilters,
+  cloudFiltersFor,
+  describeShortage,
+  ruleLabel,
+} from '@/lib/scheduler/policy';
 import { requestFor } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { describeUnmodelled, unmodelledForVms } from '@/lib/scheduler/unmodelled';
@@ -32,7 +37,7 @@ export function causeOfFailure(state: ClusterState, vm: Vm): FailureCause {
     };
   const request = requestFor(state, { ...vm, isExpected: true });
   const filters = activeFilters(state.policy).filter(
-    (filter) => state.platform.enforces.includes(filter.id) || filter === knownHost,
+    (filter) => cloudFiltersFor(state, vm).includes(filter.id) || filter === knownHost,
   );
   const { placement, funnel, refusals } = explain(state, request, filters);
   if (placement) {

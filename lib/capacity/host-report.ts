@@ -1,5 +1,6 @@
 import type { UsageSample } from '@/lib/model/cluster';
 import { sum } from '@/lib/model/collections';
+import { isOwnName } from '@/lib/model/enforcement';
 import { attempt } from '@/lib/model/errors';
 import { cpusOf, type Host, memoryMiBOf } from '@/lib/model/host';
 import { sizeOf, statedTotalsOf } from '@/lib/model/partly-known';
@@ -70,7 +71,7 @@ export function hostReport(state: ClusterState, host: HostState): HostReport {
     otherUses['Entitlement units'] = { used: used.milliUnits / MILLI, capacity };
   }
   for (const [name, capacity] of Object.entries(spec.resources))
-    otherUses[name] = { used: used.resources.get(name) ?? 0, capacity };
+    if (!isOwnName(name)) otherUses[name] = { used: used.resources.get(name) ?? 0, capacity };
   return {
     ...hostSummary(state, host),
     answer: summarise(host),

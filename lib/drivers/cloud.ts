@@ -1,5 +1,6 @@
 import type { CloudHistory } from '@/lib/model/cloud-history';
 import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
+import type { CloudChange } from '@/lib/model/enforcement';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
 import type { Vm } from '@/lib/model/vm';
@@ -73,6 +74,9 @@ export interface CatalogWriter {
   saveProject(change: ProjectChange): Promise<string>;
   /** Adds and removes only the named hosts, so that it undoes nobody else's change. */
   changeMembers(aggregate: Aggregate, change: { add: string[]; remove: string[] }): Promise<void>;
+  apply(change: CloudChange): Promise<void>;
+  /** Deletes the resource classes and traits whose names begin so, unless they are in use. */
+  forgetNames(prefix: string): Promise<void>;
 }
 
 /** What a cloud has on record of the requests about its VMs, whoever made them. */

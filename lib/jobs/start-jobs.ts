@@ -1,6 +1,7 @@
 import { runtime } from '@/lib/platform/runtime';
 import { applyDue } from '@/lib/services/allocations/apply';
 import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
+import { applyEnforcement } from '@/lib/services/enforcement/apply';
 import { sweepAbandonedClusters } from '@/lib/services/inventory/staging';
 import { advanceMaintenance } from '@/lib/services/maintenance/advance';
 import { wakeRuns } from '@/lib/services/maintenance/stored';
@@ -36,7 +37,12 @@ export async function startJobs(): Promise<void> {
       await runAutomatically(clusterId);
     }),
   );
-  jobs.work('sync-cluster', ({ clusterId }) => unlessDeleted(clusterId, syncCluster));
+  jobs.work('sync-cluster', ({ clusterId }) =>
+    unlessDeleted(clusterId, async () => {
+      await syncCluster(clusterId);
+      await applyEnforcement(clusterId);
+    }),
+  );
   jobs.work('send-mail', ({ notificationId }) => mailNotification(notificationId));
 
   for (const [name, cron, handle] of [

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { dateSchema, timeSchema } from './dates';
 import { pciAliasSchema } from './devices';
+import { ENFORCEABLE_RULES } from './enforcement';
 import { amountSchema, labelSchema, metadataSchema, nameSchema, textSchema } from './fields';
 import { flavorClassesSchema, useReviewSchema } from './flavor-class';
 import { imageSchema } from './image';
@@ -51,6 +52,8 @@ export const clusterSettingsSchema = z.strictObject({
   priorityEnforced: z.boolean().default(true),
   /** Nobody has told us the cloud's own scheduler settings. */
   policyAssumed: z.boolean().default(false),
+  /** The rules of Headroom's that the last read showed the cloud to enforce. */
+  enforced: z.array(z.enum(ENFORCEABLE_RULES)).optional(),
   /** Filters that Nova applies, and for which we have no rule. */
   unmodelledFilters: z.array(labelSchema).default([]),
   flavorClasses: flavorClassesSchema,

@@ -9,6 +9,9 @@ export const flavorClassSchema = z.strictObject({
   needsGrant: z.boolean().default(false),
   /** What the use review looks at. */
   judgedBy: z.enum(['cpu', 'memory']).default('cpu'),
+  /** Limits for the disks of each VM, which its flavors get when classes are enforced. */
+  diskIops: z.int().min(1).max(100_000_000).optional(),
+  diskMiBPerSecond: z.int().min(1).max(1_000_000).optional(),
 });
 export type FlavorClass = z.output<typeof flavorClassSchema>;
 

@@ -4,6 +4,7 @@ import { cpuModelSchema } from './cpu-model';
 import { cpuIdSchema, cpuSetSchema, formatCpuSet, parseCpuSet, sortCpus } from './cpu-set';
 import { timeSchema } from './dates';
 import { pciPoolSchema, providerSchema } from './devices';
+import { hostProviderSchema } from './enforcement';
 import { amountSchema, labelSchema, nameSchema, ratioSchema } from './fields';
 import { SMT_TRAIT } from './placement-specs';
 import { refusedMoveSchema } from './refused-move';
@@ -104,6 +105,9 @@ const hostFields = z.strictObject({
   /** Counted resources by Placement class, such as `VGPU`. Those of `providers` are included. */
   resources: z.record(labelSchema, amountSchema).default({}),
   providers: z.array(providerSchema).optional(),
+  provider: hostProviderSchema.optional(),
+  /** The ratios that its nova.conf sets, which Nova writes over any that is set in Placement. */
+  fixedRatios: z.array(z.enum(['cpuRatio', 'ramRatio'])).optional(),
   /** Absent where nobody has said which devices it has. */
   pciPools: z.array(pciPoolSchema).optional(),
   cpu: cpuModelSchema.optional(),

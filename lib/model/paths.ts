@@ -22,6 +22,10 @@ export function maintenancePath(cluster: string, runId: string): string {
   return `${rootsOf(cluster).fleet}/maintenance/${runId}`;
 }
 
+export function enforcementPath(cluster: string): string {
+  return `${rootsOf(cluster).fleet}/enforcement`;
+}
+
 export function overviewPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/overview`;
 }

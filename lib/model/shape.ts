@@ -1,6 +1,7 @@
 import { cached } from './collections';
 import { type CpuRules, readCpuRules } from './cpu-policy';
 import { PCI_NUMA_POLICIES, type PciNumaPolicy } from './devices';
+import { isOwnName } from './enforcement';
 import type { Flavor } from './flavor';
 import { type GuestCell, NUMA_NODES, readGuestCells } from './guest-cells';
 import { type PageRequest, parsePageSizeKiB } from './page-size';
@@ -76,7 +77,7 @@ function readShape(flavor: Flavor): Shape {
     traits,
     groups: new Map(
       [...groups]
-        .map(([suffix, group]) => [suffix, { ...group, resources: countedIn(group) }] as const)
+        .map(([suffix, group]) => [suffix, { ...group, resources: pooledIn(group) }] as const)
         .filter(([, { resources }]) => resources.size > 0),
     ),
     isolatesGroups: flavor.extraSpecs.group_policy === 'isolate',
@@ -94,6 +95,11 @@ function countedIn({ resources }: PlacementSpecs): Map<string, number> {
   return new Map(
     [...resources].filter(([name, amount]) => amount > 0 && !STANDARD_RESOURCES.has(name)),
   );
+}
+
+/** Each class of Headroom's own has one provider on a host, so its total says all. */
+function pooledIn(group: PlacementSpecs): Map<string, number> {
+  return new Map([...countedIn(group)].filter(([name]) => !isOwnName(name)));
 }
 
 function readPciAliases({ extraSpecs }: Flavor): Shape['pciAliases'] {

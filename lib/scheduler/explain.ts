@@ -1,7 +1,7 @@
 import { groupBy, itemAt } from '@/lib/model/collections';
 import type { Placement } from '@/lib/model/vm';
 import { byScope, type Check, prepareChecks, shortagesOn } from './checks';
-import { isCloudRefusal } from './policy';
+import { cloudFiltersFor } from './policy';
 import type { Request } from './request';
 import { type Filter, type Shortage, shortfall } from './rule';
 import { settleOn } from './schedule';
@@ -65,8 +65,9 @@ export function explain(
   }));
   const winner = clusterShortages.length === 0 ? scores[0] : undefined;
 
+  const cloudFilters = cloudFiltersFor(state, request.vm);
   const admits = (shortages: Shortage[]) =>
-    !shortages.some((shortage) => isCloudRefusal(shortage, state.settings.platform));
+    !shortages.some(({ rule }) => cloudFilters.includes(rule));
   const canVmsMove = state.hosts.filter(({ spec }) => spec.status === 'enabled').length > 1;
   const refusals = groupRefusals(refused, admits, canVmsMove);
 

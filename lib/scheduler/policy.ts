@@ -1,9 +1,11 @@
 import type { Policy } from '@/lib/model/cluster';
+import { CAP_PREFIX, ENTITLEMENT_CLASS, ownName } from '@/lib/model/enforcement';
 import { invalid } from '@/lib/model/errors';
-import { PLATFORM_FACTS, type Platform } from '@/lib/model/platforms';
+import type { Vm } from '@/lib/model/vm';
 import { FILTERS } from './filters';
 import { refusedBefore } from './filters/moves';
 import type { Filter, Property, Shortage } from './rule';
+import type { ClusterState } from './state/cluster-state';
 import { WEIGHERS } from './weighers';
 
 export const PROPERTIES: ReadonlyMap<string, Property> = new Map(
@@ -34,9 +36,19 @@ export function describeShortage(shortage: Shortage): string {
   return findFilter(rule)?.describe(shortage) ?? `${resource}: needs ${needed}, has ${available}.`;
 }
 
-/** Whether the cloud itself refuses for this reason, rather than our policy alone. */
-export function isCloudRefusal(shortage: Shortage, platform: Platform): boolean {
-  return PLATFORM_FACTS[platform].enforces.includes(shortage.rule);
+/** The ids of the filters for whose sake the cloud itself refuses a VM. The others are our policy alone. */
+export function cloudFiltersFor(
+  { platform, settings }: ClusterState,
+  { flavor }: Vm,
+): readonly string[] {
+  const { enforced = [] } = settings;
+  // Placement holds only those VMs to a rule that ask for its resource class.
+  const asked = { entitlement: ENTITLEMENT_CLASS, 'flavor-cap': ownName(CAP_PREFIX, flavor.name) };
+  const counted = Object.entries(asked).filter(
+    ([rule, name]) =>
+      enforced.some((each) => each === rule) && `resources:${name}` in flavor.extraSpecs,
+  );
+  return [...platform.enforces, ...counted.map(([rule]) => rule)];
 }
 
 /** Refuses a policy that names a rule we lack, or sets a property out of its range. */

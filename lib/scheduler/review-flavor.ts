@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { FORMER_SPEC_PREFIX } from '@/lib/model/enforcement';
 import type { Flavor } from '@/lib/model/flavor';
 import { checkPriority } from '@/lib/model/priority';
 import { readWholeNumber, specError } from '@/lib/model/spec-reader';
@@ -49,7 +50,7 @@ const OPEN_ENDED =
   /^(hw:numa_(cpus|mem)\.\d+|(resources|trait)[\w-]*:[A-Z0-9_]+|(aggregate_instance_extra_specs|capabilities):.+)$/;
 
 function isKnownSpec(key: string): boolean {
-  return KNOWN_SPECS.includes(key) || OPEN_ENDED.test(key);
+  return KNOWN_SPECS.includes(key) || OPEN_ENDED.test(key) || key.startsWith(FORMER_SPEC_PREFIX);
 }
 
 /** The ranges of libvirt's `<cputune>`. From `none` to 0, nothing is set. */

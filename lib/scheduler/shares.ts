@@ -61,11 +61,15 @@ export function sharesLookup(
 
   const { min, max } = SHARES_RANGES[host.spec.cgroupVersion ?? SAFE_CGROUP_VERSION];
   const isNovas = !state.settings.entitlementLevels && hasCloudFlavors(state);
-  const divisor = isNovas ? 1 : 2 ** Math.max(0, Math.ceil(Math.log2(largest / max)));
+  const divisor = isNovas ? 1 : divisorFor(largest, max);
   return (flavor) => {
     const shares = rawShares(flavor, state.settings, host);
     return shares === null ? null : Math.max(min, Math.round(shares / divisor));
   };
+}
+
+export function divisorFor(largest: number, most: number): number {
+  return 2 ** Math.max(0, Math.ceil(Math.log2(largest / most)));
 }
 
 /** Whether the catalog is a real cloud's, by a connection or by its exports. */

@@ -5,6 +5,7 @@ import { capacityEndpoints } from './capacity';
 import { catalogEndpoints, classEndpoints, hostEndpoints } from './catalog';
 import { clusterEndpoints, settingsEndpoints } from './clusters';
 import { deadHostEndpoints } from './dead-hosts';
+import { enforcementEndpoints } from './enforcement';
 import { maintenanceEndpoints } from './maintenance';
 import { automaticModeEndpoints, planEndpoints } from './plans';
 import { requestEndpoints } from './requests';
@@ -25,6 +26,7 @@ export const SUBJECTS: Record<string, Endpoint[]> = {
   Operations: operationEndpoints,
   Capacity: capacityEndpoints,
   Plans: [...planEndpoints, ...automaticModeEndpoints],
+  Enforcement: enforcementEndpoints,
   'Maintenance runs': maintenanceEndpoints,
   'Failed requests': roomEndpoints,
   'Own projects': ownProjectEndpoints,

@@ -1,3 +1,4 @@
+import { cached } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { readInteger } from '@/lib/model/numbers';
@@ -10,6 +11,7 @@ import { count, formatNumber } from '@/lib/model/words';
 import { MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import { SHARES_SPEC } from '@/lib/scheduler/shares';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { cloudSharesIn, lacksFloor } from '../enforcement/counted';
 
 function pinnedVcpusOf(flavor: Flavor): number {
   const shape = attempt(() => shapeOf(flavor));
@@ -23,6 +25,26 @@ export function coreShareOf(flavor: Flavor, { settings, catalog }: ClusterState)
   const shares = readInteger(flavor.extraSpecs[SHARES_SPEC] ?? '');
   if (!shares) return null;
   return shares / (sharesPerCpuIn(catalog.flavors) ?? SHARES_PER_CPU) / flavor.vcpus;
+}
+
+interface Floors {
+  isEnforced: boolean;
+  hasOlderVms: boolean;
+  lacksFloor(flavor: Flavor): boolean;
+}
+
+const knownFloors = new WeakMap<object, Floors>();
+
+/** Shares are relative, so one VM with other shares can take from its neighbours' floors. */
+function floorsIn(state: ClusterState): Floors {
+  return cached(knownFloors, state.stamp, () => {
+    const isEnforced = state.settings.enforced?.includes('entitlement') ?? false;
+    const sharesOf = cloudSharesIn(state);
+    const lacks = (flavor: Flavor) => lacksFloor(flavor, sharesOf);
+    const hasOlderVms =
+      isEnforced && [...state.vms.values()].some((vm) => vm.placement && lacks(vm.flavor));
+    return { isEnforced, hasOlderVms, lacksFloor: lacks };
+  });
 }
 
 /** The CPU that a VM gets however busy its neighbours are. Shares alone are a weight, and no floor. */
@@ -42,8 +64,12 @@ export function describeGuarantee(
   const cores = formatNumber(share * flavor.vcpus);
   const unit = cores === '1' ? 'core' : 'cores';
   if (!settings.entitlementLevels) return `None, but weighted as ${cores} ${unit}`;
-  // No cloud sets the shares that would deliver an entitlement.
-  if (isRealCloud) return `None: this cloud does not enforce its entitlement of ${cores} ${unit}`;
+  const standing = isRealCloud ? floorsIn(state) : null;
+  if (standing?.isEnforced && standing.lacksFloor(vm.flavor))
+    return `None yet: it is older than the rule that enforces its ${cores} ${unit}`;
+  if (standing?.hasOlderVms) return `${cores} ${unit}, once every VM on its host has its shares`;
+  if (standing && !standing.isEnforced)
+    return `None: this cloud does not enforce its entitlement of ${cores} ${unit}`;
   // Entitlements are summed by host, and not by node.
   const shape = attempt(() => shapeOf(flavor));
   const isConfined = !shape.error && shape.value.cells.length > 0;

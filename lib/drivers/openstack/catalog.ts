@@ -12,6 +12,7 @@ import { UNCHECKED_SPECS } from './api/microversions';
 import { listAll } from './api/paging';
 import type { Session } from './api/session';
 import { idOf } from './commands/create';
+import { applyChange, forgetNames } from './enforce';
 import { listAccess, listFlavors, type NovaFlavor } from './read/flavors';
 import { listAggregates } from './read/hosts';
 import { listProjects } from './read/projects';
@@ -55,6 +56,8 @@ export function novaCatalog(session: Session): CatalogWriter {
     },
 
     saveProject: (change) => saveProject(session, change),
+    apply: (change) => applyChange(session, change),
+    forgetNames: (prefix) => forgetNames(session, prefix),
 
     async deleteFlavor(flavor) {
       const existing = await findFlavor(flavor);

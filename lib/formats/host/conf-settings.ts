@@ -28,7 +28,9 @@ const FIELD_OPTIONS = {
 } as const satisfies Partial<Record<keyof Host, readonly OptionKey[]>>;
 
 type ConfField = keyof typeof FIELD_OPTIONS;
-export type Settings = Partial<Pick<Host, ConfField | 'isPinSet' | 'guestCpuModel'>>;
+export type Settings = Partial<
+  Pick<Host, ConfField | 'isPinSet' | 'guestCpuModel' | 'fixedRatios'>
+>;
 
 const CONF_FIELDS = Object.keys(FIELD_OPTIONS) as ConfField[];
 
@@ -63,6 +65,7 @@ export function mergeConfs(readings: ReadingOf<'nova-conf'>[], notes: string[]):
 /** The fields of a host that the options set, and no others. */
 export function settingsOf(options: NovaOptions, notes: string[]): Settings {
   const { reservedDiskMiB } = options;
+  const fixedRatios = (['cpuRatio', 'ramRatio'] as const).filter((name) => options[name]);
   const settings: Settings = {
     ...cpuSetsOf(options, notes),
     priorityMix: options.priorityMix,
@@ -74,6 +77,7 @@ export function settingsOf(options: NovaOptions, notes: string[]): Settings {
     reservedMemoryMiB: options.reservedMemoryMiB,
     reservedDiskGiB: reservedDiskMiB && Math.ceil(reservedDiskMiB / 1024),
     unitsPerCore: options.unitsPerCore,
+    fixedRatios: fixedRatios.length > 0 ? fixedRatios : undefined,
     guestCpuModel: options.cpuMode === 'custom' ? options.cpuModels?.split(',')[0] : undefined,
   };
   const stated = Object.entries(settings).filter(([, value]) => value !== undefined);
@@ -81,6 +85,7 @@ export function settingsOf(options: NovaOptions, notes: string[]): Settings {
   const cleared = {
     ...('sharedSet' in settings && { isPinSet: undefined }),
     ...(options.cpuMode && { guestCpuModel: undefined }),
+    ...((options.initialCpuRatio || options.initialRamRatio) && { fixedRatios: undefined }),
   };
   return { ...cleared, ...Object.fromEntries(stated) };
 }

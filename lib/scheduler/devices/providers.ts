@@ -1,5 +1,6 @@
 import { sum } from '@/lib/model/collections';
 import { type HeldDevices, providerPoolName } from '@/lib/model/devices';
+import { isOwnName } from '@/lib/model/enforcement';
 import { type Host, traitsOf } from '@/lib/model/host';
 import { isTpmModel, type PlacementSpecs } from '@/lib/model/placement-specs';
 import type { Shape } from '@/lib/model/shape';
@@ -31,7 +32,7 @@ export function providerPoolsOf(host: Host): ProviderPool[] {
   };
   return [...providers, root].flatMap(({ name: provider, resources, traits, cell = null }) =>
     Object.entries(resources)
-      .filter(([, total]) => total > 0)
+      .filter(([resourceClass, total]) => total > 0 && !isOwnName(resourceClass))
       .map(([resourceClass, total]) => {
         const name = providerPoolName(provider, resourceClass);
         return { name, provider, resourceClass, total, cell, traits };

@@ -1,6 +1,8 @@
 import { ownValue } from '@/lib/model/collections';
-import { formatMiB } from '@/lib/model/words';
-import type { Amount } from '../rule';
+import { CAP_PREFIX, ENTITLEMENT_CLASS } from '@/lib/model/enforcement';
+import { formatMiB, formatNumber } from '@/lib/model/words';
+import { MILLI } from '../entitlement';
+import type { Amount, Shortage } from '../rule';
 import { additiveFilter, describeAmount, resourceOf } from '../rule-builders';
 import type { ClusterState } from '../state/cluster-state';
 import type { HostState } from '../state/host-state';
@@ -113,5 +115,17 @@ export const countedResources = additiveFilter({
       capacity: (host) => ownValue(host.spec.resources, resource) ?? 0,
       used: (host) => host.used.resources.get(resource) ?? 0,
     })),
-  describe: (shortage) => describeAmount(shortage, resourceOf(shortage)),
+  describe: describeCounted,
 });
+
+function describeCounted(shortage: Shortage): string {
+  const name = resourceOf(shortage);
+  if (name === ENTITLEMENT_CLASS)
+    return describeAmount(shortage, 'entitlement units in Placement', (amount) =>
+      formatNumber(Number(amount) / MILLI),
+    );
+  return describeAmount(
+    shortage,
+    name.startsWith(CAP_PREFIX) ? "place under its flavor's cap in Placement" : name,
+  );
+}

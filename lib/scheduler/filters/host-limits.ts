@@ -1,9 +1,11 @@
+import type { Flavor } from '@/lib/model/flavor';
 import { readInteger } from '@/lib/model/numbers';
 import { FLAVOR_CAP_SPEC } from '../catalog-rules';
 import { type Amount, type Property, propertyValue } from '../rule';
 import { additiveFilter, resourceOf } from '../rule-builders';
 import { perProfile } from '../state/aggregate-profile';
 import type { ClusterState } from '../state/cluster-state';
+import type { HostState } from '../state/host-state';
 
 const MAX_INSTANCES: Property = {
   key: 'max_instances_per_host',
@@ -68,6 +70,16 @@ export const ioOpsLimit = additiveFilter({
 
 export const AGGREGATE_CAP_PREFIX = 'max_per_flavor:';
 
+/** The most VMs of a flavor on each host. Null for a flavor that has no cap anywhere. */
+export function capOf(state: ClusterState, flavor: Flavor): ((host: HostState) => number) | null {
+  const aggregateKey = AGGREGATE_CAP_PREFIX + flavor.name;
+  const ownCap = readInteger(flavor.extraSpecs[FLAVOR_CAP_SPEC] ?? '') ?? Infinity;
+  if (ownCap === Infinity && !state.hasAggregateKey(aggregateKey)) return null;
+  return perProfile((profile) =>
+    Math.min(ownCap, profile.smallest(aggregateKey, readInteger)?.value ?? Infinity),
+  );
+}
+
 export const flavorCap = additiveFilter({
   id: 'flavor-cap',
   label: 'Cap per flavor',
@@ -75,16 +87,13 @@ export const flavorCap = additiveFilter({
   optional: true,
 
   amounts({ vm: { flavor } }, state) {
-    const aggregateKey = AGGREGATE_CAP_PREFIX + flavor.name;
-    const ownCap = readInteger(flavor.extraSpecs[FLAVOR_CAP_SPEC] ?? '') ?? Infinity;
-    if (ownCap === Infinity && !state.hasAggregateKey(aggregateKey)) return [];
+    const capacity = capOf(state, flavor);
+    if (!capacity) return [];
     return [
       {
         resource: flavor.name,
         needed: 1,
-        capacity: perProfile((profile) =>
-          Math.min(ownCap, profile.smallest(aggregateKey, readInteger)?.value ?? Infinity),
-        ),
+        capacity,
         used: (host) => host.used.flavors.get(flavor.name) ?? 0,
       },
     ];

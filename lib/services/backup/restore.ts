@@ -70,6 +70,7 @@ async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows' | '
   const pausedRuns = await update(`
     UPDATE "MaintenanceRun" SET state = 'paused', note = 'It was restored from a backup.'
     WHERE state = 'running' RETURNING id`);
+  await client.query(`UPDATE "Enforcement" SET approved = '{}'`);
   // The host may have run since.
   await client.query(`UPDATE "Host" SET spec = spec - 'fence' WHERE jsonb_exists(spec, 'fence')`);
   // What was sent is only looked at. Asking for an abort would be an action.

@@ -27,6 +27,7 @@ export async function disconnect(actor: Actor, cluster: string): Promise<void> {
       where: { clusterId: row.id, isEndingDue: true },
       data: { isEndingDue: false, readAfter: null },
     });
+    await tx.enforcement.deleteMany({ where: { clusterId: row.id } });
     await tx.connection.delete({ where: { clusterId: row.id } });
     await tx.cluster.update({
       where: { id: row.id },

@@ -34,7 +34,12 @@ export function differs<Item>(before: Item, after: Item, keys: (keyof Item)[]): 
   return keys.some((key) => canonicalJson(before[key]) !== canonicalJson(after[key]));
 }
 
-function propertyCommands(noun: string, name: string, before: Metadata, after: Metadata): string[] {
+export function propertyCommands(
+  noun: string,
+  name: string,
+  before: Metadata,
+  after: Metadata,
+): string[] {
   const property = (text: string): [string, string] => ['property', text];
   const set = Object.entries(after)
     .filter(([key, value]) => before[key] !== value)

@@ -7,6 +7,7 @@ import type { Operation } from '@/lib/platform/database/generated/client';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { AUTOMATIC_MODE, SYSTEM } from '../access';
 import { wordsOf } from '../connections/cloud-of';
+import { renewReserves } from '../enforcement/apply';
 import { mayStillAct } from '../plans/holds';
 import { changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
@@ -74,6 +75,11 @@ async function sendOrLook(operation: Operation): Promise<News> {
     return isQueued ? fail(operation, 'queued', error.message) : silence(error);
   }
   if (isQueued && leaderId !== null && leaderId !== id) return follow(operation, leaderId);
+  // If this fails, Nova's refusal of the VM says the rest.
+  if (isQueued && vm.claim)
+    await renewReserves(cluster, vm.claim.host).catch((error) =>
+      runtime().log.warn(`A reserve was not renewed: ${wordsOf(error)}`),
+    );
   return isQueued ? send(driver, operation, command) : look(driver, operation, command);
 }
 

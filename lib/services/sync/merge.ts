@@ -146,6 +146,7 @@ const KEPT_UNLESS_REPORTED = [
   'novaCell',
   'pciPools',
   'lacksNuma',
+  'fixedRatios',
   ...OWN_HOST_RECORDS,
 ] as const;
 

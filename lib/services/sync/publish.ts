@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { withEnforcement } from '@/lib/capacity/enforcement/rules';
 import { canonicalJson } from '@/lib/model/collections';
 import { stale } from '@/lib/model/errors';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
+import { readEnforcements } from '../enforcement/stored';
 import { compareWith, type Differences, publish } from '../import/publish';
 import { settleFromRead } from '../operations/settle';
 import { endHoldsOfArrivals } from '../room/holds';
@@ -54,9 +56,12 @@ async function workOut(
     isNewPolicy ? picture : { ...picture, policy: null },
     meanwhile,
   );
+  const { after, notes } = withEnforcement(merged.after, await readEnforcements(tx, row));
   return {
     ...merged,
-    differences: compareWith(state, merged.after),
+    after,
+    notes: [...notes, ...merged.notes],
+    differences: compareWith(state, after),
     settling: meanwhile.settling,
   };
 }

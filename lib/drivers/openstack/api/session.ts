@@ -18,7 +18,7 @@ const SERVICE_NAMES = {
 export type Service = keyof typeof SERVICE_NAMES;
 
 /** The first with nested providers, and far older than any Nova that we support. */
-const PLACEMENT_VERSION = 'placement 1.14';
+const PLACEMENT_VERSION = 14;
 
 const versionSchema = z.object({ version: z.object({ version: z.string().regex(/^2\.\d+$/) }) });
 
@@ -98,10 +98,13 @@ export class Session {
     return this.call(service, { method, headers, body }, (base) => urlOf(base, path));
   }
 
-  private async versionHeader(service: Service, wanted = NEWEST_MICROVERSION) {
-    if (service === 'placement') return { 'openstack-api-version': PLACEMENT_VERSION };
+  private async versionHeader(service: Service, wanted?: number) {
+    if (service === 'placement')
+      return { 'openstack-api-version': `placement 1.${wanted ?? PLACEMENT_VERSION}` };
     if (service !== 'compute') return undefined;
-    return { 'openstack-api-version': `compute 2.${Math.min(wanted, await this.offered())}` };
+    return {
+      'openstack-api-version': `compute 2.${Math.min(wanted ?? NEWEST_MICROVERSION, await this.offered())}`,
+    };
   }
 
   private async askForMicroversion() {

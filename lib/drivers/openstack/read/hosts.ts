@@ -10,8 +10,9 @@ import {
   readInventories,
 } from '@/lib/formats/nova/host';
 import type { Aggregate } from '@/lib/model/cluster';
-import { compareNames, groupBy, stated } from '@/lib/model/collections';
+import { compareNames, groupBy, pick, stated } from '@/lib/model/collections';
 import { MAX_CPU_ID } from '@/lib/model/cpu-set';
+import { hostProviderSchema, ownProviderId } from '@/lib/model/enforcement';
 import { amountSchema, nameSchema } from '@/lib/model/fields';
 import { type Host, type HostStatus, hostSchema } from '@/lib/model/host';
 import { hostOfUnknownSize, layoutFromTotals } from '@/lib/model/partly-known';
@@ -72,12 +73,17 @@ export async function readHosts(
       name,
       tree.map(({ uuid }) => uuid),
     );
-    const host = hostFrom(name, statusOf(service), stocks);
+    const ownAt = tree.findIndex(({ uuid }) => node && uuid === ownProviderId(node.id));
+    const host = hostFrom(name, statusOf(service), stocks, stocks[ownAt]);
     if (!host)
       reading.note('Placement has no usable inventory for some hosts, so they take no VM', name);
     else if (host.diskGiB === null)
       reading.note('Some hosts have no disk of their own, and shared storage is not counted', name);
-    const facts = stated({ cpu: node?.cpu_info, hypervisorVersion: node?.hypervisor_version });
+    const facts = stated({
+      cpu: node?.cpu_info,
+      hypervisorVersion: node?.hypervisor_version,
+      provider: host && node && providerOf(node.id, stocks[ownAt]),
+    });
     return [{ ...(host ?? hostOfUnknownSize(name, statusOf(service))), ...facts }];
   });
   return {
@@ -87,10 +93,24 @@ export async function readHosts(
   };
 }
 
+function providerOf(id: string, own: ProviderStock | undefined): Host['provider'] {
+  const inventories = Object.entries(own?.inventories ?? {}).map(([name, inventory]) => [
+    name,
+    pick(inventory, ['total', 'reserved']),
+  ]);
+  return hostProviderSchema.safeParse({ id, ...(own && { own: Object.fromEntries(inventories) }) })
+    .data;
+}
+
 /** The host's own provider comes first, then its children, such as its GPUs. */
-function hostFrom(name: string, status: HostStatus, stocks: ProviderStock[]): Host | undefined {
+function hostFrom(
+  name: string,
+  status: HostStatus,
+  stocks: ProviderStock[],
+  own: ProviderStock | undefined,
+): Host | undefined {
   const [root, ...children] = stocks;
-  const providers = providersOf(children);
+  const providers = providersOf(children.filter((child) => child !== own));
   const { dedicatedCpus, sharedCpus, memoryMiB, ...settings } = readInventories(
     stocks.map(({ inventories }) => inventories),
   );

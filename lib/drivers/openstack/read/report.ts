@@ -4,6 +4,7 @@ import { nullOn } from '@/lib/drivers/http/failures';
 import { route } from '@/lib/drivers/http/replies';
 import { cloudStateOf, hasPowerOn } from '@/lib/formats/nova/server';
 import { itemAt } from '@/lib/model/collections';
+import { isOwnName } from '@/lib/model/enforcement';
 import { type RequirementSources, requirementsOf } from '@/lib/model/requirements';
 import type { CellPlacement, Placement } from '@/lib/model/vm';
 import type { Server } from '../api/servers';
@@ -42,7 +43,7 @@ async function readPlacement(
   vm: RequirementSources,
 ): Promise<Placement> {
   const cells = await readCells(session, server, vm);
-  const classes = [...requirementsOf(vm).resources.keys()];
+  const classes = [...requirementsOf(vm).resources.keys()].filter((name) => !isOwnName(name));
   // While a server moves, Placement has its allocation on the destination.
   if (classes.length === 0 || server.task !== null) return { host, cells };
   const devices = await readHeldDevices(session, server.id, host, classes);

@@ -134,6 +134,25 @@ export function Classes({ view, query }: { view: ClusterView; query: SearchParam
             options={JUDGES}
             defaultValue={edited?.judgedBy}
           />
+          {view.cloud?.runsNova && (
+            <FieldRow>
+              <NumberField
+                name="diskIops"
+                label="Disk limit (IOPS)"
+                min={1}
+                step={1}
+                defaultValue={edited?.diskIops}
+                hint="Its flavors get these under Enforcement."
+              />
+              <NumberField
+                name="diskMiBPerSecond"
+                label="Disk limit (MiB/s)"
+                min={1}
+                step={1}
+                defaultValue={edited?.diskMiBPerSecond}
+              />
+            </FieldRow>
+          )}
         </ItemSheet>
       )}
     </>

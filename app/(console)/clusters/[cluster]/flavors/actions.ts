@@ -44,6 +44,8 @@ export async function saveClassAction(cluster: string, data: FormData) {
       description: form.text('description'),
       needsGrant: form.flag('needsGrant'),
       judgedBy: form.optional('judgedBy'),
+      diskIops: form.number('diskIops'),
+      diskMiBPerSecond: form.number('diskMiBPerSecond'),
     };
     await saveClass(actor, cluster, flavorClass, form.revision);
     return classesTab(cluster);

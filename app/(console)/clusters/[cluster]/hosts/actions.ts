@@ -77,6 +77,8 @@ const NUMBERS = [
 
 const NOT_IN_FORM = [
   'providers',
+  'provider',
+  'fixedRatios',
   'pciPools',
   'cpu',
   'guestCpuModel',

@@ -57,6 +57,15 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
           here steer only Headroom.
         </Notice>
       )}
+      {view.cloud?.runsNova && (
+        <Notice>
+          Some advisory rules can be{' '}
+          <TextLink href={paths.enforcement} className="underline">
+            enforced on the cloud
+          </TextLink>
+          .
+        </Notice>
+      )}
       {!priorityEnforced && (
         <Notice>
           CPU priority is not enforced by this cloud. If it runs openEuler's Nova with Skylark, say
@@ -79,7 +88,7 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
         revision={view.settingsRevision}
         footer={<Submit>Check and save</Submit>}
       >
-        <PolicyFields policy={chosen?.policy ?? view.policy} platform={view.settings.platform} />
+        <PolicyFields policy={chosen?.policy ?? view.policy} settings={view.settings} />
       </ActionForm>
       <PciAliases aliases={view.settings.pciAliases} />
     </>

@@ -1,0 +1,104 @@
+import {
+  type CloudChange,
+  ownProviderId,
+  ownProviderName,
+  RATIO_CLASSES,
+} from '@/lib/model/enforcement';
+import { RATIO_KEYS } from '@/lib/scheduler/ratios';
+import { aggregateEdit, deletion, openstack, propertyCommands } from '../inventory/cloud-commands';
+
+const PLACEMENT = '--os-placement-api-version 1.26 resource';
+
+/** The `openstack` commands that make the changes. Those for Placement need the plug-in osc-placement. */
+export function commandsFor(changes: CloudChange[]): string[] {
+  const made = changes.flatMap(namesMadeBy);
+  return [...new Set(made), ...changes.flatMap(commandsOf)];
+}
+
+function namesMadeBy(change: CloudChange): string[] {
+  if (change.kind === 'traits')
+    return change.add.map((name) =>
+      openstack('--os-placement-api-version 1.26 trait create', [], name),
+    );
+  const isNew = change.kind === 'inventory' && change.before === null;
+  return isNew ? [openstack(`${PLACEMENT} class set`, [], change.resourceClass)] : [];
+}
+
+function commandsOf(change: CloudChange): string[] {
+  switch (change.kind) {
+    case 'inventory':
+      return inventoryCommands(change);
+    case 'traits': {
+      const traits = [...change.kept, ...change.add].map((name): [string, string] => [
+        'trait',
+        name,
+      ]);
+      return [openstack(`${PLACEMENT} provider trait set`, traits, change.providerId)];
+    }
+    case 'ratio': {
+      const { host, providerId, ratio, after, inConf } = change;
+      if (inConf)
+        return [
+          `# In nova.conf on ${host}, under [DEFAULT]. Then restart nova-compute.`,
+          `# ${RATIO_KEYS[ratio]} = ${after}`,
+        ];
+      return [
+        openstack(
+          `${PLACEMENT} provider inventory set --amend`,
+          [['resource', `${RATIO_CLASSES[ratio]}:allocation_ratio=${after}`]],
+          providerId,
+        ),
+      ];
+    }
+    case 'specs': {
+      const side = (which: 'before' | 'after') =>
+        Object.fromEntries(
+          change.specs.flatMap((spec) => (spec[which] === null ? [] : [[spec.key, spec[which]]])),
+        );
+      return propertyCommands('flavor', change.flavorId, side('before'), side('after'));
+    }
+    case 'add-aggregate':
+      return aggregateEdit(undefined, change)?.lines ?? [];
+    case 'delete-aggregate':
+      return [
+        ...(aggregateEdit(change, { ...change, hosts: [] })?.lines ?? []),
+        ...deletion('aggregate', change).lines,
+      ];
+  }
+}
+
+function inventoryCommands({
+  providerId,
+  resourceClass,
+  before,
+  after,
+  isOnlyOne,
+}: CloudChange & { kind: 'inventory' }): string[] {
+  const id = ownProviderId(providerId);
+  if (!after)
+    return [
+      isOnlyOne
+        ? openstack(`${PLACEMENT} provider delete`, [], id)
+        : openstack(
+            `${PLACEMENT} provider inventory delete`,
+            [['resource-class', resourceClass]],
+            id,
+          ),
+    ];
+  const create = openstack(
+    `${PLACEMENT} provider create`,
+    [
+      ['parent-provider', providerId],
+      ['uuid', id],
+    ],
+    ownProviderName(providerId),
+  );
+  const amounts = Object.entries(after).map(([field, amount]): [string, string] => [
+    'resource',
+    `${resourceClass}:${field}=${amount}`,
+  ]);
+  return [
+    ...(!before && isOnlyOne ? [create] : []),
+    openstack(`${PLACEMENT} provider inventory set --amend`, amounts, id),
+  ];
+}
