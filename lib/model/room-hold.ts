@@ -50,6 +50,14 @@ export function isExpected(
   return vm.flavor.name === flavor.name && (project === null || vm.project === project);
 }
 
+/** Room for a resize is of no use once its VM is gone. */
+export function isStillWanted(
+  { expected: { comesFrom } }: RoomHold,
+  vms: ReadonlyMap<string, Vm>,
+): boolean {
+  return !comesFrom || vms.has(comesFrom.vmId);
+}
+
 export function describeExpected({ flavor, project, failed, comesFrom }: ExpectedVm): string {
   if (comesFrom) return `${comesFrom.vmName} as ${flavor.name}`;
   if (failed) return `a retry of ${failed.name} (${flavor.name})`;
@@ -57,10 +65,12 @@ export function describeExpected({ flavor, project, failed, comesFrom }: Expecte
 }
 
 /** What to tell the user whose request it is. The cloud holds nothing, so it promises no more than is so. */
-export function messageToUser({ expected: { flavor, project, failed }, until }: RoomHold): string {
+export function messageToUser({ expected, until }: RoomHold): string {
+  const { flavor, project, failed, comesFrom } = expected;
   const where = project === null ? '' : ` in project ${project}`;
-  const step = failed
+  const creation = failed
     ? `delete the failed server ${failed.name} and create it again`
     : 'create the server';
+  const step = comesFrom ? `resize ${comesFrom.vmName}` : creation;
   return `There is now room for one ${flavor.name}${where}. Please ${step} before ${formatDeadline(new Date(until))}, the sooner the better.`;
 }

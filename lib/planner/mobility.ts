@@ -1,13 +1,18 @@
 import { type HostStatus, hasPower } from '@/lib/model/host';
 import { priorityOf } from '@/lib/model/priority';
 import { hasAccelerator } from '@/lib/model/requirements';
-import type { Vm } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, type Vm } from '@/lib/model/vm';
 import { whyCold } from '@/lib/scheduler/cold';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Blocker, PlanOptions } from './plan';
 
 /** Such a VM may be free to move in a minute, once more is known, or with its group, so it proves nothing. */
-export const OPEN_QUESTIONS: Blocker['why'][] = ['busy', 'size-unknown', 'keeps-together'];
+export const OPEN_QUESTIONS: Blocker['why'][] = [
+  'busy',
+  'unconfirmed',
+  'size-unknown',
+  'keeps-together',
+];
 
 export interface Consent {
   leaveAlone: ReadonlySet<string>;
@@ -32,6 +37,7 @@ export function whyFixed(
   if (hostStatus === 'down' || !hasPower(hostStatus)) return 'host-off';
   if (!vm.movable) return 'do-not-move';
   if (leaveAlone.has(vm.id)) return 'left-alone';
+  if (vm.cloudState === AWAITING_CONFIRMATION) return 'unconfirmed';
   if (vm.claim) return 'busy';
   if (vm.cloudState) return 'cloud-state';
   if (vm.flavor.standIn) return 'size-unknown';

@@ -117,6 +117,7 @@ export interface Blocker {
     | ColdCause
     | 'accelerator'
     | 'busy'
+    | 'unconfirmed'
     | 'cloud-state'
     | 'host-off'
     | 'size-unknown'

@@ -55,6 +55,7 @@ const BLOCKER_WORDS: Record<Blocker['why'], string> = {
   'not-live': needsConsent('not-live'),
   accelerator: 'It has an accelerator, with which Nova moves a VM neither live nor cold.',
   busy: 'It is being started, migrated or resized.',
+  unconfirmed: 'Confirm or revert its resize first.',
   'cloud-state': 'The cloud reports a state in which it must be left alone.',
   'host-off': 'Its host is down or has no power.',
   'size-unknown': 'Its size is unknown, so no host can be promised to have room for it.',
@@ -150,6 +151,8 @@ function describeSearch(goal: Goal, plan: Plan): string {
   if (plan.verdict === 'none-found') {
     if (plan.bound === null && plan.blockers.some(({ why }) => why === 'size-unknown'))
       return `Cannot tell whether a plan can ${aimOf(goal)}: a VM of unknown size is in the way.`;
+    if (plan.blockers.some(({ why }) => why === 'unconfirmed'))
+      return `No plan to ${aimOf(goal)} was found. One may exist once each resize is confirmed or reverted.`;
     if (plan.blockers.some(({ why }) => why === 'keeps-together'))
       return `No plan to ${aimOf(goal)} was found. One may exist that moves an affinity group as a whole.`;
     return plan.blockers.some(({ why }) => why === 'busy')

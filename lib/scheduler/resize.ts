@@ -35,7 +35,7 @@ export function whyNotFlavor(
   const { name, diskGiB, ephemeralGiB } = resized.flavor;
   if (name === vm.flavor.name) return `${vm.name} has the flavor ${name} already.`;
   if (hasAccelerator(resized)) return `${name} has an accelerator, to which Nova resizes no VM.`;
-  if (diskGiB < vm.flavor.diskGiB)
+  if (diskGiB < vm.flavor.diskGiB && !vm.bootsFromVolume)
     return `The root disk of ${vm.name} has ${vm.flavor.diskGiB} GiB, and cannot shrink to the ${diskGiB} of ${name}.`;
   if (ephemeralGiB < vm.flavor.ephemeralGiB)
     return `${name} has less ephemeral or swap disk than ${vm.name}, and an ephemeral disk cannot shrink.`;

@@ -6,7 +6,11 @@ import type { Command, Driver, Observation } from '../driver';
 const BASE_MS = 600;
 
 /** A cloud that lives in our database. Commands take time, and fail on the hosts set to fail. */
-export function simulatedDriver(db: Database, simulation: ClusterSettings['simulation']): Driver {
+export function simulatedDriver(
+  db: Database,
+  simulation: ClusterSettings['simulation'],
+  isDown: (host: string) => boolean = () => false,
+): Driver {
   /** The first record of an operation stands: a later one is dropped. */
   async function record(operationId: string, outcome: string, durationMs: number): Promise<void> {
     const startedAt = new Date();
@@ -38,7 +42,10 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
       const durationMs = task.endsAt.getTime() - task.startedAt.getTime();
       if (durationMs > 0 && elapsedMs < durationMs)
         return { state: 'running', progress: elapsedMs / durationMs };
-      return endOf(task.outcome, command);
+      const lost = task.outcome === 'succeeded' && hostsNeededBy(command).find(isDown);
+      return lost
+        ? { state: 'failed', error: `${lost} went down meanwhile.` }
+        : endOf(task.outcome, command);
     },
 
     async abort({ operationId }) {
@@ -52,6 +59,12 @@ export function simulatedDriver(db: Database, simulation: ClusterSettings['simul
     setHostStatus: async (_host, status) => status,
     answersSince: async () => true,
   };
+}
+
+function hostsNeededBy({ kind, vm }: Command): string[] {
+  if (kind === 'migrate' || kind === 'resize')
+    return [vm.placement, vm.claim].flatMap((room) => room?.host ?? []);
+  return kind === 'evacuate' && vm.claim ? [vm.claim.host] : [];
 }
 
 function endOf(outcome: string, { vm }: Command): Observation {

@@ -28,6 +28,8 @@ export const turnSchema = z.object({
   tokenHash: z.string().optional(),
   /** `sending` stays if Headroom stopped before the webhook had answered. */
   delivery: z.enum(['sending', 'accepted', 'failed']).optional(),
+  /** The run has paused once because a VM began to run on it after the hand-over. */
+  wasOccupied: z.boolean().optional(),
   doneBy: z.string().optional(),
   note: z.string().optional(),
 });

@@ -33,6 +33,8 @@ function describeStandstill({ blockers, leftOut }: RollingPlan): string {
     return `No host can be emptied: group ${refusal.shortage.resource} needs ${count(refusal.asked + 1, 'host')}. Add a host, or stop one member at a time.`;
   if (leftOut.every(({ why }) => why === 'reserve'))
     return 'No host can be out and still leave room for the failure of another.';
+  if (leftOut.every(({ why }) => why === 'out'))
+    return 'Each host that is left is down or has no power.';
   return 'No way was found to empty any of the hosts.';
 }
 

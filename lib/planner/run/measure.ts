@@ -6,6 +6,7 @@ import { hypotheticalId, type Placement } from '@/lib/model/vm';
 import { IN_ERROR } from '@/lib/model/vm-status';
 import { vmsToEvacuate } from '@/lib/scheduler/evacuation';
 import { newVm, requestFor, standInFor } from '@/lib/scheduler/request';
+import { asResized } from '@/lib/scheduler/resize';
 import { schedule } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
@@ -82,6 +83,13 @@ function measureStarts(state: ClusterState, plan: Plan): Measure {
 
 /** Where an expected VM would go, leaving alone the room that is held for others. */
 export function roomFor(state: ClusterState, expected: ExpectedVm): Placement | null {
+  if (expected.comesFrom) {
+    // The VM and the flavor as they are now, and under its quota.
+    const vm = state.vms.get(expected.comesFrom.vmId);
+    const flavor = state.flavors.get(expected.flavor.name);
+    if (!vm || !flavor || flavor.retired) return null;
+    return schedule(state, requestFor(state, asResized(vm, flavor))).placement;
+  }
   return schedule(state, requestFor(state, standInFor(hypotheticalId('room', 0), expected)))
     .placement;
 }

@@ -1,5 +1,5 @@
 import { formatDeadline } from '@/lib/model/dates';
-import { describeExpected, isExpected } from '@/lib/model/room-hold';
+import { describeExpected, isExpected, isStillWanted } from '@/lib/model/room-hold';
 import { hypotheticalId, type Vm } from '@/lib/model/vm';
 import { fitOn } from '../numa/fit';
 import { requestFor, standInFor } from '../request';
@@ -47,7 +47,7 @@ export function heldRoom(others: readonly Filter[]): Filter {
             expected.project !== null &&
             isExpected(expected, vm),
         );
-        const kept = holds.filter((hold) => hold !== own);
+        const kept = holds.filter((hold) => hold !== own && isStillWanted(hold, state.vms));
         if (kept.length === 0 || host.name === sourceHost) return Infinity;
         const expected = kept.map((hold, index) =>
           standInFor(hypotheticalId('held', index), hold.expected),

@@ -17,6 +17,7 @@ import {
 } from './pass';
 import { planRun } from './replan';
 import { type StoredRun, waitingHosts, withTurns } from './stored';
+import { HOST_GONE } from './words';
 
 /** A run that has planned this often without handing a host over is going in circles. */
 const MOST_TRIES = 10;
@@ -33,7 +34,7 @@ export async function beginWave(seen: RunInCluster): Promise<boolean> {
   const waiting = waitingHosts(run);
   const gone = waiting.filter((name) => !cluster.state.findHost(name));
   if (gone.length > 0) {
-    const skipped = gone.map((host) => skippedEarly(host, now, 'It is no longer in the cluster.'));
+    const skipped = gone.map((host) => skippedEarly(host, now, HOST_GONE));
     return update(run, async () => ({ turns: withTurns(run, skipped) }));
   }
   const expected = run.outline?.waves.find(({ hosts }) =>

@@ -2,9 +2,10 @@ import { nameOf } from '@/lib/model/collections';
 import { conflict } from '@/lib/model/errors';
 import { isOut } from '@/lib/model/host';
 import { whyNot } from '@/lib/model/operation';
+import { ORPHANED } from '@/lib/model/stand-in';
 import type { Placement, Vm } from '@/lib/model/vm';
 import { count, listNames } from '@/lib/model/words';
-import { inPhase, isOpen, type Turn } from '@/lib/planner/rolling/turn';
+import { inPhase, isAway, isOpen, type Turn } from '@/lib/planner/rolling/turn';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -24,6 +25,7 @@ import {
   update,
 } from './pass';
 import { type StoredRun, turnsIn, withTurns } from './stored';
+import { describeOccupied, HOST_GONE } from './words';
 
 /** Half of the time between two of Nova's heartbeats. */
 const LOOK_AGAIN_MS = 5000;
@@ -31,6 +33,7 @@ const LOOK_AGAIN_MS = 5000;
 /** Follows the hosts that are out. It goes on in a run that is paused or cancelled. */
 export async function bringBack(seen: RunInCluster): Promise<boolean> {
   const { run, now } = seen;
+  if (await noticeChanges(seen)) return true;
   for (const turn of turnsIn(run, 'checking')) {
     if (await isHealthy(seen, turn))
       return update(run, async () => ({
@@ -53,6 +56,28 @@ export async function bringBack(seen: RunInCluster): Promise<boolean> {
       overdue.map((turn) => ({ ...turn, dueAt: undefined })),
     ),
   }));
+}
+
+export function runningOn(state: ClusterState, host: string): string[] {
+  const vms = state.findHost(host)?.vmIds.map((id) => state.vm(id)) ?? [];
+  return vms.filter((vm) => vm.state === 'running' && vm.cloudState !== ORPHANED).map(nameOf);
+}
+
+/** A host that is in other hands may leave the cluster, or get a VM behind Headroom's back. */
+async function noticeChanges({ run, cluster: { state }, now }: RunInCluster): Promise<boolean> {
+  for (const turn of run.turns.filter(isAway)) {
+    if (!state.findHost(turn.host)) {
+      const skipped = inPhase(turn, 'skipped', now, { note: HOST_GONE, dueAt: undefined });
+      return update(run, async () => ({ turns: withTurns(run, [skipped]) }));
+    }
+    const running = runningOn(state, turn.host);
+    if (turn.phase !== 'handed-over' || turn.wasOccupied || running.length === 0) continue;
+    return update(run, async (change) => ({
+      ...(await pausing(change, run, describeOccupied(turn.host, running))),
+      turns: withTurns(run, [{ ...turn, wasOccupied: true }]),
+    }));
+  }
+  return false;
 }
 
 /** Whoever says that a host is done, only the cloud can say that it works. */

@@ -38,6 +38,7 @@ export function createRun(actor: Actor, cluster: string, input: unknown): Promis
       hosts: selectHosts(state, { hosts: asked.hosts, aggregate, zone, trait }),
     };
     for (const vmId of [...terms.coldVmIds, ...terms.stopVmIds]) state.vm(vmId);
+    refuseBoth(state, terms.coldVmIds, terms.stopVmIds, 'stopVmIds');
     const id = randomUUID();
     await tx.maintenanceRun.create({
       data: {
@@ -57,6 +58,11 @@ export function createRun(actor: Actor, cluster: string, input: unknown): Promis
     await wakeRuns(tx, row.id);
     return id;
   });
+}
+
+function refuseBoth(state: ClusterState, cold: string[], stop: string[], field: string): void {
+  const both = cold.find((vmId) => stop.includes(vmId));
+  if (both) throw invalid(`${state.vm(both).name} cannot both move cold and stay.`, field);
 }
 
 type Edit = (change: ClusterChange, run: StoredRun, now: Date) => Promise<Partial<StoredRun>>;
@@ -86,7 +92,9 @@ export function startRun(actor: Actor, cluster: string, id: string): Promise<voi
       throw conflict('The run has no plan to review yet.');
     const other = await findActiveRun(change.tx, run.clusterId);
     if (other && other.id !== id)
-      throw conflict(`The run "${other.terms.reason}" has to end first.`);
+      throw conflict(
+        `The run "${other.terms.reason}" has to end first, with each of its hosts done or skipped.`,
+      );
     await auditRun(change, run, 'start', run.state === 'ready' ? 'Started' : 'Resumed');
     const away = run.turns.filter(
       (turn) => isOpen(turn) && turn.phase !== 'emptying' && !turn.fate,
@@ -139,7 +147,10 @@ export function cancelRun(actor: Actor, cluster: string, id: string): Promise<vo
 export function discardRun(actor: Actor, cluster: string, id: string): Promise<void> {
   return changeCluster(actor, 'operate', { name: cluster }, async (change) => {
     const run = await readRun(change.tx, change.row.id, id);
-    if (run.state !== 'ready' && !run.endedAt) throw conflict('The run has not ended.');
+    if (run.state !== 'ready' && !run.endedAt)
+      throw conflict(
+        'The run has not ended. Cancel it, and mark each host that is out as done or skip it.',
+      );
     await change.tx.maintenanceRun.delete({ where: { id }, select: { id: true } });
     await auditRun(change, run, 'discard', 'Discarded');
   });
@@ -167,9 +178,7 @@ export function amendRun(actor: Actor, cluster: string, id: string, input: unkno
       withdraw,
       failureReserve = run.terms.failureReserve,
     } = parseInput(amendmentSchema, input);
-    const both = cold.find((vmId) => stop.includes(vmId));
-    if (both)
-      throw invalid(`${change.state.vm(both).name} cannot both move cold and stay.`, 'stop');
+    refuseBoth(change.state, cold, stop, 'stop');
     const namesOf = (ids: string[]) =>
       listNames(
         ids.map((vmId) => change.state.vm(vmId).name),

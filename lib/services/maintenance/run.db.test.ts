@@ -3,12 +3,15 @@ import { range, sum } from '@/lib/model/collections';
 import { runtime } from '@/lib/platform/runtime';
 import { cluster, flavor, host, pinned, pinnedHost, start } from '@/test/builders';
 import { endOperations, hostsIn, plannedRun } from '@/test/maintenance';
-import { alterHost, alterVm, arrive } from '@/test/plans';
+import { alterHost, alterVm, arrive, removeVm } from '@/test/plans';
 import { at, connected, server, totals } from '@/test/scripted-cloud';
 import { ADMIN, operationsIn, reloaded, stateOf, step, store, useRuntime } from '@/test/services';
+import { deleteHost } from '../inventory/hosts';
 import { setHostStatus } from '../operations/host-status';
 import { syncCluster } from '../sync/sync-cluster';
 import { resumeWork } from '../upkeep/resume-work';
+import { resizeVm } from '../vms/resize';
+import { startVms } from '../vms/start';
 import { advanceMaintenance } from './advance';
 import { createRun, startRun } from './control';
 
@@ -136,6 +139,37 @@ test('versions are read again after each host, and a VM is not sent back to an o
   await run.start();
   expect((await run.finish()).isWhole).toBe(true);
   expect(await operationsIn(name, { vmId: 'b0' })).toMatchObject([{ cold: true }]);
+});
+
+describe('while a host is handed over', () => {
+  async function handedOver() {
+    const name = await fleet({ a: 1, b: 0 }, { flavors: [flavor(2)] });
+    const run = await plannedRun(name, { hosts: ['a'], stopVmIds: ['a0'] });
+    expect(hostsIn(await run.start(), 'handed-over')).toEqual(['a']);
+    return { name, run };
+  }
+
+  test('Headroom neither starts nor resizes a VM there', async () => {
+    const { name } = await handedOver();
+    const refusal = 'keeps a out of service';
+    await expect(startVms(ADMIN, name, ['a0'], true)).rejects.toThrow(refusal);
+    await expect(resizeVm(ADMIN, name, 'a0', { flavor: 's2.1' })).rejects.toThrow(refusal);
+  });
+
+  test('a VM that someone else starts there pauses the run, once', async () => {
+    const { name, run } = await handedOver();
+    await alterVm(name, 'a0', { state: 'running' });
+    const note = expect.stringContaining('now runs a0');
+    expect(await run.proceed()).toMatchObject({ state: 'paused', note, turns: [{ note }] });
+    expect(await run.start()).toMatchObject({ state: 'running', turns: [{ note }] });
+  });
+
+  test('it is skipped if it leaves the cluster', async () => {
+    const { name, run } = await handedOver();
+    await removeVm(name, 'a0');
+    await deleteHost(ADMIN, name, 'a');
+    expect(await run.proceed()).toMatchObject({ state: 'done', turns: [{ phase: 'skipped' }] });
+  });
 });
 
 test('it keeps to its start time and its window', async () => {

@@ -6,10 +6,12 @@ import type { RunTerms } from '@/lib/planner/rolling/request';
 import { type TimedWave, timelineOf } from '@/lib/planner/rolling/timeline';
 import type { Turn } from '@/lib/planner/rolling/turn';
 import { runtime } from '@/lib/platform/runtime';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findOperations } from '../operations/list';
 import { viewCluster, viewClusterId } from '../store/read-cluster';
+import { runningOn } from './bring-back';
 import { findRunKeeping, findRuns, readRun, type StoredRun, turnsIn, waitingHosts } from './stored';
-import { describeKeeping, describeRun } from './words';
+import { describeKeeping, describeOccupied, describeRun } from './words';
 
 export interface TurnView
   extends Pick<Turn, 'host' | 'phase' | 'wave' | 'delivery' | 'doneBy' | 'note'> {
@@ -60,6 +62,11 @@ function summarise(run: StoredRun, waves: TimedWave[], now: Date): RunSummary {
   };
 }
 
+function noteOn(state: ClusterState, { host, phase, note }: Turn): string | undefined {
+  const running = phase === 'handed-over' ? runningOn(state, host) : [];
+  return running.length > 0 ? describeOccupied(host, running) : note;
+}
+
 /** Newest first. */
 export async function listRuns(actor: Actor, cluster: string): Promise<RunSummary[]> {
   const runs = await findRuns(
@@ -92,7 +99,8 @@ export async function viewRun(actor: Actor, cluster: string, id: string): Promis
     ...pick(run, ['terms', 'webhookOrigin']),
     waves,
     turns: run.turns.map((turn) => ({
-      ...pick(turn, ['host', 'phase', 'wave', 'delivery', 'doneBy', 'note']),
+      ...pick(turn, ['host', 'phase', 'wave', 'delivery', 'doneBy']),
+      note: noteOn(state, turn),
       since: new Date(turn.since),
       vms: state.findHost(turn.host)?.vmIds.length ?? 0,
       stoppedVms: vmsOf(turn.stoppedVmIds).map(nameOf),

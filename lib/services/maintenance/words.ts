@@ -6,7 +6,7 @@ import type { Phase } from '@/lib/planner/rolling/turn';
 import { type StoredRun, turnsIn } from './stored';
 
 export function describeKeeping(host: string, reason: string): string {
-  return `The maintenance run "${reason}" keeps ${host} out of service. Skip the host there, or cancel the run.`;
+  return `The maintenance run "${reason}" keeps ${host} out of service. Wait for its turn to end, or skip it there.`;
 }
 
 /** Such as "4 of 6 hosts are done. cmp-2 was skipped." */
@@ -15,7 +15,7 @@ export function describeTally({ terms, turns }: Pick<StoredRun, 'terms' | 'turns
     turns.filter((turn) => turn.phase === phase).map(({ host }) => host);
   const skipped = hostsIn('skipped');
   const done = hostsIn('done').length;
-  const tally = `${formatNumber(done)} of ${count(terms.hosts.length, 'host')} ${done === 1 ? 'is' : 'are'} done.`;
+  const tally = `${formatNumber(done)} of ${count(terms.hosts.length, 'host')} ${done === 1 || terms.hosts.length === 1 ? 'is' : 'are'} done.`;
   return skipped.length === 0
     ? tally
     : `${tally} ${listNames(skipped, 4)} ${skipped.length === 1 ? 'was' : 'were'} skipped.`;
@@ -39,3 +39,9 @@ export function describeRun(run: StoredRun, waves: TimedWave[], now: Date): stri
   if (wave?.state !== 'under-way') return `${tally} The next wave is being planned.`;
   return `${tally} Wave ${wave.number} of ${waves.at(-1)?.number} is under way.`;
 }
+
+export function describeOccupied(host: string, vms: string[]): string {
+  return `${host} was handed over empty, and now runs ${listNames(vms, 4)}. Do not work on it until that is stopped or moved in the cloud.`;
+}
+
+export const HOST_GONE = 'It is no longer in the cluster.';

@@ -10,7 +10,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { whyCold } from '@/lib/scheduler/cold';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { storedFacts } from '../connections/stored-access';
-import { refuseDuringPlan } from '../plans/in-progress';
+import { refuseDuringPlan, refuseOnHandedOver } from '../plans/in-progress';
 import type { ClusterChange } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
 import { requireAdmitted } from '../vms/draft';
@@ -77,6 +77,9 @@ export async function beginOperation(
   await requireAvailable(change, kind, vm);
   const unfenced = kind === 'evacuate' && whyNotFenced(state, vm.placement?.host ?? '');
   if (unfenced) throw conflict(unfenced);
+
+  if (kind === 'start' || kind === 'migrate' || kind === 'resize')
+    await refuseOnHandedOver(change, [vm.placement?.host, target?.host]);
 
   const id = group?.isLeader ? group.leaderId : randomUUID();
   const source = state.heldPlacement(vm);

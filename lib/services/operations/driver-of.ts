@@ -12,8 +12,10 @@ import type { LoadedCluster } from '../store/read-cluster';
 
 /** On a read-only connection it can still follow, and call off, what was sent before. */
 export async function driverOf(cluster: LoadedCluster): Promise<Driver> {
+  const { state } = cluster;
+  const isDown = (host: string) => state.findHost(host)?.spec.status === 'down';
   if (!isConnected(cluster))
-    return simulatedDriver(runtime().db, cluster.state.settings.simulation);
+    return simulatedDriver(runtime().db, state.settings.simulation, isDown);
   const cloud = await cloudOf(cluster.row.id);
   return {
     whyWait: cloud.whyWait,

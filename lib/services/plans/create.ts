@@ -1,7 +1,7 @@
 import { conflict, invalid, parseInput } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import { listNames } from '@/lib/model/words';
-import type { Goal } from '@/lib/planner/plan';
+import type { EvacuateGoal, Goal } from '@/lib/planner/plan';
 import {
   type AskedPlan,
   LONGEST_SEARCH_SECONDS,
@@ -24,9 +24,16 @@ import { asJson, readPlan, requireState, type StoredPlan } from './stored';
 
 /** Asks the planner for a plan, and gives its id at once. */
 export function createPlan(actor: Actor, cluster: string, input: unknown): Promise<string> {
-  return changeCluster(actor, 'operate', { name: cluster }, (change) =>
-    queuePlan(change, parseInput(planRequestSchema, input)),
-  );
+  return changeCluster(actor, 'operate', { name: cluster }, (change) => {
+    const asked = parseInput(planRequestSchema, input);
+    if (asked.goal.kind === 'evacuate') refuseStrangers(change.state, asked.goal);
+    return queuePlan(change, asked);
+  });
+}
+
+function refuseStrangers(state: ClusterState, { host, rebuild }: EvacuateGoal): void {
+  const stranger = rebuild.find((id) => !state.host(host).holdings.has(id));
+  if (stranger) throw invalid(`No VM on ${host} has the id ${stranger}.`, 'goal.rebuild');
 }
 
 export async function queuePlan(

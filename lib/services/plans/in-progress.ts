@@ -2,11 +2,13 @@ import { conflict } from '@/lib/model/errors';
 import type { HostStatus } from '@/lib/model/host';
 import type { OperationState } from '@/lib/model/operation';
 import type { Actor } from '@/lib/model/user';
+import { isAway } from '@/lib/planner/rolling/turn';
 import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { findActiveRun, findRunKeeping } from '../maintenance/stored';
 import { describeKeeping } from '../maintenance/words';
+import type { ClusterChange } from '../store/cluster-change';
 import { type LoadedCluster, viewClusterId } from '../store/read-cluster';
 
 /* What others may not do to a cluster while a plan is being carried out on it. */
@@ -30,6 +32,16 @@ export async function refuseDuringPlan(tx: Transaction, { row }: LoadedCluster):
   throw conflict(
     `The plan "${plan.title}" is in progress on ${row.name}. Finish or cancel it first.`,
   );
+}
+
+/** Whoever has such a host was told that it runs no VM, and may be rebooting it. */
+export async function refuseOnHandedOver(
+  { tx, row }: ClusterChange,
+  hosts: (string | undefined)[],
+): Promise<void> {
+  const run = await findActiveRun(tx, row.id);
+  const away = run?.turns.find((turn) => isAway(turn) && hosts.includes(turn.host));
+  if (run && away) throw conflict(describeKeeping(away.host, run.terms.reason));
 }
 
 function findDrain(tx: Transaction, clusterId: string, host: string): Promise<NamedPlan | null> {

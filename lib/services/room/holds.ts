@@ -6,6 +6,7 @@ import {
   describeExpected,
   type ExpectedVm,
   isExpected,
+  isStillWanted,
   type RoomHold,
 } from '@/lib/model/room-hold';
 import type { Actor } from '@/lib/model/user';
@@ -29,7 +30,8 @@ export function heldRoomsOn(hosts: Host[]): HeldRoom[] {
 }
 
 export async function listHolds(actor: Actor, cluster: string): Promise<HeldRoom[]> {
-  return heldRoomsOn((await viewCluster(actor, cluster)).state.catalog.hosts);
+  const { state } = await viewCluster(actor, cluster);
+  return heldRoomsOn(state.catalog.hosts).filter((hold) => isStillWanted(hold, state.vms));
 }
 
 export interface WantedRoom {

@@ -3,12 +3,13 @@ import { describeResize } from '@/lib/capacity/fit-words';
 import { standInFlavor } from '@/lib/model/stand-in';
 import { AWAITING_CONFIRMATION } from '@/lib/model/vm';
 import { cluster, flavor, host, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
-import { alterHost, end, planFor, runOut, solved } from '@/test/plans';
+import { alterHost, end, planFor, removeVm, runOut, solved } from '@/test/plans';
 import { at, connected, P2, server } from '@/test/scripted-cloud';
 import { ADMIN, reloaded, stateOf, step, store, useRuntime } from '@/test/services';
 import { setHostStatus } from '../operations/host-status';
 import { runAll } from '../plans/run';
 import { listHolds } from '../room/holds';
+import { changeCluster } from '../store/cluster-change';
 import { answerResize, explainResize, makeRoomToResize, resizeVm } from './resize';
 
 vi.mock('@/lib/drivers/open-cloud');
@@ -99,7 +100,11 @@ describe('an unconfirmed resize', () => {
   test('keeps its former host from being empty', async () => {
     const name = await resized();
     const plan = await planFor(name, { kind: 'drain', hosts: ['a'] });
-    expect(plan.result).toMatchObject({ emptyHosts: [], leftVmIds: ['v'] });
+    expect(plan.result).toMatchObject({
+      emptyHosts: [],
+      leftVmIds: ['v'],
+      blockers: [{ why: 'unconfirmed' }],
+    });
     await expect(setHostStatus(ADMIN, { name }, 'a', 'standby')).rejects.toThrow('still has 1 VM');
   });
 
@@ -124,7 +129,10 @@ describe('the new flavor', () => {
       projects: [{ name: 'default', ...project }, { name: 'other' }],
       settings: { flavorClasses: [{ name: 'standard' }, { name: 'gpu', needsGrant: true }] },
     });
-    state.put({ ...start(state, pinned(8), { id: 'v' }), bootsFromVolume: true });
+    state.put({
+      ...start(state, pinned(8, 1, {}, { diskGiB: 80 }), { id: 'v' }),
+      bootsFromVolume: true,
+    });
     start(state, pinned(8, 1, {}, { diskGiB: 80 }), { id: 'image' });
     return store(state);
   }
@@ -158,7 +166,7 @@ describe('the new flavor', () => {
   });
 });
 
-test('room is made, held for the VM, and taken by its resize', async () => {
+async function planned() {
   const state = cluster(
     [...'abc'].map((each) => pinnedHost(each)),
     { flavors: [pinned(2), pinned(8)] },
@@ -167,7 +175,41 @@ test('room is made, held for the VM, and taken by its resize', async () => {
   for (const on of 'bc') start(state, pinned(2), { on });
   const name = await store(state);
 
-  const plan = await solved(name, await makeRoomToResize(ADMIN, name, 'v', 'p8.1'));
+  return { name, plan: await solved(name, await makeRoomToResize(ADMIN, name, 'v', 'p8.1')) };
+}
+
+const saving = (kind, edit) => (name) =>
+  changeCluster(ADMIN, 'configure', { name }, (change) =>
+    change.saveItems(kind, change.state.catalog[kind].map(edit)),
+  );
+
+test.each([
+  ['the VM is deleted', (name) => removeVm(name, 'v')],
+  ['the flavor is retired', saving('flavors', (each) => ({ ...each, retired: true }))],
+  ['the flavor has grown', saving('flavors', (each) => ({ ...each, memoryMiB: 100_000 }))],
+  [
+    'the quota is lowered',
+    saving('projects', (each) => ({ ...each, quota: { ...each.quota, vcpus: 9 } })),
+  ],
+])('no room is made or held once %s', async (_what, change) => {
+  const { name, plan } = await planned();
+  await change(name);
+  await runAll(ADMIN, name, plan.id);
+  expect((await runOut(plan, name)).ending.outcome).toBe('not-reached');
+  expect(await listHolds(ADMIN, name)).toEqual([]);
+});
+
+test('a simulated resize fails if its destination goes down meanwhile', async () => {
+  const { name } = await planned();
+  await saving('flavors', (each) => (each.vcpus === 8 ? pinned(4) : each))(name);
+  const operation = await step(await resizeVm(ADMIN, name, 'v', { flavor: 'p4.1' }));
+  await alterHost(name, operation.targetHost, { status: 'down' });
+  await end(operation);
+  expect((await stateOf(name)).vm('v')).toMatchObject({ placement: { host: 'a' }, claim: null });
+});
+
+test('room is made, held for the VM, and taken by its resize', async () => {
+  const { name, plan } = await planned();
   expect(plan.title).toBe('Make room for v as p8.1');
   expect(plan.result.steps).toHaveLength(1);
   await runAll(ADMIN, name, plan.id);

@@ -128,12 +128,14 @@ function RunFigures({ run: { waves, movesDone, terms, state, endedAt } }: { run:
       >
         {formatDuration(seconds)}
       </Figure>
-      <Figure
-        label={endedAt ? 'Ended' : 'Expected to end'}
-        note={state === 'ready' || state === 'paused' ? 'If you start it now' : terms.timeZone}
-      >
-        {formatInZone(end, terms.timeZone)}
-      </Figure>
+      {(endedAt || waves.some((wave) => wave.state !== 'over')) && (
+        <Figure
+          label={endedAt ? 'Ended' : 'Expected to end'}
+          note={state === 'ready' || state === 'paused' ? 'If you start it now' : terms.timeZone}
+        >
+          {formatInZone(end, terms.timeZone)}
+        </Figure>
+      )}
     </MeterRow>
   );
 }
