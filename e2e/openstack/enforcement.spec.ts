@@ -208,5 +208,8 @@ test('after undoing, a VM booted under the rules still migrates, and then nothin
 
   await cloud.deleteOwnServers();
   await sync(page);
-  await expect.poll(whatRulesTouch).toEqual(before);
+  // A provider may go between two of the reads.
+  await expect(async () => expect(await whatRulesTouch()).toEqual(before)).toPass({
+    timeout: 120_000,
+  });
 });
