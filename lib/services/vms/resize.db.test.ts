@@ -194,8 +194,7 @@ test.each([
 ])('no room is made or held once %s', async (_what, change) => {
   const { name, plan } = await planned();
   await change(name);
-  await runAll(ADMIN, name, plan.id);
-  expect((await runOut(plan, name)).ending.outcome).toBe('not-reached');
+  await expect(runAll(ADMIN, name, plan.id)).rejects.toThrow('the plan does not make the room');
   expect(await listHolds(ADMIN, name)).toEqual([]);
 });
 
