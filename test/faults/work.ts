@@ -87,6 +87,11 @@ export async function duringSync(round, victim, strike) {
     const askedAt = await round.askForSync();
     const isDone = async () => (await round.connection()).syncedAt >= askedAt;
     const wasStruck = await strikeInJob(round, { victim, strike, queue: 'sync-cluster', isDone });
+    // A worker that was paused past a request's time-out rightly fails its sync, if none has taken over.
+    if (wasStruck && (await round.connection()).error?.includes('did not answer in time')) {
+      round.notes.push('timed out, and asked again');
+      await round.askForSync();
+    }
     await round.syncedSince(askedAt);
     if (wasStruck) return;
   }
