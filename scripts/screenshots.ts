@@ -24,7 +24,7 @@ try {
   await save('core-map');
 
   await page.goto('/clusters/demo/fit?flavor=c2.24');
-  await page.getByRole('button', { name: 'Make room' }).click();
+  await page.getByRole('button', { name: 'Make room and start it' }).click();
   await page.getByRole('heading', { name: 'Before and after' }).waitFor();
   await page.getByText('Loading the maps…').waitFor({ state: 'hidden' });
   await save('plan');
