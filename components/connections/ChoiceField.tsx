@@ -1,6 +1,7 @@
 'use client';
 
 import { useState } from 'react';
+import type { HostKey } from '@/lib/model/connection-view';
 import { SelectField, TextField } from '../ui/fields';
 
 interface Choice {
@@ -9,7 +10,9 @@ interface Choice {
 }
 
 /** What a test of the connection found in the cloud. */
-export type Choices = Partial<Record<'images' | 'networks' | 'clusters', Choice[]>>;
+export type Choices = Partial<Record<'images' | 'networks' | 'clusters', Choice[]>> & {
+  hostKeys?: HostKey[];
+};
 
 interface Props {
   name: string;

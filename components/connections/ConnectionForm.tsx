@@ -8,6 +8,7 @@ import type { ActionResult, Failure } from '../ui/action-result';
 import { NumberField, SelectField } from '../ui/fields';
 import { Notice } from '../ui/Notice';
 import type { Choices } from './ChoiceField';
+import { LibvirtFields } from './LibvirtFields';
 import { OpenstackFields } from './OpenstackFields';
 import { OvirtFields } from './OvirtFields';
 
@@ -31,6 +32,7 @@ interface Props {
 const FIELDS: Record<Platform, typeof OpenstackFields> = {
   openstack: OpenstackFields,
   ovirt: OvirtFields,
+  libvirt: LibvirtFields,
 };
 
 export function ConnectionForm({ connection, test, save, children }: Props) {
@@ -43,7 +45,7 @@ export function ConnectionForm({ connection, test, save, children }: Props) {
     if (form.get('intent') !== 'test') return save(form);
     const result = await test(form);
     setSummary(result.summary);
-    if (result.choices) setChoices(result.choices);
+    if (result.choices) setChoices({ ...choices, ...result.choices });
     return result.failure;
   }
 

@@ -21,7 +21,10 @@ export const POLICY_GOAL_CHOICES = [
 
 /** Built from the rules themselves, so that a new filter or weigher shows up with no change here. */
 export function PolicyFields({ policy, settings }: { policy: Policy; settings: ClusterSettings }) {
-  const enforces = [...platformOf({ settings }).enforces, ...(settings.enforced ?? [])];
+  const platform = platformOf({ settings });
+  const enforces = platform.hasScheduler
+    ? [...platform.enforces, ...(settings.enforced ?? [])]
+    : FILTERS.map(({ id }) => id);
   const alwaysOn = (isEnforced: boolean) =>
     FILTERS.filter(({ optional, id }) => !optional && enforces.includes(id) === isEnforced)
       .map(({ label }) => label)

@@ -1,10 +1,10 @@
 import { formatHostNames } from '@/lib/formats/host-names';
 import type { ClusterView } from '@/lib/model/cluster-view';
 import { nameOf } from '@/lib/model/collections';
-import { HOST_AFFINITY_RULES, PRIORITIES, type VmOptions } from '@/lib/model/vm';
+import { HOST_AFFINITY_RULES, PRIORITIES, type Vm, type VmOptions } from '@/lib/model/vm';
 import { Checkbox, FieldRow, SelectField, TextField } from '../ui/fields';
 
-type Props = { view: ClusterView; vm: Partial<VmOptions> };
+type Props = { view: ClusterView; vm: Partial<VmOptions & Pick<Vm, 'disks'>> };
 
 const orNone = (label: string, values: Iterable<string>) => [{ value: '', label }, ...values];
 
@@ -79,6 +79,14 @@ export function VmFields({ view, vm, zoneInDoubt }: Props & { zoneInDoubt?: stri
           label="May leave its zone"
           defaultChecked={vm.mayLeaveZone}
           hint={`It is not known whether it asked for ${zoneInDoubt}. If it did, Nova refuses the move, and the VM stays where it is.`}
+        />
+      )}
+      {(vm.mayCopyDisks || Boolean(vm.disks?.toCopy)) && (
+        <Checkbox
+          name="mayCopyDisks"
+          label="Its local disks may be copied"
+          defaultChecked={vm.mayCopyDisks}
+          hint="A live migration then copies them over the network. The old files stay where they are."
         />
       )}
       <Checkbox

@@ -96,7 +96,7 @@ export const ACTIONS = {
     releaseVmAction resumeAutomaticAction forgetRefusalsAction makeRoomForRetryAction releaseRoomAction
     resizeVmAction makeRoomToResizeAction answerResizeAction confirmHostOffAction evacuateAction
       createRunAction startRunAction pauseRunAction cancelRunAction discardRunAction amendRunAction
-      enforceRuleAction skipHostAction markDoneAction handOverAgainAction
+      enforceRuleAction repinVmAction repinHostAction closeHostAction skipHostAction markDoneAction handOverAgainAction
       testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
   `),
   ),

@@ -112,6 +112,10 @@ const BEFORE = {
   getDeadHost: loseHost,
   confirmHostOff: loseHost,
   listRequests: MAKERS.request,
+  repinVm: (_, _post, { cluster }) =>
+    callers.admin.ok('PATCH', `/clusters/${cluster}?confirm=true`, {
+      settings: { platform: 'libvirt' },
+    }),
   getEnforcement: connectToNova,
   reviewRule: connectToNova,
   applyRule: connectToNova,

@@ -1,5 +1,6 @@
 import { compareNames, groupBy, sum } from '@/lib/model/collections';
 import type { Host, HostStatus } from '@/lib/model/host';
+import { heldCpus } from '@/lib/model/vm';
 import type { CellState } from '@/lib/scheduler/state/cell-state';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostAmounts, HostState } from '@/lib/scheduler/state/host-state';
@@ -53,7 +54,15 @@ export function fleetGroups(state: ClusterState, measure: Measure): FleetGroup[]
 
 export function hasPinConflict(host: HostState): boolean {
   const surplus = host.used.dedicatedCpus - sum(host.cells, (cell) => cell.pinCounts.size);
-  return host.hasKnownLayout && surplus > 0 && surplus > unlocatedCpusOf(host);
+  return host.hasKnownLayout && surplus > 0 && surplus > unlocatedCpusOf(host) + heldTwiceOn(host);
+}
+
+/** A VM that is being repinned holds the CPUs that it keeps both as it is and as it will be. */
+function heldTwiceOn({ name, holdings }: HostState): number {
+  return sum(holdings.values(), ({ vm, placement, isClaim }) => {
+    const kept = isClaim && vm.placement?.host === name ? heldCpus(vm.placement) : [];
+    return heldCpus(placement).filter((cpu) => kept.includes(cpu)).length;
+  });
 }
 
 type Uses = Record<'dedicated' | 'shared' | 'memory', Use>;

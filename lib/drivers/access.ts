@@ -1,6 +1,7 @@
 import type { CloudAccess, Entered } from '@/lib/model/connection';
 import type { AccessFacts } from '@/lib/model/connection-view';
 import { invalid } from '@/lib/model/errors';
+import { libvirtAccess, libvirtFacts } from './libvirt/access';
 import { openstackAccess, openstackFacts } from './openstack/access';
 import { ovirtAccess } from './ovirt/access';
 
@@ -13,11 +14,14 @@ export function accessFrom(entered: Entered, stored?: CloudAccess): CloudAccess 
       return openstackAccess(entered, stored?.platform === 'openstack' ? stored : undefined);
     case 'ovirt':
       return ovirtAccess(entered, stored?.platform === 'ovirt' ? stored : undefined);
+    case 'libvirt':
+      return libvirtAccess(entered, stored?.platform === 'libvirt' ? stored : undefined);
   }
 }
 
 /** What may be shown of an access. */
 export function factsOf(access: CloudAccess): AccessFacts {
+  if (access.platform === 'libvirt') return libvirtFacts(access);
   const { origin, pathname } = new URL(access.url);
   const common = {
     platform: access.platform,

@@ -1,5 +1,6 @@
 import type { CloudHistory } from '@/lib/model/cloud-history';
 import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
+import type { HostKey } from '@/lib/model/connection-view';
 import type { CloudChange } from '@/lib/model/enforcement';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -18,6 +19,8 @@ export interface CloudPicture extends Omit<Snapshot, 'cluster'> {
   settings?: Pick<ClusterSettings, 'defaultZone' | 'images' | 'newVmImage'>;
   /** Hosts in maintenance that do not answer. That is expected of one unless VMs still run on it. */
   silentHosts?: string[];
+  /** Hosts whose VMs could not be read, and stay as they were last seen. */
+  unreadHosts?: string[];
   /** Why each host is disabled that has none of Headroom's marks, and whether it answers. */
   disabledHosts?: { name: string; reason: string; answers: boolean }[];
   /** The operation that created each VM that Headroom made, by the VM's id. */
@@ -53,7 +56,9 @@ export type ConnectionCheck =
     }
   | { ok: false; problem: 'address' | 'certificate' | 'login' | 'rights'; message: string }
   /** The login works, and no sync would until one of these is chosen. */
-  | { ok: false; problem: 'choice'; message: string; choices: { clusters: Choice[] } };
+  | { ok: false; problem: 'choice'; message: string; choices: { clusters: Choice[] } }
+  /** Nothing is sent to a host until someone has confirmed its key. */
+  | { ok: false; problem: 'host-keys'; message: string; choices: { hostKeys: HostKey[] } };
 
 export interface ProjectChange {
   /** It is created if it has no `cloudId`. */

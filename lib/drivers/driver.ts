@@ -1,9 +1,21 @@
 import { propertyOf } from '@/lib/model/collections';
+import type { Domain } from '@/lib/model/domain';
 import { HeadroomError } from '@/lib/model/errors';
 import type { HostStatus, RequestedStatus } from '@/lib/model/host';
 import { REFUSAL_SCOPES, type RefusalScope } from '@/lib/model/refused-move';
 import type { VmStepKind } from '@/lib/model/steps';
 import type { Vm } from '@/lib/model/vm';
+
+/** What Headroom decides where there is no cloud to do so. */
+export interface Tuning {
+  /** For the VM at its claim. Null if it is to have no pins. */
+  domain: Domain | null;
+  /** Of the other VMs on that host, by `cloudId`. */
+  sharesOfOthers: Record<string, number | null | undefined>;
+  /** Those that are out of service, and may be silent. */
+  closedHosts: string[];
+  mayCopyDisks: boolean;
+}
 
 export interface Command {
   operationId: string;
@@ -13,12 +25,13 @@ export interface Command {
    * `cloudId`.
    */
   vm: Vm;
-  /** For a migration: the VM is stopped, or is to be shut down for it. */
+  /** For a migration, or a resize on libvirt: the VM is stopped, or is to be shut down for it. */
   cold: boolean;
   /** For a migration: the other members of the VM's affinity group on its host go with it. */
   withGroup?: boolean;
   /** For an evacuation: when the VM's host was confirmed to be off. */
   fencedAt?: Date;
+  tuning?: Tuning;
   /** When "sending" was recorded, which is before the cloud can have heard of it. */
   sentAt: Date;
   /** What `send` returned. Null if it has not, as after a crash. */
@@ -26,12 +39,12 @@ export interface Command {
 }
 
 /** What a cloud says of a VM, read after a command has ended. */
-export type VmReport = Pick<Vm, 'state' | 'placement' | 'cloudId' | 'cloudState'>;
+export type VmReport = Pick<Vm, 'state' | 'placement' | 'cloudId' | 'cloudState' | 'domain'>;
 
 export type Observation =
   | { state: 'running'; progress: number }
   /** Without a report, the VM is as the command was to leave it. */
-  | { state: 'succeeded'; report?: VmReport }
+  | { state: 'succeeded'; report?: VmReport; note?: string }
   /** Without a report, the VM is as it was. So it is after a failure. */
   | { state: 'cancelled'; report?: VmReport }
   /** With `refusal`, the cloud turned a migration down before anything moved. */

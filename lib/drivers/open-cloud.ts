@@ -1,6 +1,7 @@
 import type { CloudAccess } from '@/lib/model/connection';
 import type { Cloud } from './cloud';
 import type { HttpLimits } from './http/http-client';
+import { libvirtCloud } from './libvirt/libvirt-cloud';
 import { openstackCloud } from './openstack/openstack-cloud';
 import { ovirtCloud } from './ovirt/ovirt-cloud';
 
@@ -10,5 +11,7 @@ export function openCloud(access: CloudAccess, limits?: HttpLimits): Cloud {
       return openstackCloud(access, limits);
     case 'ovirt':
       return ovirtCloud(access, limits);
+    case 'libvirt':
+      return libvirtCloud(access);
   }
 }

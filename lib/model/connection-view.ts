@@ -23,6 +23,16 @@ export interface AccessFacts {
   database?: { address: string; user: string; usesTls: boolean; api: string; cells: string };
   /** The engine's own cluster. */
   cluster?: string | null;
+  /** Of libvirt, as they were entered. */
+  hosts?: string;
+  sharedStorage?: string[];
+  forceStopSeconds?: number | null;
+}
+
+export interface HostKey {
+  name: string;
+  fingerprint: string;
+  hasChanged: boolean;
 }
 
 export type LoginFacts = Omit<AccessFacts, 'platform' | 'url' | 'ca'>;

@@ -96,9 +96,36 @@ export const ovirtAccessSchema = z.strictObject({
 });
 export type OvirtAccess = z.output<typeof ovirtAccessSchema>;
 
+const hostNameSchema = z.union([z.hostname(), z.ipv6()]);
+
+export const libvirtHostSchema = z.strictObject({
+  name: z.hostname().max(253),
+  address: hostNameSchema,
+  port: serverSchema.shape.port,
+  /** Where the other hosts reach it. */
+  migrationAddress: hostNameSchema,
+  /** The fingerprint that someone has confirmed. */
+  hostKey: labelSchema.nullable().default(null),
+});
+export type LibvirtHost = z.output<typeof libvirtHostSchema>;
+
+export const libvirtAccessSchema = z.strictObject({
+  platform: z.literal('libvirt'),
+  hosts: z.array(libvirtHostSchema).min(1, 'Name at least one host.').max(500),
+  username: z.string().regex(/^\w[\w.-]{0,63}$/, 'Enter the name of an account on the hosts.'),
+  privateKey: z.string('Paste the private key.').max(64 * 1024),
+  passphrase: secretSchema.nullable().default(null),
+  sharedStorage: z
+    .array(textSchema.regex(/^(\/|pool:)./, 'Enter a folder from its first slash, or pool:NAME.'))
+    .max(100),
+  forceStopSeconds: z.int().min(0).max(3600).nullable().default(null),
+});
+export type LibvirtAccess = z.output<typeof libvirtAccessSchema>;
+
 export const cloudAccessSchema = z.discriminatedUnion('platform', [
   openstackAccessSchema,
   ovirtAccessSchema,
+  libvirtAccessSchema,
 ]);
 export type CloudAccess = z.output<typeof cloudAccessSchema>;
 
@@ -130,6 +157,12 @@ export const enteredSchema = z.strictObject({
   cellDatabases: text,
   /** The engine's own cluster. */
   cluster: text,
+  /** For libvirt, a line for each host, for each confirmed key, and for each folder. */
+  hosts: text,
+  hostKeys: text,
+  sharedStorage: text,
+  privateKey: text,
+  forceStopSeconds: z.number().nullish(),
   syncMinutes: z
     .int()
     .min(1)

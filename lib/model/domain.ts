@@ -1,3 +1,6 @@
+import { formatCpuSet, parseCpuSet } from './cpu-set';
+import type { Flavor } from './flavor';
+import { shapeOf } from './shape';
 import type { Priority, Vm } from './vm';
 
 /** What the hypervisor is told about one VM on one host. CPU sets are plain ranges. */
@@ -23,6 +26,13 @@ export interface Domain {
   memorySoftLimitMiB: number | null;
   /** `<iotune>` limits of the root disk, by libvirt's element name, such as `read_iops_sec`. */
   diskLimits: Record<string, number>;
+}
+
+/** The CPUs that a domain's unpinned vCPUs may use. Null if it has none, or they may use any. */
+export function floatingCpusOf({ cpuSet, vcpuPins }: Domain, flavor: Flavor): string | null {
+  const { pinnedVcpus } = shapeOf(flavor);
+  const floating = vcpuPins.filter(({ vcpu }) => !pinnedVcpus.includes(vcpu));
+  return cpuSet ?? (formatCpuSet(floating.flatMap((pin) => parseCpuSet(pin.cpuSet))) || null);
 }
 
 export interface DomainCell {

@@ -123,6 +123,8 @@ const hostFields = z.strictObject({
   unitsPerCore: ratioSchema.default(1),
   /** Null is unknown: no cloud reports it. */
   cgroupVersion: z.literal([1, 2]).nullable().default(null),
+  /** On a libvirt host: the low-priority partition has the idle weight, or else the least. */
+  lowPriorityYields: z.boolean().optional(),
   /** Null is unknown: no cloud reports it. */
   swapMiB: amountSchema.nullable().default(null),
   /** What the host draws when it is empty. Null takes the cluster's figure. */

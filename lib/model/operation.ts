@@ -24,7 +24,7 @@ export interface OperationView extends StepFacts {
   /** Nothing tells how it went. It keeps its claim until something does, or it is settled. */
   outcomeUnknown: boolean;
   settleRequested: boolean;
-  /** Why it failed. Before its end: why there is no news of it. */
+  /** Why it failed. Before its end: why there is no news of it. After a success: what is left to do. */
   error: string | null;
   requestedBy: string;
   createdAt: string;

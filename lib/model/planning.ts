@@ -31,6 +31,8 @@ export const planningSchema = z.strictObject({
   idleWatts: amountSchema.default(150),
   /** Consent that every VM may leave its presumed zone. */
   mayLeaveZones: z.boolean().default(false),
+  /** Consent that a migration between libvirt hosts copies any VM's local disks. */
+  mayCopyDisks: z.boolean().optional(),
   automatic: automaticSchema.prefault({}),
 });
 export type Planning = z.output<typeof planningSchema>;

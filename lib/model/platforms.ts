@@ -1,11 +1,16 @@
 import type { Flavor } from './flavor';
 
-export const PLATFORMS = ['openstack', 'ovirt'] as const;
+export const PLATFORMS = ['openstack', 'ovirt', 'libvirt'] as const;
 export type Platform = (typeof PLATFORMS)[number];
 
 /** All that code outside `lib/drivers` may know of a platform. It never asks for one by name. */
 export interface PlatformFacts {
   name: string;
+  /**
+   * Without one, Headroom is the scheduler. It pins and tunes each domain, resizes it where it is,
+   * and alone knows the hosts' status, CPU sets and ratios, and the aggregates, groups and projects.
+   */
+  hasScheduler: boolean;
   /** The ids of the filters that it applies itself. The others are our policy alone. */
   enforces: readonly string[];
   /** It takes only a host for a VM, and picks the NUMA nodes and CPUs itself. */
@@ -53,6 +58,7 @@ const ENFORCED_BY_ALL = [
   'resources',
   'numa',
   'refused-before',
+  'disks',
 ];
 
 /**
@@ -69,6 +75,7 @@ export function ovirtOverheadMiB({
 export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
   openstack: {
     name: 'OpenStack',
+    hasScheduler: true,
     enforces: [
       ...ENFORCED_BY_ALL,
       'quota',
@@ -115,6 +122,7 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
   },
   ovirt: {
     name: 'oVirt',
+    hasScheduler: true,
     enforces: [...ENFORCED_BY_ALL, 'cluster-maintenance', 'host-affinity', 'cpu-overload'],
     choosesCells: true,
     stoppedVmsKeepRoom: false,
@@ -136,6 +144,29 @@ export const PLATFORM_FACTS: Record<Platform, PlatformFacts> = {
     namesDomainsAfterVms: true,
     ownsQuotas: [],
     ownsVmOptions: ['hostAffinity', 'highlyAvailable'],
+  },
+  libvirt: {
+    name: 'libvirt',
+    hasScheduler: false,
+    enforces: [],
+    choosesCells: false,
+    stoppedVmsKeepRoom: false,
+    hostsShareCpuModel: false,
+    closesOnlyEmptyHosts: false,
+    movesGroupsTogether: false,
+    lacks: {
+      evacuation:
+        'Plain libvirt keeps a domain only on its own host, and nothing would keep that host from starting it again. Bring the host back, or define the domain elsewhere yourself.',
+    },
+    hasZones: false,
+    hasCatalog: false,
+    runsNova: false,
+    reportsLayouts: true,
+    reportsPolicy: false,
+    needsImage: false,
+    namesDomainsAfterVms: true,
+    ownsQuotas: [],
+    ownsVmOptions: [],
   },
 };
 

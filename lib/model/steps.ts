@@ -1,4 +1,5 @@
 import type { HostStatus, RequestedStatus } from './host';
+import type { PlatformFacts } from './platforms';
 import { canBeShelved, hasAccelerator } from './requirements';
 import { AWAITING_CONFIRMATION, sizedAt, type Vm } from './vm';
 import { IN_ERROR } from './vm-status';
@@ -13,6 +14,7 @@ export const VM_STEP_KINDS = [
   'resize',
   'confirm',
   'revert',
+  'repin',
 ] as const;
 export type VmStepKind = (typeof VM_STEP_KINDS)[number];
 export type HostStepKind = 'enable' | 'maintenance' | 'standby' | 'fence';
@@ -46,7 +48,7 @@ interface VmStep extends Step {
   /** It is only for a VM that awaits confirmation. */
   answersResize?: boolean;
   /** The VM after a success, where the cloud does not report it. Null if it is gone. */
-  outcome(vm: Vm, platform: { stoppedVmsKeepRoom: boolean }): Vm | null;
+  outcome(vm: Vm, platform: PlatformFacts): Vm | null;
   /** Judges an operation of unknown outcome by a fresh read of its VM, which may be gone. */
   tookEffect(vm: Vm | undefined, facts: StepFacts): boolean;
 }
@@ -106,8 +108,9 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
   resize: {
     inProgress: 'being resized',
     describe: ({ vmName, flavorName }) => `Resize ${vmName} to ${flavorName}`,
-    whyNot: whyNotMove,
-    outcome: (vm) => ({ ...swapRooms(vm), cloudState: AWAITING_CONFIRMATION }),
+    whyNot: (vm) => (vm.domain ? null : whyNotMove(vm)),
+    outcome: (vm, { hasScheduler }) =>
+      hasScheduler ? { ...swapRooms(vm), cloudState: AWAITING_CONFIRMATION } : inItsClaim(vm),
     tookEffect: (vm, { flavorName }) =>
       vm?.flavor.name === flavorName && vm.cloudState !== IN_ERROR,
   },
@@ -126,6 +129,15 @@ export const VM_STEPS: Record<VmStepKind, VmStep> = {
     tookEffect: (vm, { sourceHost, flavorName }) =>
       vm !== undefined && !vm.cloudState && !isSettledAs(vm, sourceHost, flavorName),
   },
+  // Gives a running domain its pins, range and shares, on the nodes that it has.
+  repin: {
+    inProgress: 'being repinned',
+    describe: ({ vmName, targetHost }) => `Repin ${vmName} on ${targetHost}`,
+    whyNot: (vm) => (vm.state === 'running' ? null : `${vm.name} gets its pins when it starts.`),
+    outcome: inItsClaim,
+    // Nothing records which pins were meant, and the read has brought those that it has.
+    tookEffect: () => false,
+  },
 };
 
 function whyNotMove(vm: Vm): string | null {
@@ -137,6 +149,11 @@ function whyNotMove(vm: Vm): string | null {
 
 function withoutCloudState({ cloudState: _state, fault: _fault, ...vm }: Vm): Vm {
   return vm;
+}
+
+/** For a change on its own host. One that is off has only another size afterwards. */
+function inItsClaim(vm: Vm): Vm {
+  return vm.placement || !vm.claim ? swapRooms(vm) : sizedAt(vm, vm.claim);
 }
 
 /** The VM takes the room and size of its claim, and claims those that it had. */

@@ -32,6 +32,7 @@ export function describeDownHosts(hosts: string[], vms: number): string {
 }
 
 export const IN_ERROR = 'in error';
+export const ON_TWO_HOSTS = 'running on two hosts';
 export const BEING_BUILT = 'being built';
 
 export function hasFailedToBuild({

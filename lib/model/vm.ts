@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { cpuIdSchema } from './cpu-set';
+import { cpuIdSchema, cpuSetSchema } from './cpu-set';
 import { timeSchema } from './dates';
 import { heldDevicesSchema, pciRequestSchema } from './devices';
 import { amountSchema, labelSchema, metadataSchema, nameSchema } from './fields';
 import { type Flavor, vmFlavorSchema } from './flavor';
+import { count } from './words';
 
 export const PRIORITIES = ['high', 'low'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -68,6 +69,8 @@ export const vmOptionsSchema = z.strictObject({
   presumedZone: labelSchema.optional(),
   /** An operator's consent that it leaves its presumed zone. */
   mayLeaveZone: z.boolean().optional(),
+  /** An operator's consent that a migration copies its local disks. */
+  mayCopyDisks: z.boolean().optional(),
   /** Those of its image that bear on where it may run. They too come from a cloud or a file. */
   imageProperties: metadataSchema.optional(),
   /** Those of its SR-IOV ports, and of its flavor's aliases as they were when it was created. */
@@ -96,6 +99,29 @@ const faultSchema = z.strictObject({
 });
 export type Fault = z.output<typeof faultSchema>;
 
+/** What plain libvirt hosts show of a VM's domain. */
+const domainFactsSchema = z.strictObject({
+  /** Those that have it, with its own first. */
+  hosts: z.array(nameSchema),
+  /** Those that can be plugged in while it runs. */
+  mostVcpus: amountSchema,
+  /** The CPUs that its unpinned vCPUs may use. Null if it has none. */
+  floatsOn: cpuSetSchema.nullable(),
+  shares: amountSchema.nullable(),
+  partition: z.enum(PRIORITIES).nullable(),
+});
+export type DomainFacts = z.output<typeof domainFactsSchema>;
+
+const diskFactsSchema = z.strictObject({
+  /** How many local disks a migration would copy. */
+  toCopy: amountSchema,
+  /** While it is off, something keeps it on its host. */
+  isTiedWhenOff: z.boolean(),
+  /** The hosts that lack one of its files, or have one that a copy would overwrite. */
+  barred: z.array(z.strictObject({ why: z.string(), hosts: z.array(nameSchema) })),
+});
+export type DiskFacts = z.output<typeof diskFactsSchema>;
+
 /** What only a cloud or its exports tell of a VM. */
 export const reportedFactsSchema = z.strictObject({
   /** A real cloud's own id. Absent until the VM exists there. */
@@ -113,6 +139,8 @@ export const reportedFactsSchema = z.strictObject({
   hasAcceleratorPort: z.boolean().optional(),
   /** `movable` is false by the cloud's word alone, and follows it. */
   isFixedByCloud: z.boolean().optional(),
+  domain: domainFactsSchema.optional(),
+  disks: diskFactsSchema.optional(),
 });
 
 export const VM_STATES = ['running', 'stopped'] as const;
@@ -169,7 +197,7 @@ export function withFlavor(vm: Vm, flavor: Flavor): Vm {
 
 /** The VM in the size that it has at one of its two places. */
 export function sizedAt(vm: Vm, { flavor }: Claim): Vm {
-  return flavor ? withFlavor(vm, flavor) : vm;
+  return flavor && flavor !== vm.flavor ? withFlavor(vm, flavor) : vm;
 }
 
 /** For a cluster with no operation to end a claim: a migration in flight has not happened, and a start has. */
@@ -181,4 +209,10 @@ export function withoutClaim(vm: Vm): Vm {
     !vm.placement || (vm.state === 'stopped' && vm.placement.host === vm.claim.host);
   if (isStarting) return { ...vm, state: 'running', placement: vm.claim, claim: null };
   return { ...vm, claim: null };
+}
+
+/** Such as "2 vCPUs of at most 8". */
+export function describeVcpus({ flavor, domain }: Vm): string {
+  const most = domain && domain.mostVcpus > flavor.vcpus ? ` of at most ${domain.mostVcpus}` : '';
+  return count(flavor.vcpus, 'vCPU') + most;
 }

@@ -84,7 +84,7 @@ export type StepReason =
   | { kind: 'evens-out' };
 
 export interface Step {
-  kind: 'migrate' | 'start' | 'evacuate';
+  kind: 'migrate' | 'start' | 'evacuate' | 'repin';
   vmId: string;
   /** Null for a start. */
   from: Placement | null;

@@ -19,6 +19,7 @@ import { chart } from './objectives/curve';
 import { type Blocker, type Goal, type Plan, type PlanOptions, vmsLeftBy } from './plan';
 import type { Kind } from './problem/kind';
 import { type CompiledHost, compile, type Problem } from './problem/problem';
+import { planByRepins } from './repins';
 import { Draft } from './search/draft';
 import type { DraftHost } from './search/draft-host';
 import { Incumbent, type Solution } from './search/incumbent';
@@ -40,6 +41,14 @@ export async function makePlan(
 /** As `makePlan`. The state is left as it was, but nothing else may use it meanwhile. */
 export async function planOn(state: ClusterState, goal: Goal, options: PlanOptions): Promise<Plan> {
   if (goal.kind === 'evacuate') return planEvacuation(state, goal, options, planLiveFirst);
+  const resizedId = goal.kind === 'hold-room' && goal.expected.comesFrom?.vmId;
+  if (resizedId && !state.platform.hasScheduler && state.vms.has(resizedId)) {
+    const without = state.copy();
+    without.remove(resizedId);
+    return planLiveFirst(without, goal, options);
+  }
+  const byRepins = planByRepins(state, goal, options);
+  if (byRepins) return byRepins;
   const drained = goal.kind === 'drain' ? goal.hosts.map((name) => state.host(name)) : [];
   if (drained.every((host) => groupsOn(state, host).length === 0))
     return planLiveFirst(state, goal, options);

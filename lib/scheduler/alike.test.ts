@@ -57,6 +57,7 @@ const FIELDS = {
   zone: ['zone'],
   presumedZone: ['zone', 'presumedZone', 'mayLeaveZone'],
   hostAffinity: ['hostAffinity'],
+  disks: ['disks', 'domain', 'mayCopyDisks', 'sourceHost', 'isLive'],
 };
 
 /** No solver compiles these. Each step is checked against them. */
@@ -78,6 +79,7 @@ it.each(compiled)('$id reads no more of a VM than it declares', (filter) => {
   const hostAffinity = { rule: 'must', hosts: ['a'] };
   for (const fields of [
     { presumedZone: 'a' },
+    { disks: { toCopy: 1, isTiedWhenOff: true, barred: [] } },
     { state: 'running', placement: { host: 'b', cells: [] } },
     { flavor: pinned(2), priority: 'high', project: 'red', zone: 'a', hostAffinity },
   ]) {

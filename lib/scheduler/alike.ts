@@ -22,6 +22,8 @@ export interface AlikeKey {
   zone: string | null;
   presumedZone: string | undefined;
   hostAffinity: string | null;
+  /** For a domain that some host cannot have for its disks: what they are, and where. */
+  disks: string | null;
 }
 
 /** A trie, with one level for each part of the key. */
@@ -64,6 +66,7 @@ export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
       zone: vm.zone,
       presumedZone: vm.zone !== null || vm.mayLeaveZone ? undefined : vm.presumedZone,
       hostAffinity: vm.hostAffinity && JSON.stringify(vm.hostAffinity),
+      disks: disksKeyOf(state, vm),
       // Last, since it has the most values, which keeps the trie small.
       requirements,
     };
@@ -72,6 +75,12 @@ export function alikeLookup(state: ClusterState): (vm: Vm) => AlikeKey {
     node.key ??= key;
     return node.key;
   };
+}
+
+function disksKeyOf(state: ClusterState, vm: Vm): string | null {
+  const { disks, domain, placement, mayCopyDisks } = vm;
+  if (!disks || (!disks.isTiedWhenOff && disks.barred.length === 0)) return null;
+  return JSON.stringify([disks, domain?.hosts, placement?.host, mayCopyDisks, whyCold(state, vm)]);
 }
 
 function originKeyOf({ comesFrom }: Vm): string | null {

@@ -41,6 +41,7 @@ export function cloudFiltersFor(
   { platform, settings }: ClusterState,
   { flavor }: Vm,
 ): readonly string[] {
+  if (!platform.hasScheduler) return FILTERS.map(({ id }) => id);
   const { enforced = [] } = settings;
   // Placement holds only those VMs to a rule that ask for its resource class.
   const asked = { entitlement: ENTITLEMENT_CLASS, 'flavor-cap': ownName(CAP_PREFIX, flavor.name) };

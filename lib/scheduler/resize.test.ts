@@ -49,7 +49,7 @@ test.each(CHANGES)(
       ).toEqual([]);
       expect((await checkedPlan(state, { kind: 'drain', hosts: ['a'] })).leftVmIds).toContain('v');
       expect(checkedRolling(state, { hosts: ['a'] }).leftOut).toHaveLength(1);
-      state.put(VM_STEPS.resize.outcome(state.vm('v')));
+      state.put(VM_STEPS.resize.outcome(state.vm('v'), state.platform));
     }
     state.remove('v');
     expect(sum(state.hosts, ({ used }) => used.vcpus)).toBe(2);

@@ -1,8 +1,16 @@
+import { canonicalJson } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { isOut } from '@/lib/model/host';
 import { hasAccelerator } from '@/lib/model/requirements';
-import { AWAITING_CONFIRMATION, hypotheticalId, type Vm, withFlavor } from '@/lib/model/vm';
+import {
+  AWAITING_CONFIRMATION,
+  type Claim,
+  hypotheticalId,
+  type Placement,
+  type Vm,
+  withFlavor,
+} from '@/lib/model/vm';
 import { whyNotAdmitted } from './admission';
 import { checkCreatable } from './request';
 import type { ClusterState } from './state/cluster-state';
@@ -22,6 +30,29 @@ export function asResized(vm: Vm, listed: Flavor): Vm {
     claim: null,
     comesFrom: { vmId: vm.id, vmName: vm.name, host, flavor: vm.flavor },
   };
+}
+
+/** Asks about a resize. On plain libvirt the new size takes the place of the old, so that is left out meanwhile. */
+export function whileResized<T>(state: ClusterState, vmId: string | undefined, ask: () => T): T {
+  if (state.platform.hasScheduler || vmId === undefined) return ask();
+  return state.trial(() => {
+    state.remove(vmId);
+    return ask();
+  });
+}
+
+/** Whether a domain gets a size by plugging vCPUs in, with no restart. */
+export function growsLive({ flavor, placement, domain }: Vm, to: Claim): boolean {
+  const wanted = to.flavor ?? flavor;
+  const nodesOf = (room: Placement | null) => room?.cells.map(({ cell }) => cell).join();
+  const allButVcpus = ({ memoryMiB, extraSpecs }: Flavor) => canonicalJson([memoryMiB, extraSpecs]);
+  return (
+    wanted.vcpus > flavor.vcpus &&
+    wanted.vcpus <= (domain?.mostVcpus ?? 0) &&
+    allButVcpus(wanted) === allButVcpus(flavor) &&
+    to.cells.length <= 1 &&
+    nodesOf(to) === nodesOf(placement)
+  );
 }
 
 /** Why a VM cannot have this flavor whatever room there is, or null (`nova/compute/api.py`, `resize`). */

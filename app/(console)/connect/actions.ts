@@ -32,6 +32,10 @@ const TEXTS = [
   'apiDatabase',
   'cellDatabases',
   'cluster',
+  'hosts',
+  'hostKeys',
+  'privateKey',
+  'sharedStorage',
 ];
 
 function readConnection(data: FormData) {
@@ -44,6 +48,7 @@ function readConnection(data: FormData) {
     databaseWithoutTls: form.flag('databaseWithoutTls'),
     removeWebhook: form.flag('removeWebhook'),
     syncMinutes: form.number('syncMinutes'),
+    forceStopSeconds: form.number('forceStopSeconds'),
   };
 }
 
@@ -53,6 +58,7 @@ const PROBLEMS = {
   login: 'The login was refused.',
   rights: 'The login lacks rights.',
   choice: 'The login works.',
+  'host-keys': 'The hosts answer.',
 };
 
 const FIELDS: Partial<Record<keyof typeof PROBLEMS, string>> = {

@@ -14,7 +14,7 @@ export default async function ConnectPage() {
     <>
       <PageHeader
         title="Connect a cloud"
-        answer="Headroom reads an OpenStack or oVirt cloud on a schedule, and changes nothing in it until you allow actions."
+        answer="Headroom reads OpenStack, oVirt or plain libvirt hosts on a schedule, and changes nothing there until you allow actions."
       >
         <ButtonLink href="/import">Import files instead</ButtonLink>
       </PageHeader>

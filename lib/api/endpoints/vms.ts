@@ -14,6 +14,7 @@ import { displaceAndStart } from '@/lib/services/vms/displace';
 import { newVmSchema } from '@/lib/services/vms/draft';
 import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
 import { migrateVm } from '@/lib/services/vms/move';
+import { repinSchema, repinVm } from '@/lib/services/vms/repin';
 import { LARGEST_BATCH, launchVms, startVms } from '@/lib/services/vms/start';
 import { endpoint } from '../endpoint';
 import { confirmQuery } from '../input';
@@ -197,6 +198,19 @@ export const vmActionEndpoints = [
     status: 202,
     run: async ({ actor, at }) =>
       readOperation(actor, at.cluster, { id: await stopVm(actor, at.cluster, at.vm) }),
+  }),
+  endpoint({
+    id: 'repinVm',
+    route: 'POST /clusters/{cluster}/vms/{vm}/repin',
+    needs: 'operate',
+    summary: "Move a VM's pins within its NUMA node",
+    description: 'Only on plain libvirt hosts.',
+    body: repinSchema,
+    example: { cpus: '' },
+    reply: operationReply,
+    status: 202,
+    run: async ({ actor, at, body }) =>
+      readOperation(actor, at.cluster, { id: await repinVm(actor, at.cluster, at.vm, body) }),
   }),
   endpoint({
     id: 'migrateVm',

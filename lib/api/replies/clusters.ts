@@ -66,6 +66,10 @@ export const planningReply = z
     perCluster: integer.describe('Migrations at once.'),
     idleWatts: integer,
     mayLeaveZones: z.boolean().describe('Consent that every VM may leave its presumed zone.'),
+    mayCopyDisks: z
+      .boolean()
+      .optional()
+      .describe("Consent that a migration between libvirt hosts copies any VM's local disks."),
     automatic: z.object({
       enabled: z.boolean(),
       from: z.string().describe('In UTC, such as 22:00.'),

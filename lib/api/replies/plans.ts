@@ -97,7 +97,7 @@ export const planSummaryReply = z
 
 const step = z.object({
   number: integer.describe('From 1.'),
-  kind: z.enum(['migrate', 'start', 'evacuate']),
+  kind: z.enum(['migrate', 'start', 'evacuate', 'repin']),
   vmId: z.string(),
   vmName: z.string(),
   from: placement.nullable(),

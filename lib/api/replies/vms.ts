@@ -33,6 +33,10 @@ export const vmReply = z
       .optional()
       .describe("Its host's zone, where nothing tells whether it asked for one. It stays there."),
     mayLeaveZone: z.boolean().optional().describe('Consent that it leaves its presumed zone.'),
+    mayCopyDisks: z
+      .boolean()
+      .optional()
+      .describe('Consent that a migration between libvirt hosts copies its local disks.'),
     imageProperties: z
       .object({ hw_cpu_policy: z.string().optional() })
       .catchall(z.string())

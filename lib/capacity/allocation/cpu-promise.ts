@@ -11,6 +11,7 @@ import { count, formatNumber } from '@/lib/model/words';
 import { MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import { SHARES_SPEC } from '@/lib/scheduler/shares';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { mistuningsOf } from '@/lib/scheduler/tuning';
 import { cloudSharesIn, lacksFloor } from '../enforcement/counted';
 
 function pinnedVcpusOf(flavor: Flavor): number {
@@ -27,10 +28,12 @@ export function coreShareOf(flavor: Flavor, { settings, catalog }: ClusterState)
   return shares / (sharesPerCpuIn(catalog.flavors) ?? SHARES_PER_CPU) / flavor.vcpus;
 }
 
+type Guaranteed = RequirementSources & Pick<Vm, 'priority'> & Partial<Pick<Vm, 'id'>>;
+
 interface Floors {
   isEnforced: boolean;
   hasOlderVms: boolean;
-  lacksFloor(flavor: Flavor): boolean;
+  lacksFloor(vm: Guaranteed): boolean;
 }
 
 const knownFloors = new WeakMap<object, Floors>();
@@ -38,18 +41,23 @@ const knownFloors = new WeakMap<object, Floors>();
 /** Shares are relative, so one VM with other shares can take from its neighbours' floors. */
 function floorsIn(state: ClusterState): Floors {
   return cached(knownFloors, state.stamp, () => {
-    const isEnforced = state.settings.enforced?.includes('entitlement') ?? false;
+    const { hasScheduler } = state.platform;
+    const isEnforced = !hasScheduler || (state.settings.enforced?.includes('entitlement') ?? false);
     const sharesOf = cloudSharesIn(state);
-    const lacks = (flavor: Flavor) => lacksFloor(flavor, sharesOf);
+    function lacks({ id = '', flavor }: Guaranteed): boolean {
+      if (hasScheduler) return lacksFloor(flavor, sharesOf);
+      const vm = state.vms.get(id);
+      return vm !== undefined && mistuningsOf(state, vm).length > 0;
+    }
     const hasOlderVms =
-      isEnforced && [...state.vms.values()].some((vm) => vm.placement && lacks(vm.flavor));
+      isEnforced && [...state.vms.values()].some((vm) => vm.placement && lacks(vm));
     return { isEnforced, hasOlderVms, lacksFloor: lacks };
   });
 }
 
 /** The CPU that a VM gets however busy its neighbours are. Shares alone are a weight, and no floor. */
 export function describeGuarantee(
-  vm: RequirementSources & Pick<Vm, 'priority'>,
+  vm: Guaranteed,
   state: ClusterState,
   { isRealCloud = false } = {},
 ): string {
@@ -65,7 +73,7 @@ export function describeGuarantee(
   const unit = cores === '1' ? 'core' : 'cores';
   if (!settings.entitlementLevels) return `None, but weighted as ${cores} ${unit}`;
   const standing = isRealCloud ? floorsIn(state) : null;
-  if (standing?.isEnforced && standing.lacksFloor(vm.flavor))
+  if (standing?.isEnforced && standing.lacksFloor(vm))
     return `None yet: it is older than the rule that enforces its ${cores} ${unit}`;
   if (standing?.hasOlderVms) return `${cores} ${unit}, once every VM on its host has its shares`;
   if (standing && !standing.isEnforced)

@@ -3,6 +3,7 @@ import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { judgeFailures } from '../failure/judge';
 import { inspectAddresses } from './addresses';
 import { inspectAffinity } from './affinity';
+import { inspectDomains } from './domains';
 import { type Finding, type Inspection, SEVERITIES, type Severity } from './finding';
 import { inspectDownHosts, inspectHostFailure } from './host-failure';
 import { inspectHugePages } from './huge-pages';
@@ -15,6 +16,7 @@ import { inspectUnknowns, inspectUnmodelled } from './unknowns';
 const INSPECTIONS: Inspection[] = [
   inspectDownHosts,
   inspectPins,
+  inspectDomains,
   inspectAffinity,
   inspectShares,
   inspectHostFailure,

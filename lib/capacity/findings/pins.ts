@@ -6,7 +6,8 @@ import type { HostState } from '@/lib/scheduler/state/host-state';
 import { hasPinConflict } from '../fleet';
 import { type Evidence, type Inspection, onHost } from './finding';
 
-export const inspectPins: Inspection = ({ hosts }) => {
+export const inspectPins: Inspection = ({ hosts, platform: { hasScheduler } }) => {
+  const repin = "Press Repin on the host's page.";
   const suspects = hosts.filter((host) => host.hasKnownLayout && hasPinConflict(host));
   return [
     {
@@ -14,7 +15,9 @@ export const inspectPins: Inspection = ({ hosts }) => {
       severity: 'serious',
       title: 'VMs are pinned to the same CPU',
       why: 'Each was promised the CPU to itself, and gets only part of it.',
-      fix: 'Migrate all but one of the VMs on each CPU. The destination pins them afresh.',
+      fix: !hasScheduler
+        ? repin
+        : 'Migrate all but one of the VMs on each CPU. The destination pins them afresh.',
       evidence: suspects.flatMap(overlaps),
     },
     {
@@ -22,7 +25,9 @@ export const inspectPins: Inspection = ({ hosts }) => {
       severity: 'serious',
       title: 'VMs are pinned outside the dedicated set',
       why: 'They compete with floating VMs or the host, and Nova may refuse to restart there.',
-      fix: 'Migrate these VMs, or put their CPUs back into cpu_dedicated_set.',
+      fix: !hasScheduler
+        ? repin
+        : 'Migrate these VMs, or put their CPUs back into cpu_dedicated_set.',
       evidence: suspects.flatMap(strays),
     },
   ];

@@ -14,7 +14,8 @@ import type { Evidence, Inspection } from './finding';
 const MOST_ON_V2 = 10_000;
 
 export const inspectShares: Inspection = (state) => {
-  const { flavors } = state.catalog;
+  // Headroom scales the shares that it sets itself.
+  const flavors = state.platform.hasScheduler ? state.catalog.flavors : [];
   const largest = Math.max(MOST_ON_V2, ...flavors.map(sharesOf));
   const divisor = 2 ** Math.ceil(Math.log2(largest / MOST_ON_V2));
   return [

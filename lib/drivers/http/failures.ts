@@ -2,7 +2,7 @@ import { propertyOf } from '@/lib/model/collections';
 import { conflict, HeadroomError, isHeadroomError } from '@/lib/model/errors';
 import type { ConnectionCheck } from '../cloud';
 
-type Problem = Exclude<Extract<ConnectionCheck, { ok: false }>['problem'], 'choice'>;
+type Problem = Exclude<Extract<ConnectionCheck, { ok: false }>['problem'], 'choice' | 'host-keys'>;
 
 /**
  * The cloud did nothing. The code is never `unauthenticated` or `not-found`, which would be taken

@@ -94,6 +94,8 @@ async function prepare(engine: Engine, command: Command): Promise<{ path: string
     case 'confirm':
     case 'revert':
       throw conflict(`${PLATFORM_FACTS.ovirt.lacks.resize}`);
+    case 'repin':
+      throw conflict('oVirt chooses the pins itself.');
     case 'migrate': {
       const current = await findVm(engine, command);
       const force = current && isHostedEngine(current) ? true : undefined;

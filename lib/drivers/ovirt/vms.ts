@@ -1,10 +1,12 @@
 import { groupBy } from '@/lib/model/collections';
-import { type Flavor, flavorSchema } from '@/lib/model/flavor';
+import type { Metadata } from '@/lib/model/fields';
+import type { Flavor } from '@/lib/model/flavor';
 import { ovirtOverheadMiB } from '@/lib/model/platforms';
 import type { CellPlacement } from '@/lib/model/vm';
 import type { VmReport } from '../driver';
 import { nullOn } from '../http/failures';
 import { route } from '../http/replies';
+import { flavorOfSize } from '../sized-flavor';
 import type { Engine } from './engine';
 import type { Hardware } from './hosts';
 import { BYTES_PER_MIB, cpuCountOf, type EngineVm, listOf, vmNumaNodeSchema } from './schemas';
@@ -27,17 +29,9 @@ function memoryMiBOfVm({ memory }: EngineVm): number {
   return Math.ceil(memory / BYTES_PER_MIB);
 }
 
-/** oVirt has no flavors, so each size makes one, such as `2cpu-4gib`. */
 export function flavorFor(vm: EngineVm, isPinned: boolean): Flavor | undefined {
-  const vcpus = cpuCountOf(vm.cpu.topology);
-  const memoryMiB = memoryMiBOfVm(vm);
-  const size = memoryMiB % 1024 === 0 ? `${memoryMiB / 1024}gib` : `${memoryMiB}mib`;
-  return flavorSchema.safeParse({
-    name: `${vcpus}cpu-${size}${isPinned ? '-dedicated' : ''}`,
-    vcpus,
-    memoryMiB,
-    extraSpecs: isPinned ? { 'hw:cpu_policy': 'dedicated' } : {},
-  }).data;
+  const specs: Metadata = isPinned ? { 'hw:cpu_policy': 'dedicated' } : {};
+  return flavorOfSize(cpuCountOf(vm.cpu.topology), memoryMiBOfVm(vm), specs);
 }
 
 /** The CPUs that a VM has to itself. With `isolate_threads` those are whole cores. */

@@ -25,7 +25,7 @@ export function simulatedDriver(
     async send({ operationId, kind, vm }) {
       const copyMs =
         kind === 'migrate' ? (1000 * vm.flavor.memoryMiB) / simulation.copyMiBPerSecond : 0;
-      const isArrival = kind !== 'confirm' && kind !== 'revert';
+      const isArrival = kind !== 'confirm' && kind !== 'revert' && kind !== 'repin';
       const fails =
         isArrival && vm.claim !== null && simulation.failingHosts.includes(vm.claim.host);
       await record(operationId, fails ? 'failed' : 'succeeded', BASE_MS + copyMs);

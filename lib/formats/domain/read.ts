@@ -57,7 +57,7 @@ export function withoutPasswords(xml: string): string {
 }
 
 /** `<vcpu>` holds the most that the guest can have, some of which may not be plugged in. */
-function enabledVcpus(domain: XmlElement): number[] {
+export function enabledVcpus(domain: XmlElement): number[] {
   const [vcpu = {}] = elementsAt(domain, 'vcpu');
   const most = wholeNumber(textOf(vcpu), '<vcpu>', MAX_CPU_ID);
   const listed = elementsAt(domain, 'vcpus', 'vcpu');

@@ -20,7 +20,7 @@ export function gainOf(goal: Goal, plan: Plan): number {
       return Math.max(0, valueBefore - value) + countRepairs(plan);
     case 'evacuate':
     case 'make-room':
-      return steps.length - countMoves(plan);
+      return steps.filter(({ kind }) => kind === 'start' || kind === 'evacuate').length;
     case 'hold-room':
       return Number(steps.length > 0);
     default:
@@ -57,6 +57,9 @@ function describeAsModelled(goal: Goal, plan: Plan, review: Review): string {
     goal.kind === 'hold-room'
       ? plan.verdict === 'optimal'
       : goal.kind === 'make-room' && plan.steps.length > 0;
+  const repins = plan.steps.filter(({ kind }) => kind === 'repin').length;
+  if (repins > 0)
+    return `${count(repins, 'repin makes', 'repins make')} room, and no VM has to migrate.`;
   if (hasRoom && countMoves(plan) === 0) {
     return 'There is room as the cluster stands: nothing has to move.';
   }

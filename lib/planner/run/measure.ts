@@ -6,7 +6,7 @@ import { hypotheticalId, type Placement } from '@/lib/model/vm';
 import { IN_ERROR } from '@/lib/model/vm-status';
 import { vmsToEvacuate } from '@/lib/scheduler/evacuation';
 import { newVm, requestFor, standInFor } from '@/lib/scheduler/request';
-import { asResized } from '@/lib/scheduler/resize';
+import { asResized, whileResized } from '@/lib/scheduler/resize';
 import { schedule } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { HostState } from '@/lib/scheduler/state/host-state';
@@ -88,7 +88,11 @@ export function roomFor(state: ClusterState, expected: ExpectedVm): Placement | 
     const vm = state.vms.get(expected.comesFrom.vmId);
     const flavor = state.flavors.get(expected.flavor.name);
     if (!vm || !flavor || flavor.retired) return null;
-    return schedule(state, requestFor(state, asResized(vm, flavor))).placement;
+    return whileResized(
+      state,
+      vm.id,
+      () => schedule(state, requestFor(state, asResized(vm, flavor))).placement,
+    );
   }
   return schedule(state, requestFor(state, standInFor(hypotheticalId('room', 0), expected)))
     .placement;

@@ -4,6 +4,7 @@ import { prepareChecks, shortagesOn } from '@/lib/scheduler/checks';
 import { COLD_CAUSES, whyCold } from '@/lib/scheduler/cold';
 import { asEvacuated, whyNotEvacuate } from '@/lib/scheduler/evacuation';
 import { describeShortage } from '@/lib/scheduler/policy';
+import { onCpus } from '@/lib/scheduler/repin';
 import { requestFor } from '@/lib/scheduler/request';
 import { placeOn } from '@/lib/scheduler/schedule';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -39,6 +40,14 @@ export function rehearse(state: ClusterState, step: Action, terms: Terms): Place
   if (refusal) return refusal;
   const host = state.findHost(step.to.host);
   if (!host) return `${step.to.host} has been removed.`;
+
+  if (step.kind === 'repin' && vm.placement)
+    return onCpus(
+      state,
+      vm,
+      vm.placement,
+      step.to.cells.flatMap(({ pins }) => pins),
+    );
 
   const request = requestFor(
     state,

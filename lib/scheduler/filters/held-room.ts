@@ -17,6 +17,7 @@ export function heldRoom(others: readonly Filter[]): Filter {
   /** Starts the VMs on the host in turn, and gives the first that finds no room. */
   function firstRefused(state: ClusterState, host: HostState, vms: Vm[]): Vm | undefined {
     return vms.find((vm) => {
+      if (vm.comesFrom && !state.platform.hasScheduler) state.remove(vm.comesFrom.vmId);
       const request = requestFor(state, vm);
       const passes = ofRoom.every((filter) => filter.prepare(request, state)?.(host) !== 0);
       const placement = passes ? fitOn(host, request, state.settings) : null;

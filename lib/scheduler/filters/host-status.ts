@@ -55,20 +55,30 @@ export const otherHost: Filter = {
 
 export const resizeHost: Filter = {
   id: 'resize-host',
-  label: 'Resize to another host',
-  summary: 'Unless allow_resize_to_same_host is set, a VM that is resized must change host.',
+  label: 'Host of a resize',
+  summary:
+    'Unless allow_resize_to_same_host is set, a VM that is resized must change host. On plain libvirt it stays.',
   kind: 'eligibility',
   reads: 'source',
   onArrivalOnly: true,
-  prepare({ vm: { comesFrom } }, { settings }) {
-    if (!comesFrom?.flavor || settings.resizesOnSameHost) return null;
+  prepare({ vm: { comesFrom } }, { settings, platform }) {
+    const stays = !platform.hasScheduler;
+    if (!comesFrom?.flavor || (settings.resizesOnSameHost && !stays)) return null;
     return ({ name }, refuse) => {
-      if (name !== comesFrom.host) return Infinity;
-      refuse?.({ resource: 'host', needed: 'another host', available: name, curable: false });
+      if ((name === comesFrom.host) === stays) return Infinity;
+      refuse?.({
+        resource: 'host',
+        needed: stays ? 'its own host' : 'another host',
+        available: name,
+        curable: false,
+      });
       return 0;
     };
   },
-  describe: () => 'The VM is on this host, and allow_resize_to_same_host is not known to be set.',
+  describe: ({ needed }) =>
+    needed === 'another host'
+      ? 'The VM is on this host, and allow_resize_to_same_host is not known to be set.'
+      : 'A domain is resized on its own host. To use this one, migrate it first.',
 };
 
 export const clusterMaintenance: Filter = {

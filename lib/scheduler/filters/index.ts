@@ -4,6 +4,7 @@ import { aggregateRatios } from './aggregate-ratios';
 import { countedResources, dedicatedCpus, disk, memory, sharedVcpus } from './capacity';
 import { cpuOverload } from './cpu-overload';
 import { childProviders, pciDevices } from './devices';
+import { disks } from './disks';
 import { cpuSpeed, entitlement } from './entitlement';
 import { heldRoom } from './held-room';
 import { hostAffinity } from './host-affinity';
@@ -49,6 +50,7 @@ const RULES: readonly Filter[] = [
   typeAffinity,
   flavorClass,
   hostAffinity,
+  disks,
   hypervisorVersion,
   cpuModel,
   refusedBefore,

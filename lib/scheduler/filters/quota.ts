@@ -70,6 +70,8 @@ function growthOf(line: QuotaLine, vm: Vm, state: ClusterState, quota: Quota): n
   if (!vm.comesFrom) return line.isClouds && state.keepsQuota(vm) ? 0 : needed;
   const { flavor } = vm.comesFrom;
   if (!flavor) return 0;
+  // There it is asked about with its old size left out.
+  if (!state.platform.hasScheduler) return needed;
   // Unified limits go by Placement, where a resize holds both sizes (`_check_quota_for_upsize`).
   if (isUnified(quota) && line.isClouds && line.resource !== 'vms') return needed;
   return needed - line.needed({ ...vm, flavor }, state, quota);

@@ -102,7 +102,9 @@ export class ClusterState {
     this.settings = catalog.cluster.settings;
     this.platform = platformOf(catalog.cluster);
     this.policy = catalog.cluster.policy ?? DEFAULT_POLICY;
-    this.isPolicyAssumed = this.settings.policyAssumed || catalog.cluster.policy === null;
+    this.isPolicyAssumed =
+      this.platform.hasScheduler &&
+      (this.settings.policyAssumed || catalog.cluster.policy === null);
     const profileOf = profileLookup(catalog.aggregates, this.settings.defaultZone);
     this.mayPinOnShared = this.platform.runsNova && !this.settings.pinsOnlyOnDedicated;
     const layoutsOf = layoutLookup(this.mayPinOnShared);

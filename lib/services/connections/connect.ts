@@ -99,10 +99,11 @@ async function requireWorking(wanted: Wanted): Promise<Wanted> {
 }
 
 function asConnected(cluster: Cluster, platform: Platform): Cluster {
-  const policyAssumed = !PLATFORM_FACTS[platform].reportsPolicy && cluster.policy === null;
+  const { hasScheduler, reportsPolicy } = PLATFORM_FACTS[platform];
+  const policyAssumed = hasScheduler && !reportsPolicy && cluster.policy === null;
   return {
     ...cluster,
-    settings: { ...cluster.settings, platform, policyAssumed, priorityEnforced: false },
+    settings: { ...cluster.settings, platform, policyAssumed, priorityEnforced: !hasScheduler },
   };
 }
 
@@ -132,7 +133,8 @@ async function replaceAccess(change: ClusterChange, wanted: Wanted): Promise<voi
   if (
     before.url !== after.url ||
     before.region !== after.region ||
-    before.cluster !== after.cluster
+    before.cluster !== after.cluster ||
+    before.hosts !== after.hosts
   )
     await tx.cluster.update({ where: { id: row.id }, data: { actionsAllowed: false } });
 

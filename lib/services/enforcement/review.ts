@@ -46,6 +46,8 @@ export interface RuleStatus {
 
 function whyNotHere(cluster: LoadedCluster): string | null {
   if (cloudPlatformOf(cluster)?.runsNova) return null;
+  if (cloudPlatformOf(cluster)?.hasScheduler === false)
+    return 'Headroom is the scheduler of these hosts, so all its rules hold for what it starts and moves. Findings lists each domain that lacks its pins, shares or priority.';
   return isConnected(cluster)
     ? 'Only Nova can be made to enforce these rules.'
     : 'A simulated cluster has no other clients, so all its rules hold.';

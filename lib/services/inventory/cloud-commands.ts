@@ -13,6 +13,8 @@ export interface CloudEdit {
   what: string;
   /** The `openstack` commands or nova.conf lines that make the change. There may be none. */
   lines: string[];
+  /** It is no record of a scheduler's, so plain libvirt hosts decide it too. */
+  isOnHosts?: boolean;
 }
 
 /** Quotes whatever a user typed. Options are ours, as is the `--` that ends them. */
@@ -155,11 +157,11 @@ const VM_OPTIONS: Record<OwnedVmOption, string> = {
 };
 
 export function vmEdit(platform: PlatformFacts, before: Vm, after: Vm): CloudEdit | null {
-  if (differs(before, after, ['project', 'group', 'zone']))
+  if (platform.hasScheduler && differs(before, after, ['project', 'group', 'zone']))
     return { what: "a VM's project, server group and zone", lines: [] };
   const owned = platform.ownsVmOptions.find((key) => differs(before, after, [key]));
   if (owned) return { what: VM_OPTIONS[owned], lines: [] };
   if (before.name === after.name) return null;
   const rename = openstack('server set', [['name', after.name]], before.cloudId ?? before.name);
-  return { what: "a VM's name", lines: [rename] };
+  return { what: "a VM's name", lines: [rename], isOnHosts: true };
 }

@@ -1,6 +1,6 @@
 import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
 import { itemAt, pick, stated } from '@/lib/model/collections';
-import type { Consent } from '@/lib/model/consent';
+import { type Consent, requireConsent } from '@/lib/model/consent';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { type Host, hostSchema, OWN_HOST_RECORDS, withStatus } from '@/lib/model/host';
 import { afterEdit } from '@/lib/model/measured';
@@ -11,7 +11,7 @@ import { refuseToReopen } from '../plans/in-progress';
 import { changeCluster } from '../store/cluster-change';
 import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
 import { type CloudEdit, differs, openstack } from './cloud-commands';
-import { guardEdit, replaceByName, withoutName } from './guard';
+import { effectOfEdit, guardEdit, replaceByName, withoutName } from './guard';
 import { refuseSyncedEdit } from './synced';
 
 export function saveHost(
@@ -35,7 +35,11 @@ export function saveHost(
     await refuseToReopen(change.tx, change, host.name, host.status);
     checkPlacementNames(host.traits, 'traits');
     checkPlacementNames(Object.keys(host.resources), 'resources');
-    guardEdit(change, { hosts: replaceByName(change.state.catalog.hosts, [host]) }, consent);
+    const edit = { hosts: replaceByName(change.state.catalog.hosts, [host]) };
+    // A new split comes first, and the repins that apply it after.
+    const mayBreakVms =
+      !change.state.platform.hasScheduler && stored !== undefined && differs(stored, host, SETS);
+    requireConsent(effectOfEdit(change, edit, { mayBreakVms }), consent);
     await saveAndAudit(change, 'hosts', host, !stored);
     return host;
   });
@@ -49,7 +53,7 @@ function checkPlacementNames(names: string[], field: string): void {
 
 export function deleteHost(actor: Actor, cluster: string, name: string): Promise<void> {
   return changeCluster(actor, 'configure', { name: cluster }, async (change) => {
-    refuseSyncedEdit(change, { what: 'which hosts exist', lines: [] });
+    refuseSyncedEdit(change, WHICH_HOSTS);
     await deleteUnused(
       change,
       'hosts',
@@ -64,6 +68,8 @@ export function deleteHost(actor: Actor, cluster: string, name: string): Promise
     await change.saveItems('aggregates', aggregates);
   });
 }
+
+const WHICH_HOSTS: CloudEdit = { what: 'which hosts exist', lines: [], isOnHosts: true };
 
 const SYNCED: (keyof Host)[] = [
   'status',
@@ -88,7 +94,13 @@ function hostEdit(
   before: Host | undefined,
   after: Host,
 ): CloudEdit | null {
-  if (!before) return { what: 'which hosts exist', lines: [] };
+  if (!before) return WHICH_HOSTS;
+  if (!platform.hasScheduler) {
+    const what = "a host's layout, and whether it answers";
+    return differs(before, after, ['cells', 'status'])
+      ? { what, lines: [], isOnHosts: true }
+      : null;
+  }
   const describesLayout = !platform.reportsLayouts && differs(before, after, ['cells']);
   const synced: (keyof Host)[] = describesLayout ? SYNCED : [...SYNCED, ...SETS, 'cells'];
   if (!differs(before, after, synced)) return null;

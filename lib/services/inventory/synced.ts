@@ -15,7 +15,9 @@ export const CHANGES_THE_CLOUD = 'This changes the cloud itself, as these comman
 
 /** Refuses a change to what a cloud owns, and gives the configuration that would make it there. */
 export function refuseSyncedEdit(cluster: LoadedCluster, edit: CloudEdit | null): void {
-  if (edit && isConnected(cluster)) throw refusal(cluster, `The cloud decides ${edit.what}.`, edit);
+  const isOurs = !cluster.state.platform.hasScheduler && !edit?.isOnHosts;
+  if (edit && isConnected(cluster) && !isOurs)
+    throw refusal(cluster, `The cloud decides ${edit.what}.`, edit);
 }
 
 function refusal({ state }: LoadedCluster, reason: string, { lines }: CloudEdit): HeadroomError {

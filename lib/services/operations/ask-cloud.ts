@@ -15,6 +15,7 @@ import { whyNotFenced } from './begin';
 import { requestCancel } from './cancel';
 import { driverOf } from './driver-of';
 import { finishOperation } from './finish';
+import { tuningOf } from './tuning-of';
 
 /** After this the operation says that the cloud is slow, and its job makes way for others. */
 const PATIENCE_MS = 12_000;
@@ -51,6 +52,7 @@ async function sendOrLook(operation: Operation): Promise<News> {
   const vm = cluster.state.vms.get(vmId);
   if (!vm) return undefined;
   const source = cluster.state.findHost(operation.sourceHost ?? '')?.spec;
+  const isQueued = operation.state === 'queued';
   const command = {
     operationId: leaderId ?? id,
     withGroup: leaderId !== null,
@@ -60,8 +62,10 @@ async function sendOrLook(operation: Operation): Promise<News> {
     receipt,
     sentAt: operation.sentAt ?? new Date(),
     fencedAt: source?.fence && new Date(source.fence.at),
+    ...(isQueued &&
+      !cluster.state.platform.hasScheduler && { tuning: tuningOf(cluster.state, vm) }),
   };
-  const isQueued = operation.state === 'queued';
+
   if (isQueued && !mayStillAct(cluster.state, operation.requestedBy)) return callOff(operation);
 
   const unfenced =

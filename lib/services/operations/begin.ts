@@ -8,6 +8,7 @@ import { count } from '@/lib/model/words';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { whyCold } from '@/lib/scheduler/cold';
+import { growsLive } from '@/lib/scheduler/resize';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { storedFacts } from '../connections/stored-access';
 import { refuseDuringPlan, refuseOnHandedOver } from '../plans/in-progress';
@@ -64,6 +65,11 @@ export function whyNotFenced(state: ClusterState, name: string): string | null {
     : `${name} answers again.`;
 }
 
+function isCold(state: ClusterState, { kind, vm, target }: NewOperation): boolean {
+  if (kind === 'migrate') return whyCold(state, vm) !== null;
+  return kind === 'resize' && !state.platform.hasScheduler && !(target && growsLive(vm, target));
+}
+
 /** Writes the operation, its claim, its audit entry and its first job, all or none. */
 export async function beginOperation(
   change: ClusterChange,
@@ -88,8 +94,10 @@ export async function beginOperation(
     vmName: vm.name,
     sourceHost: source?.host ?? null,
     targetHost: target?.host ?? null,
-    cold: kind === 'migrate' && whyCold(state, vm) !== null,
-    flavorName: target?.flavor?.name ?? (VM_STEPS[kind].answersResize ? vm.flavor.name : null),
+    cold: isCold(state, operation),
+    flavorName:
+      (kind === 'resize' && target?.flavor?.name) ||
+      (VM_STEPS[kind].answersResize ? vm.flavor.name : null),
   };
   await tx.operation.create({
     data: {

@@ -36,7 +36,8 @@ export async function finishOperation(
     ending.state === 'succeeded' ? VM_STEPS[operation.kind].outcome(vm, change.state.platform) : vm;
 
   // Its pins are the report's or unknown, never those that were predicted.
-  const known = expected && expected.flavor !== vm.flavor ? { ...expected, placement: null } : vm;
+  const known =
+    expected && expected.flavor.name !== vm.flavor.name ? { ...expected, placement: null } : vm;
   const reported =
     report &&
     withReport(
@@ -78,7 +79,7 @@ export async function recordEnding(
     where: { ...fence, id: operation.id, finishedAt: null },
     data: {
       state: ending.state,
-      error: 'error' in ending ? ending.error : null,
+      error: ('error' in ending && ending.error) || ('note' in ending && ending.note) || null,
       finishedAt: new Date(),
       outcomeUnknown: false,
       ...(succeeded && { progress: 1 }),
@@ -111,9 +112,10 @@ function changedHosts(
   return [...changed.values()];
 }
 
-/** No report says which flavor, fault or PCI devices a VM has, nor whether Nova has freed a deleted guest's nodes. */
+/** No report says which flavor, fault, PCI devices or disks a VM has, nor whether Nova has freed a deleted guest's nodes. */
 export function needsSync(kind: VmStepKind, vm: Vm): boolean {
   const { cells, pciAliases, pciRequests } = requirementsOf(vm);
-  if (kind === 'resize' || kind === 'evacuate' || VM_STEPS[kind].answersResize) return true;
+  if (vm.domain || kind === 'resize' || kind === 'evacuate' || VM_STEPS[kind].answersResize)
+    return true;
   return pciAliases.length + pciRequests.length > 0 || (kind === 'delete' && cells.length > 0);
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Observation } from '@/lib/drivers/driver';
+import { DISABLED_REASONS } from '@/lib/drivers/marks';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
 import { type HostStatus, type RequestedStatus, withStatus } from '@/lib/model/host';
 import { HOST_STEPS, type HostStepKind, STEPS } from '@/lib/model/steps';
@@ -95,8 +96,12 @@ async function beginHostStep(
 
   if (claimsHost) await recordStatus(change, name, status);
   // Before it is sent, or a read could take the host for one that someone else has disabled.
-  if (reason !== undefined)
-    await change.saveItems('hosts', [{ ...state.host(name).spec, maintenanceReason: reason }]);
+  const { spec } = state.host(name);
+  const isOnlyRecord = kind === 'maintenance' && !state.platform.hasScheduler;
+  const maintenanceReason =
+    reason ?? (isOnlyRecord ? (spec.maintenanceReason ?? DISABLED_REASONS.maintenance) : undefined);
+  if (maintenanceReason !== undefined)
+    await change.saveItems('hosts', [{ ...spec, maintenanceReason }]);
   const id = randomUUID();
   const job = { operationId: id, attempt: 0 };
   await runtime().jobs.enqueue(tx, 'advance-operation', job, LONGEST_SILENCE_MS);

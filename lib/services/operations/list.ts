@@ -117,6 +117,7 @@ const SHOWN_AS: [string, Prisma.OperationWhereInput][] = [
   ['resize to', { kind: 'resize' }],
   ['confirm the resize of', { kind: 'confirm' }],
   ['revert the resize of', { kind: 'revert' }],
+  ['repin on', { kind: 'repin' }],
   ['keep out of service while it is evacuated', { kind: 'fence' }],
   ['return to service', { kind: 'enable' }],
   ['put into maintenance', { kind: 'maintenance' }],

@@ -3,13 +3,14 @@ import { conflict, isHeadroomError } from '@/lib/model/errors';
 import type { Vm } from '@/lib/model/vm';
 import type { Step } from '@/lib/planner/plan';
 import type { Recheck } from '@/lib/planner/run/recheck';
-import { asMovedBy, cellsOf } from '@/lib/planner/run/rehearse';
+import { asMovedBy, cellsOf, rehearse } from '@/lib/planner/run/rehearse';
 import type { StepStatus } from '@/lib/planner/run/steps';
 import { firstThatWorks } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterChange } from '../store/cluster-change';
 import { beginMove } from '../vms/move';
 import { beginGroupMove } from '../vms/move-group';
+import { beginRepin } from '../vms/repin';
 import { endIfOver, stopRun } from './end';
 import { recheckPlan, termsOf, whyCloudRefuses } from './hindrance';
 import { AUTOMATIC_MODE_ENDED, mayStillAct } from './holds';
@@ -155,6 +156,11 @@ export async function sendStep(
       planStep: together.find((at) => steps[at]?.vmId === id),
     });
     return beginGroupMove(change, change.state.vm(step.vmId), step.to.host, markOf);
+  }
+  if (step.kind === 'repin') {
+    const to = rehearse(change.state, step, termsOf(plan));
+    if (typeof to === 'string') throw conflict(to);
+    return beginRepin(change, change.state.vm(step.vmId), to, mark);
   }
   const move = {
     from: step.from?.host ?? null,

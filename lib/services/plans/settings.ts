@@ -85,5 +85,6 @@ function inWords(goal: Policy['goal'], planning: Planning): Record<string, strin
     'steps at once on a host': formatNumber(planning.perHost),
     'steps at once in the cluster': formatNumber(planning.perCluster),
     'consent to leave zones': planning.mayLeaveZones ? 'on' : 'off',
+    'consent to copy disks': planning.mayCopyDisks ? 'on' : 'off',
   };
 }

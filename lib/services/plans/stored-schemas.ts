@@ -34,7 +34,7 @@ export const progressSchema: z.ZodType<PlanProgress> = z.object({
 });
 
 export const actionSchema = z.object({
-  kind: z.enum(['migrate', 'start', 'evacuate']),
+  kind: z.enum(['migrate', 'start', 'evacuate', 'repin']),
   vmId: z.string(),
   from: placementSchema.nullable(),
   to: placementSchema,

@@ -11,6 +11,7 @@ import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import type { Meanwhile } from './meanwhile';
 import { keepNewer, mergeFlavors, mergeProjects, renames } from './merge-catalog';
 import { mergeVms } from './merge-vms';
+import { withMembersAmong, withOwnRecords } from './own-records';
 
 export interface Merged {
   /** Its `usage` holds only the samples that are new. */
@@ -27,10 +28,11 @@ export interface Merged {
 /** The cluster as the cloud reports it, with all that only Headroom knows. Changes nothing. */
 export function mergePicture(
   state: ClusterState,
-  picture: CloudPicture,
+  read: CloudPicture,
   meanwhile: Meanwhile,
 ): Merged {
   const { catalog } = state;
+  const picture = state.platform.hasScheduler ? read : withOwnRecords(state, read);
   const flavors = mergeFlavors(state, picture.flavors, meanwhile);
   const renamedProjects = renames(catalog.projects, picture.projects);
   const { vms, passedOver } = mergeVms(state, picture, meanwhile, {
@@ -57,7 +59,9 @@ export function mergePicture(
       policy: picture.policy ?? catalog.cluster.policy,
     },
     hosts,
-    aggregates: keepNewer(catalog.aggregates, picture.aggregates, meanwhile.newer.aggregates),
+    aggregates: state.platform.hasScheduler
+      ? keepNewer(catalog.aggregates, picture.aggregates, meanwhile.newer.aggregates)
+      : withMembersAmong(hosts, catalog.aggregates),
     flavors,
     projects,
     groups: picture.groups,
@@ -106,7 +110,10 @@ function mergeHosts(
   { newer }: Meanwhile,
 ): Host[] {
   const merged = reported.map((host) =>
-    withStatus(mergeHost(state.findHost(host.name)?.spec, host), host.status),
+    withStatus(
+      state.platform.hasScheduler ? mergeHost(state.findHost(host.name)?.spec, host) : host,
+      host.status,
+    ),
   );
   const hosts = byName(keepNewer(state.catalog.hosts, merged, newer.hosts));
   // A host that the cloud no longer lists stays for as long as a VM is on it, or on its way there.
@@ -127,7 +134,11 @@ export function refuseToWipe(state: ClusterState, picture: CloudPicture): void {
       held: state.hosts.length,
       anyLeft: picture.hosts.some(({ name }) => state.findHost(name)),
     },
-    { noun: 'VM', held: inCloud, anyLeft: !picture.hasAllVms || picture.vms.length > 0 },
+    {
+      noun: 'VM',
+      held: inCloud,
+      anyLeft: !picture.hasAllVms || picture.vms.length + (picture.unreadHosts?.length ?? 0) > 0,
+    },
     { noun: 'flavor', held: flavors, anyLeft: picture.flavors.length > 0 },
     { noun: 'project', held: state.projects.size, anyLeft: picture.projects.length > 0 },
   ];

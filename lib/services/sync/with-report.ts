@@ -11,6 +11,7 @@ export function withReport(vm: Vm, report: VmReport): Vm {
     state: placement ? report.state : 'stopped',
     placement,
     ...(report.cloudId !== undefined && { cloudId: report.cloudId }),
+    ...(report.domain && { domain: report.domain }),
     ...(report.cloudState !== undefined && { cloudState: report.cloudState }),
   };
 }

@@ -62,6 +62,8 @@ export function updateVm(
 }
 
 function describeConsent(before: Vm, after: Vm): string {
+  if (Boolean(before.mayCopyDisks) !== Boolean(after.mayCopyDisks))
+    return `. Its local disks may ${after.mayCopyDisks ? '' : 'not '}be copied`;
   if (Boolean(before.mayLeaveZone) === Boolean(after.mayLeaveZone)) return '';
   return after.mayLeaveZone ? '. It may leave its zone' : '. It stays in its zone';
 }

@@ -12,6 +12,8 @@ import { observePower, powerRequest } from './power';
 import { answerRequest, observeAnswer, observeResize, resizeRequest } from './resize';
 import { whyMemberWaits } from './stale-members';
 
+const NO_REPIN = 'Nova chooses the pins itself.';
+
 export function serverCommands(
   session: Session,
 ): Pick<Driver, 'whyWait' | 'send' | 'observe' | 'abort'> {
@@ -25,6 +27,7 @@ export function serverCommands(
     if (kind === 'evacuate') return evacuationRequest(session, command, server);
     if (kind === 'resize') return resizeRequest(session, command, server);
     if (kind === 'confirm' || kind === 'revert') return answerRequest(command, kind, server);
+    if (kind === 'repin') throw conflict(NO_REPIN);
     return powerRequest(session, command, kind, server);
   }
 
@@ -40,6 +43,7 @@ export function serverCommands(
     if (kind === 'resize') return observeResize(session, command, vm.cloudId);
     if (kind === 'confirm' || kind === 'revert')
       return observeAnswer(session, command, kind, vm.cloudId);
+    if (kind === 'repin') return { state: 'failed', error: NO_REPIN };
     return observePower(session, command, kind, vm.cloudId);
   }
 

@@ -15,6 +15,7 @@ import { hasKnownLayout } from '@/lib/model/partly-known';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { deleteHost, saveHost } from '@/lib/services/inventory/hosts';
 import { confirmHostOff, type Fencer } from '@/lib/services/operations/fence';
+import { setHostStatus } from '@/lib/services/operations/host-status';
 import { forgetRefusals } from '@/lib/services/operations/refusals';
 import { createPlan } from '@/lib/services/plans/create';
 
@@ -79,6 +80,7 @@ const NOT_IN_FORM = [
   'providers',
   'provider',
   'fixedRatios',
+  'lowPriorityYields',
   'pciPools',
   'cpu',
   'guestCpuModel',
@@ -135,5 +137,11 @@ export async function evacuateAction(cluster: string, host: string, data: FormDa
   return actOnForm(data, async (actor, form) => {
     const goal = { kind: 'evacuate', host, rebuild: form.all('rebuild') };
     return clusterPaths(cluster).plan(await createPlan(actor, cluster, { goal }));
+  });
+}
+
+export async function closeHostAction(cluster: string, host: string) {
+  return act(async (actor) => {
+    await setHostStatus(actor, { name: cluster }, host, 'maintenance');
   });
 }

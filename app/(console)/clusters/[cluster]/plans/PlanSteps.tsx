@@ -12,6 +12,7 @@ const VERBS: Record<Step['kind'], string> = {
   start: 'Start',
   migrate: 'Migrate',
   evacuate: 'Evacuate',
+  repin: 'Repin',
 };
 
 interface Props {

@@ -9,6 +9,7 @@ import { count } from '@/lib/model/words';
 import { getCluster } from '@/lib/services/queries/cluster';
 import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
 import { type Move, migrateVm } from '@/lib/services/vms/move';
+import { repinHost, repinVm } from '@/lib/services/vms/repin';
 import { answerResize, makeRoomToResize, resizeVm } from '@/lib/services/vms/resize';
 import { startVms } from '@/lib/services/vms/start';
 
@@ -92,6 +93,7 @@ function readVmOptions(form: FormReader, catalog: HostCatalog) {
     group: form.optional('group'),
     zone: form.optional('zone'),
     mayLeaveZone: form.flag('mayLeaveZone') || undefined,
+    mayCopyDisks: form.flag('mayCopyDisks') || undefined,
     hostAffinity: rule && { rule, hosts: form.hostNames('hostAffinity.hosts', catalog) },
     movable: !form.flag('doNotMove'),
     highlyAvailable: form.flag('highlyAvailable'),
@@ -123,5 +125,18 @@ export async function answerResizeAction(
 ) {
   return act(async (actor) => {
     await answerResize(actor, cluster, id, answer);
+  });
+}
+
+export async function repinVmAction(cluster: string, id: string, data: FormData) {
+  return actOnForm(data, async (actor, form) => {
+    await repinVm(actor, cluster, id, { cpus: form.optional('cpus') });
+    return clusterPaths(cluster).vm(id);
+  });
+}
+
+export async function repinHostAction(cluster: string, host: string) {
+  return act(async (actor) => {
+    await repinHost(actor, cluster, host);
   });
 }

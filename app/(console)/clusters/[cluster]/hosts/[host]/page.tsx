@@ -18,14 +18,17 @@ import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
 import { formatHypervisorVersion } from '@/lib/model/cpu-model';
 import type { Host } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
+import { platformOf } from '@/lib/model/platforms';
 import { formatMiB } from '@/lib/model/words';
 import { getItem } from '@/lib/services/inventory/catalog';
 import { viewRunKeeping } from '@/lib/services/maintenance/view';
 import { describeDrain, viewDrain } from '@/lib/services/plans/in-progress';
 import { getHost } from '@/lib/services/queries/hosts';
+import { closeHostAction } from '../actions';
 import { HostSheet } from '../HostSheet';
 import { DownVms } from './DownVms';
 import { DrainNotice, HostNotices, RefusedMoves } from './HostNotices';
+import { Mistunings } from './Mistunings';
 
 export const metadata = { title: 'Host' };
 
@@ -59,6 +62,22 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
           host={host.spec}
           unavailable={run?.why ?? (drain && describeDrain(name, drain))}
         />
+        {host.spec.status === 'down' &&
+          !platformOf(view).hasScheduler &&
+          !host.spec.maintenanceReason && (
+            <ActionButton
+              needs="operate"
+              changesCloud
+              action={closeHostAction.bind(null, cluster, name)}
+              confirm={{
+                title: `Put ${name} into maintenance?`,
+                text: 'Headroom then starts VMs elsewhere without asking it, except for those that it was seen to have. Be sure that it runs none of the others.',
+                closeLabel: 'Not now',
+              }}
+            >
+              Put into maintenance
+            </ActionButton>
+          )}
         <ButtonLink href={withQuery(path, { edit: '' })}>Edit</ButtonLink>
       </PageHeader>
       {drain && <DrainNotice cluster={cluster} host={name} drain={drain} />}
@@ -68,6 +87,7 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         </Notice>
       )}
       <HostNotices host={host} isPriorityEnforced={priorityEnforced} importHref={paths.import} />
+      <Mistunings cluster={cluster} host={name} />
       <DownVms cluster={cluster} host={name} />
       <RefusedMoves cluster={cluster} host={host.spec} />
       <HeldRooms cluster={cluster} only={(hold) => hold.host === name} />
@@ -91,7 +111,7 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         <Section title="About">
           <About host={host} isPriorityEnforced={priorityEnforced} />
         </Section>
-        {isMapped && (
+        {isMapped && platformOf(view).hasScheduler && (
           <Section
             title="nova.conf"
             aside={

@@ -22,6 +22,7 @@ export async function savePlanningAction(cluster: string, data: FormData) {
       perCluster: required('perCluster', 'In the cluster'),
       idleWatts: required('idleWatts', 'An empty host draws'),
       mayLeaveZones: form.flag('mayLeaveZones'),
+      mayCopyDisks: form.flag('mayCopyDisks') || undefined,
       automatic: {
         enabled: form.flag('automatic.enabled'),
         from: form.text('automatic.from'),

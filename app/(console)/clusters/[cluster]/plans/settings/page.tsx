@@ -14,6 +14,7 @@ import {
 } from '@/components/ui/fields';
 import { PageHeader } from '@/components/ui/layout';
 import { AUTOMATIC_RANGES } from '@/lib/model/planning';
+import { platformOf } from '@/lib/model/platforms';
 import { count } from '@/lib/model/words';
 import { listVms } from '@/lib/services/queries/vms';
 import { savePlanningAction } from './actions';
@@ -105,6 +106,16 @@ export default async function PlanningSettingsPage(props: PageProps<'cluster'>) 
               label="Every VM may leave its zone, unless it is known to have asked for it"
               defaultChecked={planning.mayLeaveZones}
               hint={`For ${count(inDoubt, 'VM')} it is not known whether a zone was asked for. If one was, Nova refuses the move, and the VM stays where it is. This holds for every plan and migration, automatic ones too.`}
+            />
+          </FieldGroup>
+        )}
+        {!platformOf(view).hasScheduler && (
+          <FieldGroup title="Local disks">
+            <Checkbox
+              name="mayCopyDisks"
+              label="Every VM's local disks may be copied"
+              defaultChecked={planning.mayCopyDisks}
+              hint="This holds for every plan and migration, automatic ones too. The old files stay where they are."
             />
           </FieldGroup>
         )}

@@ -12,6 +12,7 @@ import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import { Unavailable } from '@/components/ui/Unavailable';
 import { type OperationView, whyNot } from '@/lib/model/operation';
+import type { PlatformFacts } from '@/lib/model/platforms';
 import type { VmStepKind } from '@/lib/model/steps';
 import type { Vm } from '@/lib/model/vm';
 import type { VmDetail } from '@/lib/services/queries/vms';
@@ -21,18 +22,23 @@ interface Props {
   cluster: string;
   detail: VmDetail;
   busy?: OperationView;
-  /** Why the platform has no resize. */
-  lacksResize?: string;
+  platform: PlatformFacts;
 }
 
-export function VmActions({ cluster, detail, busy, lacksResize }: Props) {
+export function VmActions({ cluster, detail, busy, platform }: Props) {
   const { vm, status, host, whyNotAdmitted } = detail;
   const paths = clusterPaths(cluster);
   const reason = (kind: VmStepKind) => whyNot(kind, vm, status, busy?.kind ?? null);
   const cannotStart = reason('start') ?? whyNotAdmitted;
   // Where it could go is worth seeing on a read-only connection too.
   const cannotMigrate = reason('migrate');
-  const cannotResize = lacksResize ?? reason('resize');
+  const cannotResize = platform.lacks.resize ?? reason('resize');
+  const cannotRepin = reason('repin');
+  const repin = cannotRepin ? (
+    <Unavailable reason={cannotRepin}>Repin…</Unavailable>
+  ) : (
+    <ButtonLink href={withQuery(paths.vm(vm.id), { repin: '' })}>Repin…</ButtonLink>
+  );
   return (
     <Gate needs="operate">
       {busy && <OperationButton operation={busy} actions={OPERATION_ACTIONS} />}
@@ -78,13 +84,16 @@ export function VmActions({ cluster, detail, busy, lacksResize }: Props) {
       ) : (
         <ButtonLink href={paths.resize(vm.id)}>Resize…</ButtonLink>
       )}
+      {!platform.hasScheduler && repin}
       <ButtonLink href={withQuery(paths.vm(vm.id), { edit: '' })}>Edit</ButtonLink>
       <ActionButton
         tone="danger"
         action={deleteVmAction.bind(null, cluster, vm.id)}
         needs="configure"
         changesCloud={vm.cloudId !== undefined}
-        unavailable={reason('delete')}
+        unavailable={
+          vm.domain ? 'Headroom deletes no domain and no disk. Use virsh.' : reason('delete')
+        }
         confirm={{
           title: `Delete ${vm.name}?`,
           text: 'The VM is destroyed and its room is freed. This cannot be undone.',

@@ -9,8 +9,9 @@ import { formatPairs } from '@/components/inventory/pairs';
 import { VmFields } from '@/components/inventory/VmFields';
 import { LiveStatus } from '@/components/operations/LiveStatus';
 import { clusterPaths } from '@/components/paths';
-import { Submit } from '@/components/ui/ActionForm';
+import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { TextLink } from '@/components/ui/Button';
+import { TextField } from '@/components/ui/fields';
 import { Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
 import { Time } from '@/components/ui/Time';
@@ -19,13 +20,13 @@ import { describePciRequest } from '@/lib/model/devices';
 import { describeOperation } from '@/lib/model/operation';
 import { platformOf } from '@/lib/model/platforms';
 import { priorityOf } from '@/lib/model/priority';
-import { AWAITING_CONFIRMATION, type Vm } from '@/lib/model/vm';
+import { AWAITING_CONFIRMATION, describeVcpus, type Vm } from '@/lib/model/vm';
 import { HOST_DOWN, hasFailedToBuild } from '@/lib/model/vm-status';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import { viewStartRequest } from '@/lib/services/plans/make-room';
 import { getVm, type VmDetail, type VmHistory, viewVmHistory } from '@/lib/services/queries/vms';
-import { updateVmAction } from '../actions';
+import { repinVmAction, updateVmAction } from '../actions';
 import { CloudHistory, CloudHistoryPending } from './CloudHistory';
 import { DomainSection } from './DomainSection';
 import { FailedRequest, FaultNotice } from './FailedRequest';
@@ -62,12 +63,7 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
         badges={<VmStatusBadge status={status} busyWith={busy?.kind} />}
         answer={answer}
       >
-        <VmActions
-          cluster={cluster}
-          detail={detail}
-          busy={busy}
-          lacksResize={platformOf(view).lacks.resize}
-        />
+        <VmActions cluster={cluster} detail={detail} busy={busy} platform={platformOf(view)} />
       </PageHeader>
       {waiting && <WaitNotice cluster={cluster} vm={vm} request={waiting} />}
       {vm.cloudState === AWAITING_CONFIRMATION && (
@@ -92,6 +88,21 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
           <DomainSection cluster={cluster} vmId={vm.id} />
         </div>
       </div>
+      {'repin' in query && (
+        <Sheet title={`Repin ${vm.name}`} closeHref={paths.vm(vm.id)}>
+          <ActionForm
+            action={repinVmAction.bind(null, cluster, vm.id)}
+            footer={<Submit>Repin</Submit>}
+          >
+            <TextField
+              name="cpus"
+              label="CPUs"
+              placeholder="4-5"
+              hint="Free dedicated CPUs of the node that its memory is on. Empty moves only the pins that must move, and sets its range and shares. It goes on running."
+            />
+          </ActionForm>
+        </Sheet>
+      )}
       {'edit' in query && (
         <Sheet title={`Edit ${vm.name}`} closeHref={paths.vm(vm.id)}>
           <InventoryForm
@@ -108,6 +119,8 @@ export default async function VmPage(props: PageProps<'cluster' | 'vm'>) {
 }
 
 function describeHomeless(vm: Vm): string {
+  if (vm.domain)
+    return `It is defined on ${listNames(vm.domain.hosts)}, and takes no room while it is off.`;
   return hasFailedToBuild(vm)
     ? `It is in error, on no host. Its owner in ${vm.project} must delete it and create it again.`
     : 'It is on no host, and takes no room.';
@@ -123,12 +136,14 @@ function About({ settings, detail }: { settings: ClusterSettings; detail: VmDeta
       items={{
         Flavor: flavor.standIn
           ? `${flavor.name}: its size is unknown, so it cannot be moved`
-          : `${flavor.name} (${flavor.class}): ${count(flavor.vcpus, 'vCPU')}, ${formatMiB(flavor.memoryMiB)}`,
+          : `${flavor.name} (${flavor.class}): ${describeVcpus(vm)}, ${formatMiB(flavor.memoryMiB)}`,
         'Extra specs': specs && !flavor.standIn && (
           <pre className="font-mono text-xs leading-5 whitespace-pre-wrap">{specs}</pre>
         ),
         'Image properties': formatPairs(vm.imageProperties ?? {}),
         'Root disk': vm.bootsFromVolume && 'On a volume',
+        'Local disks':
+          Boolean(vm.disks?.toCopy) && `${vm.disks?.toCopy}, which a migration must copy`,
         'SR-IOV ports': vm.pciRequests
           ?.filter(({ alias }) => !alias)
           .map(describePciRequest)

@@ -15,7 +15,8 @@ import { PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { QueryForm } from '@/components/ui/QueryForm';
 import { describeResize } from '@/lib/capacity/fit-words';
-import { count, formatMiB, listNames } from '@/lib/model/words';
+import { describeVcpus } from '@/lib/model/vm';
+import { formatMiB, listNames } from '@/lib/model/words';
 import { getVm } from '@/lib/services/queries/vms';
 import { explainResize } from '@/lib/services/vms/resize';
 
@@ -32,26 +33,29 @@ export default async function ResizePage(props: PageProps<'cluster' | 'vm'>) {
     refusal = null,
     report = null,
     strayHosts = [],
+    how = '',
   } = typeof outlook === 'string' ? { refusal: outlook } : (outlook ?? {});
   const choices = flavorChoices(view).filter(
     (choice) => typeof choice !== 'string' && choice.value !== vm.flavor.name,
   );
-  const now = `It is ${vm.flavor.name} (${count(vm.flavor.vcpus, 'vCPU')}, ${formatMiB(vm.flavor.memoryMiB)}) on ${host ?? 'no host'}.`;
+  const now = `It is ${vm.flavor.name} (${describeVcpus(vm)}, ${formatMiB(vm.flavor.memoryMiB)}) on ${host ?? 'no host'}.`;
 
   return (
     <Gate needs="operate">
       <PageHeader
         title={`Resize ${vm.name}`}
-        answer={refusal ?? (report ? describeResize(report) : `${now} Choose its new flavor.`)}
+        answer={
+          refusal ?? (report ? describeResize(report) : how || `${now} Choose its new flavor.`)
+        }
       >
-        {report?.placement && (
+        {how && (!report || report.placement) && (
           <ActionButton
             tone="primary"
             changesCloud
             action={resizeVmAction.bind(null, cluster, vm.id, { flavor, from: vm.flavor.name })}
             confirm={{
               title: `Resize ${vm.name} to ${flavor}?`,
-              text: `${vm.state === 'running' ? 'It is shut down, moved and started again.' : 'It is moved, and stays stopped.'} Both sizes are held until you confirm or revert.`,
+              text: how,
               closeLabel: 'Not now',
             }}
           >
