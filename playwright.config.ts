@@ -3,7 +3,7 @@ import { launchOptions } from './scripts/chromium.mjs';
 
 export default defineConfig({
   testDir: 'e2e',
-  testIgnore: 'openstack/**',
+  testIgnore: ['openstack/**', 'libvirt/**'],
   outputDir: 'test-results/browser',
   workers: 1,
   forbidOnly: true,

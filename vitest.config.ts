@@ -32,6 +32,19 @@ export default defineConfig({
       },
       {
         resolve,
+        // Needs the KVM lab, which its files take turns with.
+        test: {
+          name: 'libvirt',
+          include: ['test/libvirt/*.test.ts'],
+          globalSetup: 'test/database-server.ts',
+          maxWorkers: 1,
+          sequence: { groupOrder: 2 },
+          testTimeout: 900_000,
+          hookTimeout: 600_000,
+        },
+      },
+      {
+        resolve,
         // Needs material that is not part of the project, or programs such as virsh.
         test: {
           name: 'external',

@@ -12,6 +12,9 @@ lint_lab() {
   micromamba create --yes --quiet --prefix "$scratch/ruff" --channel conda-forge 'ruff=0.16'
   "$scratch/ruff/bin/ruff" check --no-cache test/labs/openstack test/labs/openstack/lab
   shellcheck test/labs/openstack/lab-31
+  shellcheck test/labs/kvm/lab
+  # It prints the bytes of a boot sector from a format.
+  shellcheck --shell=bash --exclude=SC2059 test/labs/kvm/host/prepare.sh
 }
 
 start_lab() {
