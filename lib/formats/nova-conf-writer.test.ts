@@ -44,6 +44,7 @@ it('writes a nova.conf that reads back to the same host', () => {
     expect(reread.host).toEqual({
       ...host,
       measured: expect.arrayContaining(['layout', 'memory']),
+      fixedRatios: ['cpuRatio', 'ramRatio'],
     });
   });
   fc.assert(property, SEEDED);
