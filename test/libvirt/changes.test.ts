@@ -67,11 +67,6 @@ test('vCPUs are plugged in up to the most, and beyond that the guest restarts', 
   expect(describeVcpus(await site.vm(id))).toBe('1 vCPU of at most 2');
   const runId = () => on('kvm-01', `virsh -q domid ${id}`);
   const before = await runId();
-  console.info(
-    JSON.stringify([...(await site.state()).vms.values()]),
-    (await site.state()).host('kvm-01').cells[0].pinCounts,
-    (await site.state()).host('kvm-01').spec.dedicatedSet,
-  );
 
   const { error: note } = await site.succeed(resizeVm(ADMIN, site.name, id, { flavor: 'p2' }));
   expect(note).toContain('no agent');

@@ -79,7 +79,7 @@ export function keep(
 ): ClusterState {
   const newer = cachedState(row.id, row.revision);
   if (newer) return newer;
-  if (row.driver !== 'simulated') seatStandIns(state, changedHosts);
+  if (row.driver !== 'simulated' && state.platform.choosesCells) seatStandIns(state, changedHosts);
   cache().set(row.id, { revision: row.revision, state, flavors });
   return state;
 }
