@@ -162,7 +162,12 @@ test('an aggregate is patched in waves, past a VM that came late and a restart',
   const calls = () =>
     webhook.requests.filter(({ url, service }) => url.pathname === '/patch' && service);
   for (const index of patched.keys()) {
-    const { body, running, service } = await until('a hand-over', () => calls()[index]);
+    const { body, running, service } = await until('a hand-over', async () => {
+      await page.reload();
+      // A pause would only show as a time-out, with no reason.
+      expect(await main(page).innerText()).not.toContain('Paused');
+      return calls()[index];
+    });
     expect(running).toEqual([]);
     expect(service).toMatchObject({ status: 'disabled', disabled_reason: 'Kernel 6.12, CHG-7' });
     await restartHost(cloud.admin, body.host);

@@ -35,7 +35,18 @@ function sample(schema) {
       (node.required ?? []).map((key) => [key, sample(node.properties[key])]),
     );
   if (node.type === 'array') return node.minItems ? [sample(node.items)] : [];
-  return { string: 'x', boolean: true }[node.type] ?? Math.max(1, node.minimum ?? 1);
+  if (node.type === 'string') return sampleText(node);
+  return node.type === 'boolean' || Math.max(1, node.minimum ?? 1);
+}
+
+function sampleText({ format, pattern = '', minLength = 1 }) {
+  if (format === 'uri') return 'https://example.test';
+  const texts = [
+    'x'.repeat(Math.max(1, minLength)),
+    '22:00',
+    '00000000-0000-4000-8000-000000000000',
+  ];
+  return texts.find((text) => new RegExp(pattern, 'u').test(text)) ?? 'x';
 }
 
 /** Gives the field at fault, and the body as text. `wrap` puts a value in this schema's place. */

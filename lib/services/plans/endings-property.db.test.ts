@@ -12,7 +12,15 @@ import { runtime } from '@/lib/platform/runtime';
 import { cluster, flavor, host, pinned, pinnedHost, start, vm } from '@/test/builders';
 import { fragmented, NEVER_DONE } from '@/test/fragmented';
 import { alterVm, arrive, auditOf, removeVm, runOut } from '@/test/plans';
-import { ADMIN, operationsIn, reloaded, stateOf, store, useRuntime } from '@/test/services';
+import {
+  ADMIN,
+  operationsIn,
+  reloaded,
+  stateOf,
+  store,
+  useRuntime,
+  vmOperationsIn,
+} from '@/test/services';
 import { changeCluster } from '../store/cluster-change';
 import { readCluster } from '../store/read-cluster';
 import { runAll } from './run';
@@ -234,10 +242,15 @@ describe.each(CASES)('$kind on a $shape cluster', ({ goal, build }) => {
         outcome: () => (stepsEnded++ === chosen && event === REFUSAL ? 'failed' : 'succeeded'),
       });
       expect(stepsEnded).toBeGreaterThan(chosen);
-      expect(ended.statuses.includes('failed')).toBe(event === REFUSAL);
+      // A migration that is under way fails with either of its hosts.
+      const operations = (await vmOperationsIn(name)).sort((a, b) => a.finishedAt - b.finishedAt);
+      const isLost = ({ error }) => event === 'a host fails' && /went down/.test(error);
+      const refused = operations.filter((each) => each.state === 'failed' && !isLost(each));
+      expect(refused.length > 0).toBe(event === REFUSAL);
       await expectTruth(name, ended);
-      // The last warning was given with one step left to end, so it cannot know of its refusal.
-      const isSurprise = event === REFUSAL && stepsEnded === chosen + 1;
+      // The last warning was given with one step left to end, so it cannot know of its failure.
+      const isSurprise =
+        (event === REFUSAL && stepsEnded === chosen + 1) || isLost(operations.at(-1));
       if (!isSurprise) expect(ended.run, warning).toBe(warning === null ? 'done' : 'failed');
     }
   });
