@@ -6,6 +6,7 @@ import { TextLink } from '@/components/ui/Button';
 import { Checkbox } from '@/components/ui/fields';
 import { Badge, Section, TableFrame, TableHead } from '@/components/ui/layout';
 import { Unavailable } from '@/components/ui/Unavailable';
+import { HOST_DOWN } from '@/lib/model/vm-status';
 import { type DeadHost, viewDeadHost } from '@/lib/services/queries/dead-host';
 import { evacuateAction } from '../actions';
 import { FenceNotice } from '../FenceNotice';
@@ -40,7 +41,7 @@ export async function DownVms({ cluster, host }: { cluster: string; host: string
               'Project',
               'VM',
               'Flavor',
-              'Last state',
+              'State',
               'Priority',
               ...(unavailable ? [] : ['Evacuation']),
             ]}
@@ -53,7 +54,9 @@ export async function DownVms({ cluster, host }: { cluster: string; host: string
                   <TextLink href={clusterPaths(cluster).vm(vm.id)}>{vm.name}</TextLink>
                 </td>
                 <td data-label="Flavor">{vm.flavor}</td>
-                <td data-label="Last state">{vm.lastState}</td>
+                <td data-label="State">
+                  {HOST_DOWN}, and was {vm.lastState}
+                </td>
                 <td data-label="Priority">
                   {vm.highlyAvailable && <Badge tone="accent">highly available</Badge>}{' '}
                   {(vm.priority || !vm.highlyAvailable) && <PriorityBadge priority={vm.priority} />}
