@@ -59,7 +59,7 @@ test('a VM has one state everywhere, and a host that is down comes first', async
   }
   await page.goto('/clusters/outage/hosts/h1');
   await expect(row(page, 'lost')).toContainText('host down');
-  await link(page, 'lost').click();
+  await link(page.getByRole('table', { name: 'VMs on this host' }), 'lost').click();
   await expect(main(page)).toContainText('On h1, which is down. It was last reported as running.');
   await expect(button(page, 'Stop')).toBeDisabled();
   await expect(page.getByRole('heading', { name: 'Tuning derived by Headroom' })).toBeVisible();

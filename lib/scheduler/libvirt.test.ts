@@ -3,6 +3,7 @@ import { planOn } from '@/lib/planner/planner';
 import { roomFor } from '@/lib/planner/run/measure';
 import { tuningOf } from '@/lib/services/operations/tuning-of';
 import { mergePicture } from '@/lib/services/sync/merge';
+import { withOwnRecords } from '@/lib/services/sync/own-records';
 import { cluster, flavor, host, pinned, pinnedHost, sharedHost, start, vm } from '@/test/builders';
 import { keepingPins, onCpus } from './repin';
 import { requestFor } from './request';
@@ -162,4 +163,11 @@ test("a sync keeps what is Headroom's own, and the VMs of a host that does not a
     aggregates: state.catalog.aggregates,
     vms: [{ state: 'running', placement: { host: 'a' }, group: 'web' }],
   });
+});
+
+test('a split that names CPUs which the host has lost is given up, with a note', () => {
+  const state = cluster([pinnedHost('a')], { settings });
+  const smaller = sharedHost('a', { cpus: 4 });
+  const { hosts, notes } = withOwnRecords(state, { hosts: [smaller], vms: [], notes: [] });
+  expect([hosts, notes]).toEqual([[smaller], [expect.stringContaining('lacks: 4-7')]]);
 });

@@ -29,9 +29,11 @@ export function withOwnRecords(state: ClusterState, read: CloudPicture): CloudPi
   const unseen = [...stored.values()].filter(
     ({ cloudId, domain }) => !listed.has(cloudId) && domain?.hosts.some(isUnread),
   );
+  const notes = [...read.notes];
   return {
     ...read,
-    hosts: hosts.map((host) => withOwnSettings(state.findHost(host.name)?.spec, host)),
+    notes,
+    hosts: hosts.map((host) => withOwnSettings(state.findHost(host.name)?.spec, host, notes)),
     disabledHosts: hosts.flatMap(({ name, status }) => {
       const reason = state.findHost(name)?.spec.maintenanceReason;
       return reason === undefined ? [] : { name, reason, answers: status !== 'down' };
@@ -54,12 +56,16 @@ const READ_FROM_HOST = [
 ] as const;
 
 /** Settings that no longer suit the hardware, such as a set with CPUs that are gone, begin anew. */
-function withOwnSettings(stored: Host | undefined, reported: Host): Host {
+function withOwnSettings(stored: Host | undefined, reported: Host, notes: string[]): Host {
   if (!stored) return reported;
   const status = stored.status === 'standby' ? stored.status : reported.status;
   if (!hasKnownLayout(reported)) return { ...stored, status };
   const kept = { ...stored, ...stated(pick(reported, READ_FROM_HOST)), status };
-  if (hasKnownLayout(stored) && hostSchema.safeParse(kept).success) return kept;
+  if (hasKnownLayout(stored)) {
+    const [problem] = hostSchema.safeParse(kept).error?.issues ?? [];
+    if (!problem) return kept;
+    notes.push(`${stored.name} has changed, so its settings begin anew. ${problem.message}`);
+  }
   return { ...reported, ...stated(pick(stored, OWN_HOST_RECORDS)), status };
 }
 
