@@ -70,7 +70,7 @@ interface OnHost {
 
 /** One write to a cloud. Each may be repeated. */
 export type CloudChange =
-  /** On Headroom's child provider, which comes with its first inventory and goes with its last. */
+  /** On Headroom's child provider, which comes with its first inventory. */
   (
     | (OnHost & {
         kind: 'inventory';

@@ -86,8 +86,7 @@ async function setOwnInventory(
     const current = await read();
     if (!current) return;
     const { [resourceClass]: _earlier, ...others } = current.inventories;
-    if (!after && Object.keys(others).length === 0)
-      return tellPlacement(session, 'DELETE', provider);
+    // An empty provider stays: a nova-compute that has it cached fails its next claim once it is gone.
     const inventories = { ...others, ...(after && { [resourceClass]: after }) };
     return tellPlacement(session, 'PUT', `${provider}/inventories`, { ...current, inventories });
   });

@@ -127,7 +127,7 @@ async function keepUp(cluster: LoadedCluster, record: StoredEnforcement): Promis
     await tx.enforcement.deleteMany({ where: { clusterId, rule, changedAt } });
     await audit(tx, SYSTEM, {
       action: 'rule.remove',
-      summary: `Nothing of "${ruleLabel(rule)}" is left in the cloud`,
+      summary: `Removed the last inventories and traits of "${ruleLabel(rule)}" from the cloud`,
       clusterName: cluster.row.name,
     });
     await queueSync(tx, clusterId, 'changes');

@@ -77,13 +77,7 @@ function inventoryCommands({
   const id = ownProviderId(providerId);
   if (!after)
     return [
-      isOnlyOne
-        ? openstack(`${PLACEMENT} provider delete`, [], id)
-        : openstack(
-            `${PLACEMENT} provider inventory delete`,
-            [['resource-class', resourceClass]],
-            id,
-          ),
+      openstack(`${PLACEMENT} provider inventory delete`, [['resource-class', resourceClass]], id),
     ];
   const create = openstack(
     `${PLACEMENT} provider create`,

@@ -145,7 +145,7 @@ test('drift is reported at each sync, and not mended unasked', async () => {
   expect(world.flavors).toEqual([SMALL]);
 });
 
-test('after undoing, the providers go with the last VM that asks for them', async () => {
+test('after undoing, the inventories go with the last VM that asks for them', async () => {
   const { id, cloud, world, job, consent, status, reserved } = await enforced();
   world.vms.push(server('newer', world.flavors[0], 'b'));
   await job();
