@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { defineConfig } from '@playwright/test';
 import base from './playwright.config';
 
@@ -13,6 +14,10 @@ export default defineConfig({
   ...base,
   testDir: 'e2e/openstack',
   testIgnore: [],
+  // Each file gets a server of its own, so that no other cluster is connected to the cloud.
+  projects: readdirSync('e2e/openstack')
+    .filter((name) => name.endsWith('.spec.ts'))
+    .map((name) => ({ name: name.replace('.spec.ts', ''), testMatch: name })),
   timeout: 15 * 60_000,
   expect: { timeout: 120_000 },
 });

@@ -241,7 +241,7 @@ test("one of an engine's clusters must be chosen, and the list shows a failing s
   await close();
   await button(page, 'Sync now').click();
   await expect(main(page)).toContainText('The last sync failed', { timeout: 30_000 });
-  await page.goto('/clusters');
+  await page.goto('/clusters?q=two');
   await expect(page.getByRole('row', { name: /^two/ })).toContainText('Sync failing');
 });
 
