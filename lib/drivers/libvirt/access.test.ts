@@ -36,6 +36,7 @@ test('an edit keeps the key and the pinned host keys, also at a new address', ()
 test.each([
   [{ hosts: '' }, 'at least one host'],
   [{ hosts: 'a\na' }, 'a is listed twice'],
+  [{ hosts: 'kvm-01 kvm-02 kvm-03' }, 'kvm-01 and kvm-02 look like two hosts'],
   [{ hosts: 'a x\nb x' }, 'x is listed twice'],
   [{ hosts: 'a b c/system?command=x' }, 'is not a host'],
   [{ hosts: '-oProxyCommand' }, 'is not a host'],

@@ -45,9 +45,18 @@ export function libvirtAccess(entered: Entered, stored: LibvirtAccess | undefine
   return access;
 }
 
+function withoutNumbers(name: string): string {
+  return name.replace(/\d+/g, '');
+}
+
 /** `NAME [ADDRESS[:PORT] [ADDRESS FOR MIGRATIONS]]` */
 function readHost(line: string): LibvirtHost {
   const [name = '', reachedAt = name, migrationAddress = name, ...rest] = line.split(/\s+/);
+  if (reachedAt !== name && withoutNumbers(reachedAt) === withoutNumbers(name))
+    throw invalid(
+      `hosts: ${name} and ${reachedAt} look like two hosts. Give each a line.`,
+      'hosts',
+    );
   const [, inBrackets, plain, port = SSH_PORT] =
     /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(reachedAt) ?? [];
   const host = libvirtHostSchema.safeParse({

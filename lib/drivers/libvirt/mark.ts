@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pick } from '@/lib/model/collections';
-import { attempt } from '@/lib/model/errors';
+import { attempt, jsonOrUndefined } from '@/lib/model/errors';
 import { type Flavor, flavorSchema } from '@/lib/model/flavor';
 import { shapeOf } from '@/lib/model/shape';
 import type { Definition } from './definition';
@@ -22,16 +22,8 @@ export type Mark = z.output<typeof markSchema>;
 /** Null where there is none, or someone has spoilt it. */
 export function readMark(definition: Definition): Mark | null {
   const text = definition.text(PATH) ?? '';
-  const mark = markSchema.safeParse(parseJson(text)).data;
+  const mark = markSchema.safeParse(jsonOrUndefined(text)).data;
   return mark && !attempt(() => shapeOf(mark.flavor)).error ? mark : null;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }
 
 function textOf(flavor: Flavor, floatsOn: string | null): string {
