@@ -3,6 +3,7 @@ import { AWAITING_CONFIRMATION } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
 import { advanceMaintenance } from '@/lib/services/maintenance/advance';
 import { solvePlan } from '@/lib/services/plans/solve';
+import { readCluster } from '@/lib/services/store/read-cluster';
 import { client, OPERATIONS, resolve, send } from '@/test/api/client';
 import { addressOf, RUNNING_VM, storeExampleCluster } from '@/test/api/world';
 import { alterHost, alterVm } from '@/test/plans';
@@ -80,6 +81,12 @@ function loseHost(_, _post, { cluster, name }) {
   return alterHost(cluster, name, { status: 'down' });
 }
 
+function makeLibvirt(_, _post, { cluster }) {
+  return callers.admin.ok('PATCH', `/clusters/${cluster}?confirm=true`, {
+    settings: { platform: 'libvirt' },
+  });
+}
+
 /** A Nova cluster with a capped flavor. No job reads it here. Gives what stands for the review. */
 async function connectToNova(_, post, { cluster }) {
   const extraSpecs = { 'headroom:max_per_host': '1' };
@@ -112,10 +119,14 @@ const BEFORE = {
   getDeadHost: loseHost,
   confirmHostOff: loseHost,
   listRequests: MAKERS.request,
-  repinVm: (_, _post, { cluster }) =>
-    callers.admin.ok('PATCH', `/clusters/${cluster}?confirm=true`, {
-      settings: { platform: 'libvirt' },
-    }),
+  repinVm: makeLibvirt,
+  async repinHost(operation, post, at) {
+    await makeLibvirt(operation, post, at);
+    at.name = 'cmp-01';
+    const { placement } = (await readCluster({ name: at.cluster })).state.vm(RUNNING_VM);
+    const dedicatedSet = `0-31,^${placement.cells[0].pins[0]}`;
+    await alterHost(at.cluster, at.name, { dedicatedSet });
+  },
   getEnforcement: connectToNova,
   reviewRule: connectToNova,
   applyRule: connectToNova,

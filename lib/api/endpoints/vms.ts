@@ -14,7 +14,7 @@ import { displaceAndStart } from '@/lib/services/vms/displace';
 import { newVmSchema } from '@/lib/services/vms/draft';
 import { createVm, deleteVm, stopVm, updateVm } from '@/lib/services/vms/lifecycle';
 import { migrateVm } from '@/lib/services/vms/move';
-import { repinSchema, repinVm } from '@/lib/services/vms/repin';
+import { repinHost, repinSchema, repinVm } from '@/lib/services/vms/repin';
 import { LARGEST_BATCH, launchVms, startVms } from '@/lib/services/vms/start';
 import { endpoint } from '../endpoint';
 import { confirmQuery } from '../input';
@@ -211,6 +211,22 @@ export const vmActionEndpoints = [
     status: 202,
     run: async ({ actor, at, body }) =>
       readOperation(actor, at.cluster, { id: await repinVm(actor, at.cluster, at.vm, body) }),
+  }),
+  endpoint({
+    id: 'repinHost',
+    route: 'POST /clusters/{cluster}/hosts/{name}/repin',
+    needs: 'operate',
+    summary: 'Repin each VM of a host whose pins, range or shares are not as they should be',
+    description:
+      'Only on plain libvirt hosts. It mends overlapping pins, and applies a new core split.',
+    reply: z.object({ operations: z.array(operationReply) }),
+    status: 202,
+    async run({ actor, at }) {
+      const ids = await repinHost(actor, at.cluster, at.name);
+      return {
+        operations: await Promise.all(ids.map((id) => readOperation(actor, at.cluster, { id }))),
+      };
+    },
   }),
   endpoint({
     id: 'migrateVm',
