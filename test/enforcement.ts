@@ -17,7 +17,7 @@ export function applyTo(world, change) {
     const own = without(inventories, (_name, inventory) => inventory === null);
     const free = Object.entries(own).map(([name, { total, reserved }]) => [name, total - reserved]);
     replace('hosts', host, {
-      provider: { id: host.provider.id, ...(free.length > 0 && { own }) },
+      provider: { id: host.provider.id, own },
       resources: { ...without(host.resources, isOwnName), ...Object.fromEntries(free) },
     });
   }

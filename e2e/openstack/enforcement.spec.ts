@@ -57,9 +57,7 @@ async function whatRulesTouch() {
   );
   return {
     inventories: Object.fromEntries(
-      providers
-        .map(({ name }, index) => [name, inventories[index].inventories])
-        .filter(([, stock]) => Object.keys(stock).length > 0),
+      providers.map(({ name }, index) => [name, inventories[index].inventories]),
     ),
     classes: (await placement('/resource_classes')).resource_classes.map(({ name }) => name).sort(),
     traits: (await placement('/traits?name=startswith:CUSTOM_')).traits.sort(),
@@ -194,7 +192,7 @@ test('a spec that someone removes is drift', async ({ page }) => {
   await expect(rowOf(page, 'CPU entitlement')).toContainText('Drifted');
 });
 
-test('after undoing, a VM booted under the rules still migrates, and then only empty providers are left', async ({
+test('after undoing, a VM booted under the rules still migrates, and then nothing of ours is left', async ({
   page,
 }) => {
   for (const rule of RULES.toReversed()) {
@@ -210,7 +208,21 @@ test('after undoing, a VM booted under the rules still migrates, and then only e
 
   await cloud.deleteOwnServers();
   await sync(page);
-  await expect(async () => expect(await whatRulesTouch()).toEqual(before)).toPass({
-    timeout: 120_000,
-  });
+  await expect(async () => {
+    await sync(page);
+    expect((await whatRulesTouch()).classes).toEqual(before.classes);
+    expect((await whatRulesTouch()).traits).toEqual(before.traits);
+  }).toPass({ timeout: 120_000 });
+
+  await sync(page);
+  await page.goto(`${HOME}/enforcement`);
+  await page.getByText('Show the script').click();
+  const script = await main(page).locator('pre').innerText();
+  for (const [, id, host] of script.matchAll(/provider delete (\S+)\n.* on (\S+) and press/g)) {
+    await cloud.admin.callOnce('placement', 'DELETE', `/resource_providers/${id}`);
+    await restartHost(cloud.admin, host);
+  }
+  expect(await whatRulesTouch()).toEqual(before);
+  const server = await cloud.boot('after', flavors.high.id, 'cmp-02');
+  expect(await migrateThroughNova(page, server, 'cmp-01')).toBe(true);
 });

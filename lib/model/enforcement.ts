@@ -77,7 +77,7 @@ export type CloudChange =
         resourceClass: string;
         before: OwnInventory | null;
         after: OwnInventory | null;
-        isOnlyOne: boolean;
+        isNewProvider: boolean;
       })
     | (OnHost & { kind: 'traits'; kept: string[]; add: string[]; remove: string[] })
     /** With `inConf`, Nova would overwrite it, so a person has to make it in `nova.conf`. */

@@ -44,7 +44,14 @@ export const enforcementEndpoints = [
     id: 'getEnforcement',
     route: 'GET /clusters/{cluster}/enforcement',
     summary: "Say which of Headroom's rules the cloud enforces",
-    reply: z.object({ unavailable: z.string().nullable(), rules: z.array(statusReply) }),
+    reply: z.object({
+      unavailable: z.string().nullable(),
+      rules: z.array(statusReply),
+      emptyProviders: z
+        .object({ hosts: names, script: z.string() })
+        .nullable()
+        .describe('What undoing has left in Placement, and a script that deletes it.'),
+    }),
     run: ({ actor, at }) => listRules(actor, at.cluster),
   }),
   endpoint({

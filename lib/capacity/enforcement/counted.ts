@@ -159,15 +159,14 @@ function propose(
     for (const count of counts)
       wanted.set(count.resourceClass, inventoryFor(count, host, residents.get(host.name) ?? []));
 
-    const left = new Set(Object.keys(present));
+    let hasProvider = host.spec.provider?.own !== undefined;
     return [...wanted].flatMap(([resourceClass, after]): CloudChange[] => {
       const before = present[resourceClass] ?? null;
       if (canonicalJson(before) === canonicalJson(after)) return [];
-      left.delete(resourceClass);
-      const isOnlyOne = left.size === 0 && (before === null || after === null);
-      if (after) left.add(resourceClass);
+      const isNewProvider = !hasProvider;
+      hasProvider = true;
       const isUpkeep = after === null || before?.total === after.total;
-      return [{ kind: 'inventory', ...at, resourceClass, before, after, isOnlyOne, isUpkeep }];
+      return [{ kind: 'inventory', ...at, resourceClass, before, after, isNewProvider, isUpkeep }];
     });
   });
 

@@ -4,8 +4,15 @@ import {
   ownProviderName,
   RATIO_CLASSES,
 } from '@/lib/model/enforcement';
+import type { Host } from '@/lib/model/host';
 import { RATIO_KEYS } from '@/lib/scheduler/ratios';
-import { aggregateEdit, deletion, openstack, propertyCommands } from '../inventory/cloud-commands';
+import {
+  aggregateEdit,
+  deletion,
+  openstack,
+  propertyCommands,
+  quoted,
+} from '../inventory/cloud-commands';
 
 const PLACEMENT = '--os-placement-api-version 1.26 resource';
 
@@ -70,9 +77,8 @@ function commandsOf(change: CloudChange): string[] {
 function inventoryCommands({
   providerId,
   resourceClass,
-  before,
   after,
-  isOnlyOne,
+  isNewProvider,
 }: CloudChange & { kind: 'inventory' }): string[] {
   const id = ownProviderId(providerId);
   if (!after)
@@ -92,7 +98,30 @@ function inventoryCommands({
     `${resourceClass}:${field}=${amount}`,
   ]);
   return [
-    ...(!before && isOnlyOne ? [create] : []),
+    ...(isNewProvider ? [create] : []),
     openstack(`${PLACEMENT} provider inventory set --amend`, amounts, id),
   ];
+}
+
+/**
+ * Deletes the providers that undoing has left empty. A nova-compute keeps its providers in a cache,
+ * and fails every claim once one of them is gone, until it is restarted
+ * (`get_allocations_for_provider_tree` in `nova/scheduler/client/report.py`). No API can have it
+ * forget one, so Headroom never deletes a provider itself.
+ */
+export function removalScript(hosts: readonly Host[]): string {
+  const lines = hosts.flatMap(({ name, status, provider }) => {
+    const setService = (option: string) =>
+      status === 'enabled'
+        ? [openstack(`compute service set ${option}`, [], name, 'nova-compute')]
+        : [];
+    return [
+      '',
+      ...setService('--disable'),
+      openstack(`${PLACEMENT} provider delete`, [], ownProviderId(provider?.id ?? '')),
+      `read -rp ${quoted(`Restart nova-compute on ${name} and press Enter. `)}`,
+      ...setService('--enable'),
+    ];
+  });
+  return ['#!/usr/bin/env bash', 'set -e', ...lines, ''].join('\n');
 }

@@ -22,7 +22,7 @@ import { asJson } from '../plans/stored';
 import { changeCluster } from '../store/cluster-change';
 import { type LoadedCluster, viewCluster } from '../store/read-cluster';
 import { queueSync } from '../sync/request';
-import { commandsFor } from './commands';
+import { commandsFor, removalScript } from './commands';
 import { isApplicable, readEnforcements, subjectOf } from './stored';
 
 /**
@@ -53,15 +53,25 @@ function whyNotHere(cluster: LoadedCluster): string | null {
     : 'A simulated cluster has no other clients, so all its rules hold.';
 }
 
-export async function listRules(
-  actor: Actor,
-  name: string,
-): Promise<{ unavailable: string | null; rules: RuleStatus[] }> {
+export interface RuleList {
+  unavailable: string | null;
+  rules: RuleStatus[];
+  /** The hosts that have a provider of Headroom's with nothing on it, and how to delete those. */
+  emptyProviders: { hosts: string[]; script: string } | null;
+}
+
+export async function listRules(actor: Actor, name: string): Promise<RuleList> {
   const cluster = await viewCluster(actor, name);
   const unavailable = whyNotHere(cluster);
+  if (unavailable) return { unavailable, rules: [], emptyProviders: null };
+  const hosts = cluster.state.catalog.hosts.filter(
+    ({ provider }) => provider?.own && Object.keys(provider.own).length === 0,
+  );
   return {
     unavailable,
-    rules: unavailable ? [] : await statusesOf(runtime().db, cluster, ENFORCEABLE_RULES),
+    rules: await statusesOf(runtime().db, cluster, ENFORCEABLE_RULES),
+    emptyProviders:
+      hosts.length > 0 ? { hosts: hosts.map(nameOf), script: removalScript(hosts) } : null,
   };
 }
 

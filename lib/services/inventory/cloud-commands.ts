@@ -28,7 +28,7 @@ export function openstack(
   return ['openstack', command, ...given, ...fence, ...names.map(quoted)].join(' ');
 }
 
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return /^[\w.,:=/-]+$/.test(text) ? text : quote([text]);
 }
 

@@ -3,7 +3,9 @@ import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { withQuery } from '@/components/paths';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
 import { ButtonLink } from '@/components/ui/Button';
-import { PageHeader, Section, TableFrame, TableHead } from '@/components/ui/layout';
+import { CopyButton } from '@/components/ui/CopyButton';
+import { Folded } from '@/components/ui/Folded';
+import { CodeBlock, PageHeader, Section, TableFrame, TableHead } from '@/components/ui/layout';
 import { platformOf } from '@/lib/model/platforms';
 import { listNames } from '@/lib/model/words';
 import { knownHost } from '@/lib/scheduler/filters/known-host';
@@ -15,7 +17,7 @@ export const metadata = { title: 'Enforcement' };
 
 export default async function EnforcementPage(props: PageProps<'cluster'>) {
   const { cluster, view, paths } = await clusterPage(props);
-  const { unavailable, rules } = await load((actor) => listRules(actor, cluster));
+  const { unavailable, rules, emptyProviders } = await load((actor) => listRules(actor, cluster));
   if (unavailable) return <PageHeader title="Enforcement" answer={unavailable} />;
   const enforced = rules.filter(({ state }) => state === 'enforced').length;
   const { enforces } = platformOf(view);
@@ -61,6 +63,17 @@ export default async function EnforcementPage(props: PageProps<'cluster'>) {
           ))}
         </tbody>
       </TableFrame>
+      {emptyProviders && (
+        <Section
+          title="Empty providers"
+          note={`Undoing has left an empty provider of Headroom's under ${listNames(emptyProviders.hosts, 8)}. They limit nothing and can stay. Deleting one needs a restart of nova-compute on its host, which this script waits for.`}
+          aside={<CopyButton text={emptyProviders.script}>Copy the script</CopyButton>}
+        >
+          <Folded summary="Show the script">
+            <CodeBlock>{emptyProviders.script}</CodeBlock>
+          </Folded>
+        </Section>
+      )}
       <Section title="Rules that stay advisory">
         <p className="max-w-3xl">
           A stock Nova has no means to enforce{' '}
