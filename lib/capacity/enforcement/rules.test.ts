@@ -184,7 +184,8 @@ describe('entitlement', () => {
       true,
       true,
     ]);
-    expect(world).toEqual(before);
+    const hosts = before.hosts.map((host) => ({ ...host, provider: { ...host.provider, own: {} } }));
+    expect(world).toEqual({ ...before, hosts });
   });
 
   test('shares that a cgroup v2 host would refuse are scaled together', () => {

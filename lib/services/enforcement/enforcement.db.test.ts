@@ -161,7 +161,7 @@ test('after undoing, the inventories go with the last VM that asks for them', as
   world.vms.pop();
   await job();
   await job();
-  expect(world.hosts.map(({ provider }) => provider.own)).toEqual([undefined, undefined]);
+  expect(world.hosts.map(({ provider }) => provider.own)).toEqual([{}, {}]);
   expect(cloud.catalog.forgetNames).toHaveBeenCalledWith(ENTITLEMENT_CLASS);
   expect(await runtime().db.enforcement.count({ where: { clusterId: id } })).toBe(0);
   expect((await status()).state).toBe('advisory');
