@@ -16,8 +16,10 @@ import { Refusal } from './Refusal';
 export const metadata = { title: 'Sign in' };
 
 const SEES: Record<Role, string> = {
-  admin: 'Sees every core, places VMs and makes room.',
+  admin: 'Does everything, and sets Headroom up.',
+  operator: 'Plans, migrates, and takes hosts out of service.',
   reviewer: 'Decides requests for quota and flavor classes.',
+  viewer: 'Sees every cluster, and changes nothing.',
   tenant: 'Sees their own projects, and asks for more.',
 };
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { ActionLink } from '@/components/ui/ActionLink';
 import type { FitReport } from '@/lib/capacity/fit-report';
 import { describeRemedy } from '@/lib/capacity/fit-words';
 import type { Remedy } from '@/lib/capacity/remedies';
@@ -47,7 +48,9 @@ export function Remedies({
 function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Actions): ReactNode {
   const paths = clusterPaths(cluster);
   const editHost = (host = '') => (
-    <ButtonLink href={withQuery(paths.host(host), { edit: '' })}>Edit {host}</ButtonLink>
+    <ActionLink needs="configure" href={withQuery(paths.host(host), { edit: '' })}>
+      Edit {host}
+    </ActionLink>
   );
   switch (remedy.kind) {
     case 'wake-host':
@@ -96,14 +99,22 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Ac
       return <ButtonLink href={places[remedy.rule] ?? paths.policy}>Change it</ButtonLink>;
     }
     case 'add-dedicated-set':
-      return <ButtonLink href={paths.import}>Import nova.conf</ButtonLink>;
+      return (
+        <ActionLink needs="configure" href={paths.import}>
+          Import nova.conf
+        </ActionLink>
+      );
     case 'import-layouts':
-      return <ButtonLink href={paths.import}>Import host files</ButtonLink>;
+      return (
+        <ActionLink needs="configure" href={paths.import}>
+          Import host files
+        </ActionLink>
+      );
     case 'two-nodes':
       return (
-        <ButtonLink href={withQuery(paths.flavors, { new: '', split: flavor })}>
+        <ActionLink needs="configure" href={withQuery(paths.flavors, { new: '', split: flavor })}>
           Create that flavor
-        </ButtonLink>
+        </ActionLink>
       );
   }
 }

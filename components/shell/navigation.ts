@@ -23,8 +23,8 @@ const REQUESTS = { label: 'Requests', href: '/requests' };
 const PROJECTS = { label: 'Projects', href: '/projects' };
 
 const ADMINISTRATION: NavLink[] = [
-  REQUESTS,
-  { label: 'Activity', href: '/activity', needs: 'administer' },
+  { ...REQUESTS, needs: 'file-requests' },
+  { label: 'Activity', href: '/activity' },
   {
     label: 'Clusters',
     href: '/clusters',

@@ -80,6 +80,7 @@ function describe(endpoint: Endpoint, tag: string): ZodOpenApiOperationObject {
     summary,
     description,
     'x-role': rolesThatMay(needs).at(-1),
+    'x-roles': rolesThatMay(needs),
     'x-permission': needs,
     requestParams: {
       path: pathSchemaOf(endpoint),

@@ -9,19 +9,22 @@ export const KEY_ROLE_LABELS: Record<KeyRole, string> = { ...ROLE_LABELS, metric
 
 export const LONGEST_KEY_DAYS = 730;
 
-/** The rights that a key draws on. Metrics tell of every cluster, as only an administrator may know. */
+/** The rights that a key draws on. Metrics tell of every cluster. */
 function rightsOf(role: KeyRole): Role {
-  return role === 'metrics' ? 'admin' : role;
+  return role === 'metrics' ? 'viewer' : role;
 }
 
 export function keyRolesFor(owner: Role): KeyRole[] {
   return KEY_ROLES.filter((role) => rolesWithin(owner).includes(rightsOf(role)));
 }
 
-/** A key may do only what its owner may too, whose role may have changed since it was made. */
-export function roleInForce(key: KeyRole, owner: Role): Role {
+/**
+ * A key may do only what its owner may too, whose role may have changed since it was made.
+ * Undefined if no role is within both.
+ */
+export function roleInForce(key: KeyRole, owner: Role): Role | undefined {
   const owned = rolesWithin(owner);
-  return rolesWithin(rightsOf(key)).find((role) => owned.includes(role)) ?? owner;
+  return rolesWithin(rightsOf(key)).find((role) => owned.includes(role));
 }
 
 export type KeyStatus =

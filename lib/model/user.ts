@@ -1,10 +1,12 @@
 /** The most powerful first. What each may do is in `permissions.ts`. */
-export const ROLES = ['admin', 'reviewer', 'tenant'] as const;
+export const ROLES = ['admin', 'operator', 'reviewer', 'viewer', 'tenant'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const ROLE_LABELS: Record<Role, string> = {
   admin: 'Administrator',
+  operator: 'Operator',
   reviewer: 'Reviewer',
+  viewer: 'Viewer',
   tenant: 'Tenant',
 };
 

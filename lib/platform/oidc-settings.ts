@@ -27,7 +27,9 @@ export const oidcEnvironmentSchema = z.object({
     .default('openid email profile'),
   HEADROOM_OIDC_GROUPS_CLAIM: z.string().default('groups'),
   HEADROOM_OIDC_ADMIN_GROUPS: groupsSchema.default([]),
+  HEADROOM_OIDC_OPERATOR_GROUPS: groupsSchema.default([]),
   HEADROOM_OIDC_REVIEWER_GROUPS: groupsSchema.default([]),
+  HEADROOM_OIDC_VIEWER_GROUPS: groupsSchema.default([]),
   HEADROOM_OIDC_TENANT_GROUPS: groupsSchema.default([]),
   HEADROOM_OIDC_UNKNOWN_USERS: z
     .enum(['refuse', 'tenant'], 'must be refuse or tenant.')
@@ -66,7 +68,9 @@ export function oidcSettings(
     groupsClaim: values.HEADROOM_OIDC_GROUPS_CLAIM,
     groups: {
       admin: values.HEADROOM_OIDC_ADMIN_GROUPS,
+      operator: values.HEADROOM_OIDC_OPERATOR_GROUPS,
       reviewer: values.HEADROOM_OIDC_REVIEWER_GROUPS,
+      viewer: values.HEADROOM_OIDC_VIEWER_GROUPS,
       tenant: values.HEADROOM_OIDC_TENANT_GROUPS,
     },
     admitsUnknown: values.HEADROOM_OIDC_UNKNOWN_USERS === 'tenant',

@@ -7,6 +7,7 @@ import { Badge, Empty, PageHeader } from '@/components/ui/layout';
 import { Tabs } from '@/components/ui/Tabs';
 import { Time } from '@/components/ui/Time';
 import { describeOperation, type OperationView } from '@/lib/model/operation';
+import { may } from '@/lib/model/permissions';
 import { formatDuration } from '@/lib/model/words';
 import { type AuditEntry, listAllAudit, listAudit } from '@/lib/services/audit';
 import { listAllOperations, listOperations } from '@/lib/services/operations/list';
@@ -114,6 +115,8 @@ const TABS = [
 
 export default async function ActivityPage({ searchParams }: PageProps) {
   const query = await searchParams;
+  const seesAudit = await load((actor) => may(actor, 'administer'));
+  const tabs = TABS.filter(({ key }) => seesAudit || key !== 'audit');
   const tab = TABS.find(({ key }) => key === param(query, 'tab')) ?? TABS[0];
   const table = await (tab.key === 'audit' ? auditTable(query) : operationTable(query, tab.key));
   return (
@@ -121,7 +124,7 @@ export default async function ActivityPage({ searchParams }: PageProps) {
       <PageHeader title="Activity" answer={tab.answer}>
         <Tabs
           label="Kind of activity"
-          tabs={TABS.map(({ key, label }) => ({
+          tabs={tabs.map(({ key, label }) => ({
             label,
             href: withQuery('/activity', { tab: key }),
             current: key === tab.key,

@@ -3,7 +3,8 @@ import type { PageProps } from '@/app/_server/pages';
 import { ClusterFields } from '@/components/inventory/ClusterFields';
 import { clusterPaths } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
+import { TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
 import { Badge, Empty, PageHeader } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
@@ -24,11 +25,15 @@ export default async function ClustersPage({ searchParams }: PageProps) {
   return (
     <>
       <PageHeader title="Clusters" answer={`${count(clusters.length, 'cluster')}, with ${hosts}.`}>
-        <ButtonLink href="/clusters?new">New cluster</ButtonLink>
-        <ButtonLink href="/import">Import files</ButtonLink>
-        <ButtonLink tone="primary" href="/connect">
+        <ActionLink needs="configure" href="/clusters?new">
+          New cluster
+        </ActionLink>
+        <ActionLink needs="configure" href="/import">
+          Import files
+        </ActionLink>
+        <ActionLink needs="configure" tone="primary" href="/connect">
           Connect a cloud
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <DataTable
         label="clusters"

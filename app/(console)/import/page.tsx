@@ -14,13 +14,19 @@ import {
 } from '@/lib/formats/nova-database/query';
 import { TEMPLATE_NAMES } from '@/lib/formats/table/templates';
 import { COLLECT_SCRIPT } from '@/lib/model/import-preview';
+import { whyForbidden } from '@/lib/model/permissions';
 import { authorise } from '@/lib/services/access';
 import { hostsToCollect } from '@/lib/services/import/templates';
 
 export const metadata = { title: 'Import' };
 
 export default async function ImportPage({ searchParams }: PageProps) {
-  await load((actor) => authorise(actor, 'configure'));
+  // Many notices lead here, and so do those that an operator or viewer reads.
+  const refusal = await load((actor) => {
+    authorise(actor, 'see-clusters');
+    return whyForbidden(actor, 'configure');
+  });
+  if (refusal) return <PageHeader title="Import" answer={`${refusal} Ask an administrator.`} />;
   const query = await searchParams;
   const cluster = param(query, 'cluster');
   const hosts = cluster ? await load((actor) => hostsToCollect(actor, cluster)) : [];

@@ -1,7 +1,8 @@
 import { load } from '@/app/_server/doors';
 import type { PageProps } from '@/app/_server/pages';
 import { END_COLUMN, QUOTA_COLUMNS } from '@/components/inventory/columns';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
+import { TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { sum } from '@/lib/model/collections';
@@ -20,7 +21,9 @@ export default async function ProjectsPage({ searchParams }: PageProps) {
         title="Projects"
         answer={`You can see ${count(projects.length, 'project')}, with ${count(vms, 'VM')} counted against quota.`}
       >
-        <ButtonLink href="/requests/new">Request a project</ButtonLink>
+        <ActionLink needs="file-requests" href="/requests/new">
+          Request a project
+        </ActionLink>
       </PageHeader>
       <DataTable<ProjectSummary>
         label="projects"

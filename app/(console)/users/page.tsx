@@ -26,7 +26,7 @@ export default async function UsersPage({ searchParams }: PageProps) {
     <>
       <PageHeader
         title="Users"
-        answer={`${count(users.length, 'user')}. A tenant sees the projects that list them as a member.`}
+        answer={`${count(users.length, 'user')}. An operator acts on every cluster, and a viewer only looks. A tenant sees the projects that list them as a member.`}
       >
         <ButtonLink tone="primary" href="/users?new">
           New user

@@ -60,7 +60,7 @@ export const requestEndpoints = [
   endpoint({
     id: 'fileRequest',
     route: 'POST /requests',
-    needs: 'self-service',
+    needs: 'file-requests',
     summary: 'Ask for quota and classes',
     description:
       "A project's manager asks for its whole new allocation. With `isFirst`, anyone asks for a new project.",
@@ -81,7 +81,7 @@ export const requestEndpoints = [
   endpoint({
     id: 'reviseRequest',
     route: 'POST /requests/{request}/revise',
-    needs: 'self-service',
+    needs: 'file-requests',
     summary: "Replace what an open request asks for, or answer a reviewer's question",
     body: revisionSchema.extend(seen),
     example: { version: 1, ...EXAMPLE },
@@ -94,7 +94,7 @@ export const requestEndpoints = [
   endpoint({
     id: 'withdrawRequest',
     route: 'POST /requests/{request}/withdraw',
-    needs: 'self-service',
+    needs: 'file-requests',
     summary: 'Withdraw a request',
     body: z.strictObject(seen),
     example: { version: 1 },

@@ -38,7 +38,7 @@ export const newRequestSchema = askedSchema.extend({
 
 /** A project's manager asks for an amendment, and anyone for a first project. Gives the request's id. */
 export async function fileRequest(actor: Actor, input: unknown, at = new Date()): Promise<string> {
-  authorise(actor, 'self-service');
+  authorise(actor, 'file-requests');
   const { db } = runtime();
   const { cluster, project, isFirst, allocation, justification } = parseInput(
     newRequestSchema,
@@ -134,7 +134,7 @@ export async function reviseRequest(
   { id, version }: RequestVersion,
   input: unknown,
 ): Promise<void> {
-  authorise(actor, 'self-service');
+  authorise(actor, 'file-requests');
   const { db } = runtime();
   const { clusterId } = await findRequest(db, actor, id);
   const { allocation, justification, answer } = parseInput(revisionSchema, input);
@@ -164,7 +164,7 @@ export async function reviseRequest(
 }
 
 export function withdrawRequest(actor: Actor, { id, version }: RequestVersion): Promise<void> {
-  authorise(actor, 'self-service');
+  authorise(actor, 'file-requests');
   return runtime().db.$transaction(async (tx) => {
     const request = await requestFor(tx, actor, id, 'withdraw');
     await changeRequest(tx, actor, request, version, { state: 'withdrawn' });

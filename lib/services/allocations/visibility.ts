@@ -66,7 +66,8 @@ export async function findProject(
     : null;
   if (!project) throw notFound('That project');
   const { key, clusterId, members } = project;
-  return { key, clusterId, mayRequest: may(viewer, 'configure') || members.length > 0 };
+  const isManager = members.length > 0 && may(viewer, 'file-requests');
+  return { key, clusterId, mayRequest: may(viewer, 'configure') || isManager };
 }
 
 export interface FoundRequest extends AllocationRequest, RequestStanding {

@@ -43,6 +43,11 @@ export async function authenticate(headers: Headers, door: 'rest' | 'metrics'): 
   if (!lastUsedAt || now.getTime() - lastUsedAt.getTime() > LAST_USE_MS)
     await db.apiKey.updateMany({ where: { id }, data: { lastUsedAt: now } });
   const role = roleInForce(key.role, user.role);
+  if (!role)
+    throw new HeadroomError(
+      'forbidden',
+      "This API key's role is no longer one that its owner has.",
+    );
   return {
     actor: { id: user.id, name: user.name, email: user.email, role, apiKey: labelOfKey(key) },
     key: { id, name, prefix, expiresAt },

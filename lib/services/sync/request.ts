@@ -20,7 +20,7 @@ export async function requestSync(
   cluster: string,
   kind: SyncKind = 'changes',
 ): Promise<void> {
-  authorise(actor, 'operate');
+  authorise(actor, kind === 'trusting' ? 'configure' : 'operate');
   await runtime().db.$transaction(async (tx) => {
     const row = await findClusterRow(tx, { name: cluster });
     requireConnected(row);

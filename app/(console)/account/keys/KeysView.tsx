@@ -70,9 +70,10 @@ export function KeysView({ title, href, tabs, keys, showsOwners, viewerRole, que
 function describeRole({ role, owner }: KeyView): string {
   const label = KEY_ROLE_LABELS[role];
   if (keyRolesFor(owner.role).includes(role)) return label;
-  return role === 'metrics'
-    ? `${label}, refused while its owner is no administrator`
-    : `${label}, held to ${ROLE_LABELS[roleInForce(role, owner.role)]} by its owner's role`;
+  const inForce = roleInForce(role, owner.role);
+  return inForce && role !== 'metrics'
+    ? `${label}, held to ${ROLE_LABELS[inForce]} by its owner's role`
+    : `${label}, refused for its owner's role`;
 }
 
 const COLUMNS: Column<KeyView>[] = [

@@ -2,6 +2,7 @@ import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { FleetMap } from '@/components/fleet/FleetMap';
 import { param, withQuery } from '@/components/paths';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { Empty, PageHeader, Section } from '@/components/ui/layout';
 import { Meter, MeterRow } from '@/components/ui/Meter';
@@ -39,10 +40,12 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           title="This cluster has no hosts yet."
           text="Import the output of virsh capabilities and a nova.conf, or describe a host by hand."
         >
-          <ButtonLink tone="primary" href={paths.import}>
+          <ActionLink needs="configure" tone="primary" href={paths.import}>
             Import files
-          </ButtonLink>
-          <ButtonLink href={withQuery(paths.hosts, { new: '' })}>New host</ButtonLink>
+          </ActionLink>
+          <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
+            New host
+          </ActionLink>
         </Empty>
       </>
     );

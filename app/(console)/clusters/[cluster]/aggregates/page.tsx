@@ -3,7 +3,7 @@ import { nameColumn } from '@/components/inventory/columns';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { formatPairs } from '@/components/inventory/pairs';
 import { withQuery } from '@/components/paths';
-import { ButtonLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { DataTable } from '@/components/ui/DataTable';
 import { TextArea } from '@/components/ui/fields';
 import { Empty, Facts, PageHeader } from '@/components/ui/layout';
@@ -41,9 +41,13 @@ export default async function AggregatesPage(props: PageProps<'cluster'>) {
         title="Aggregates"
         answer={`${count(aggregates.length, 'aggregate')}. ${count(outside, 'host is', 'hosts are')} in none.`}
       >
-        <ButtonLink tone="primary" href={withQuery(paths.aggregates, { new: '' })}>
+        <ActionLink
+          needs="configure"
+          tone="primary"
+          href={withQuery(paths.aggregates, { new: '' })}
+        >
           New aggregate
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <DataTable<Aggregate>
         label="aggregates"

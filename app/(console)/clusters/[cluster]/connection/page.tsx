@@ -113,7 +113,6 @@ function SyncSection({ view, connection }: { view: ClusterView; connection: Conn
     <div className="flex gap-2">
       {status.awaitsTrust && (
         <ActionButton
-          needs="operate"
           tone="danger"
           action={syncAction.bind(null, cluster, 'trusting')}
           confirm={{

@@ -7,6 +7,7 @@ import { flavorChoices } from '@/components/inventory/flavor-choices';
 import { PlacementFields } from '@/components/inventory/VmFields';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink } from '@/components/ui/Button';
 import { cn } from '@/components/ui/cn';
 import { NumberField, SelectField, TextField } from '@/components/ui/fields';
@@ -204,12 +205,13 @@ function NothingToAsk({ cluster, missing }: { cluster: string; missing: 'flavor'
         title={`This cluster has no ${missing} yet.`}
         text="A VM needs a flavor and a project."
       >
-        <ButtonLink
+        <ActionLink
+          needs="configure"
           tone="primary"
           href={withQuery(clusterPaths(cluster)[`${missing}s`], { new: '' })}
         >
           New {missing}
-        </ButtonLink>
+        </ActionLink>
       </Empty>
     </>
   );

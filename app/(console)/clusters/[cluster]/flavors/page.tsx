@@ -2,7 +2,7 @@ import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { param, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
-import { ButtonLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Tabs } from '@/components/ui/Tabs';
@@ -48,9 +48,13 @@ export default async function FlavorsPage(props: PageProps<'cluster'>) {
         >
           Install the proposed flavors
         </ActionButton>
-        <ButtonLink tone="primary" href={withQuery(paths.flavors, { tab, new: '' })}>
+        <ActionLink
+          needs="configure"
+          tone="primary"
+          href={withQuery(paths.flavors, { tab, new: '' })}
+        >
           {showsClasses ? 'New class' : 'New flavor'}
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <Tabs
         label="Flavors"

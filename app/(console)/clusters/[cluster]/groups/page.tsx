@@ -3,7 +3,7 @@ import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
 import { nameColumn } from '@/components/inventory/columns';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { withQuery } from '@/components/paths';
-import { ButtonLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { DataTable } from '@/components/ui/DataTable';
 import { NumberField, SelectField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
@@ -25,9 +25,9 @@ export default async function GroupsPage(props: PageProps<'cluster'>) {
         title="Server groups"
         answer={`${count(groups.length, 'group')}. A hard policy rules hosts out, and a soft one only ranks them.`}
       >
-        <ButtonLink tone="primary" href={withQuery(paths.groups, { new: '' })}>
+        <ActionLink needs="configure" tone="primary" href={withQuery(paths.groups, { new: '' })}>
           New group
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <DataTable<GroupSummary>
         label="groups"

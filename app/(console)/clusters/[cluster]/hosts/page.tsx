@@ -2,7 +2,8 @@ import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { HostStatusBadge } from '@/components/inventory/badges';
 import { withQuery } from '@/components/paths';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
+import { TextLink } from '@/components/ui/Button';
 import { type Column, DataTable } from '@/components/ui/DataTable';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { InlineMeter, shareOf } from '@/components/ui/Meter';
@@ -53,10 +54,12 @@ export default async function HostsPage(props: PageProps<'cluster'>) {
         title="Hosts"
         answer={`${formatNumber(enabled)} of ${count(hosts.length, 'host')} can take VMs.`}
       >
-        <ButtonLink href={paths.import}>Import files</ButtonLink>
-        <ButtonLink tone="primary" href={withQuery(paths.hosts, { new: '' })}>
+        <ActionLink needs="configure" href={paths.import}>
+          Import files
+        </ActionLink>
+        <ActionLink needs="configure" tone="primary" href={withQuery(paths.hosts, { new: '' })}>
           New host
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <DataTable
         label="hosts"

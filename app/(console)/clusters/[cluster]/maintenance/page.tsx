@@ -1,7 +1,8 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
+import { TextLink } from '@/components/ui/Button';
 import { Empty, PageHeader, TableFrame, TableHead } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
 import { listRuns } from '@/lib/services/maintenance/view';
@@ -23,9 +24,9 @@ export default async function MaintenancePage(props: PageProps<'cluster'>) {
             : 'No maintenance run is in progress.'
         }
       >
-        <ButtonLink tone="primary" href={paths.newMaintenance}>
+        <ActionLink needs="operate" tone="primary" href={paths.newMaintenance}>
           New run
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       {runs.length === 0 ? (
         <Empty

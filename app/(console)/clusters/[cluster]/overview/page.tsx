@@ -4,6 +4,7 @@ import { clusterPage, loadCluster, type PageProps } from '@/app/_server/pages';
 import { FlavorSlots } from '@/components/capacity/FlavorSlots';
 import { ResourceMeters } from '@/components/capacity/ResourceMeters';
 import { clusterPaths, withQuery } from '@/components/paths';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { Empty, PageHeader, Section } from '@/components/ui/layout';
 import { Figure } from '@/components/ui/Meter';
@@ -32,10 +33,12 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
       <>
         <PageHeader title="Overview" />
         <Empty title={describeCapacity(report)} text="Capacity is counted once there are some.">
-          <ButtonLink tone="primary" href={paths.import}>
+          <ActionLink needs="configure" tone="primary" href={paths.import}>
             Import files
-          </ButtonLink>
-          <ButtonLink href={withQuery(paths.hosts, { new: '' })}>New host</ButtonLink>
+          </ActionLink>
+          <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
+            New host
+          </ActionLink>
         </Empty>
       </>
     );
@@ -101,7 +104,9 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
           <FlavorSlots cluster={cluster} flavors={flavors} />
         ) : (
           <Empty title="This cluster has no flavors to count.">
-            <ButtonLink href={withQuery(paths.flavors, { new: '' })}>New flavor</ButtonLink>
+            <ActionLink needs="configure" href={withQuery(paths.flavors, { new: '' })}>
+              New flavor
+            </ActionLink>
           </Empty>
         )}
       </Section>

@@ -1,6 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { lookOf, RunBadge } from '@/components/plans/RunBadge';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
@@ -42,9 +43,9 @@ export default async function PlansPage(props: PageProps<'cluster'>) {
         answer={answerOf(view, standing)}
       >
         <ButtonLink href={paths.planSettings}>Planning settings</ButtonLink>
-        <ButtonLink tone="primary" href={paths.newPlan}>
+        <ActionLink needs="operate" tone="primary" href={paths.newPlan}>
           New plan
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       {standing.error && (
         <Notice tone="bad">

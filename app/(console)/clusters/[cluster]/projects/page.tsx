@@ -4,11 +4,13 @@ import { ClassFields, QuotaFields } from '@/components/allocations/AllocationFie
 import { END_COLUMN, nameColumn, QUOTA_COLUMNS } from '@/components/inventory/columns';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { withQuery } from '@/components/paths';
-import { ButtonLink, TextLink } from '@/components/ui/Button';
-import { DataTable } from '@/components/ui/DataTable';
+import { ActionLink } from '@/components/ui/ActionLink';
+import { TextLink } from '@/components/ui/Button';
+import { type Column, DataTable } from '@/components/ui/DataTable';
 import { FieldRow, TextArea, TextField } from '@/components/ui/fields';
 import { Empty, PageHeader } from '@/components/ui/layout';
 import { projectPath } from '@/lib/model/paths';
+import { may } from '@/lib/model/permissions';
 import { count } from '@/lib/model/words';
 import { listMembers } from '@/lib/services/inventory/projects';
 import type { ProjectSummary } from '@/lib/services/project-views';
@@ -25,15 +27,21 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
   const grantable = view.settings.flavorClasses.filter(({ needsGrant }) => needsGrant);
   // A class that is open for now has no box, and its grant must outlast a save.
   const unshown = project?.classes.filter((name) => !grantable.some((each) => each.name === name));
+  const seesProjects = await load((actor) => may(actor, 'see-projects'));
+  const membersView: Column<ProjectSummary> = {
+    key: 'view',
+    header: 'As its members see it',
+    cell: ({ name }) => <TextLink href={projectPath(cluster, name)}>Open</TextLink>,
+  };
   return (
     <>
       <PageHeader
         title="Projects"
         answer={`${count(view.projects.length, 'project')}. Every VM belongs to one, and counts against its quota while it holds room.`}
       >
-        <ButtonLink tone="primary" href={withQuery(paths.projects, { new: '' })}>
+        <ActionLink needs="configure" tone="primary" href={withQuery(paths.projects, { new: '' })}>
           New project
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       <DataTable<ProjectSummary>
         label="projects"
@@ -46,11 +54,7 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
           ...QUOTA_COLUMNS,
           { key: 'classes', header: 'Classes', value: ({ classes }) => classes.join(', ') },
           END_COLUMN,
-          {
-            key: 'view',
-            header: 'As its members see it',
-            cell: ({ name }) => <TextLink href={projectPath(cluster, name)}>Open</TextLink>,
-          },
+          ...(seesProjects ? [membersView] : []),
         ]}
       />
       {sheet && (

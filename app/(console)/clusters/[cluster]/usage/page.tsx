@@ -2,7 +2,7 @@ import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
-import { ButtonLink } from '@/components/ui/Button';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { PageHeader, Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Sheet } from '@/components/ui/Sheet';
@@ -44,13 +44,16 @@ export default async function UsagePage(props: PageProps<'cluster'>) {
         badges={<SimulatedBadge of={measured} />}
         answer={answerOf(measured, view.hosts.length)}
       >
-        <ButtonLink href={paths.import}>Import samples</ButtonLink>
-        <ButtonLink
+        <ActionLink needs="configure" href={paths.import}>
+          Import samples
+        </ActionLink>
+        <ActionLink
+          needs="configure"
           tone={source ? 'plain' : 'primary'}
           href={withQuery(paths.usage, { source: '' })}
         >
           {source ? 'Edit Prometheus' : 'Connect Prometheus'}
-        </ButtonLink>
+        </ActionLink>
       </PageHeader>
       {'imported' in query && <Notice tone="good">The samples were imported.</Notice>}
       {source && <SourceStatus source={source} />}

@@ -4,6 +4,7 @@ import { PriorityBadge, VmStatusBadge } from '@/components/inventory/badges';
 import { VmFields } from '@/components/inventory/VmFields';
 import { withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
 import { SelectField } from '@/components/ui/fields';
@@ -67,7 +68,9 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
         title="VMs"
         answer={`${formatNumber(running)} of ${count(vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running. ${describeOtherStatuses(statuses)}`}
       >
-        <ButtonLink href={withQuery(paths.vms, { new: '' })}>New stopped VM</ButtonLink>
+        <ActionLink needs="configure" href={withQuery(paths.vms, { new: '' })}>
+          New stopped VM
+        </ActionLink>
         <ButtonLink tone="primary" href={paths.fit}>
           Place a VM
         </ButtonLink>

@@ -1,6 +1,7 @@
 import Form from 'next/form';
 import { clusterPaths, param, type SearchParams, withQuery } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { Button, ButtonLink } from '@/components/ui/Button';
 import { type Choice, FieldRow, TextArea, TextField } from '@/components/ui/fields';
 import { Section } from '@/components/ui/layout';
@@ -97,9 +98,14 @@ export function Changes({ view, kinds, changes, query }: Props) {
       )}
       <div className="flex flex-wrap gap-2">
         {KINDS.map((kind) => (
-          <ButtonLink key={kind} scroll={false} href={withQuery(paths.whatIf, { change: kind })}>
+          <ActionLink
+            needs="configure"
+            key={kind}
+            scroll={false}
+            href={withQuery(paths.whatIf, { change: kind })}
+          >
             {CHANGES[kind].label}
-          </ButtonLink>
+          </ActionLink>
         ))}
         <ButtonLink href={paths.aggregates}>Edit aggregates</ButtonLink>
       </div>

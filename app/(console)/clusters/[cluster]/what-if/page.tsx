@@ -97,7 +97,7 @@ function Copies({ cluster, copies }: { cluster: string; copies: WhatIfView['copi
   return (
     <Section
       title="Copies"
-      note="A copy is simulated: it reaches no cloud, its automatic mode is off, and only administrators see it."
+      note="A copy is simulated: it reaches no cloud, its automatic mode is off, and no tenant or reviewer sees it."
     >
       <ActionForm
         action={copyAction.bind(null, cluster)}

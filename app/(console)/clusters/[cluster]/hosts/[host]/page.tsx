@@ -8,6 +8,7 @@ import { HostStatusBadge } from '@/components/inventory/badges';
 import { HostCapacity } from '@/components/inventory/HostCapacity';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, buttonClass, TextLink } from '@/components/ui/Button';
 import { Badge, CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
@@ -78,7 +79,9 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
               Put into maintenance
             </ActionButton>
           )}
-        <ButtonLink href={withQuery(path, { edit: '' })}>Edit</ButtonLink>
+        <ActionLink needs="configure" href={withQuery(path, { edit: '' })}>
+          Edit
+        </ActionLink>
       </PageHeader>
       {drain && <DrainNotice cluster={cluster} host={name} drain={drain} />}
       {run && (
@@ -185,14 +188,15 @@ function ServiceButtons(props: { cluster: string; host: Host; unavailable: strin
         </ActionButton>
       )}
       {status !== 'standby' && status !== 'down' && (
-        <ButtonLink
+        <ActionLink
+          needs="operate"
           href={withQuery(clusterPaths(cluster).newPlan, {
             goal: 'drain',
             hosts: formatHostNames([name]),
           })}
         >
           Drain…
-        </ButtonLink>
+        </ActionLink>
       )}
     </>
   );

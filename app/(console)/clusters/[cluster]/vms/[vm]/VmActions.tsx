@@ -6,6 +6,7 @@ import { OPERATION_ACTIONS } from '@/app/(console)/operation-actions';
 import { OperationButton } from '@/components/operations/OperationButton';
 import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
+import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
 import { Gate } from '@/components/ui/Gate';
 import { Notice } from '@/components/ui/Notice';
@@ -37,7 +38,9 @@ export function VmActions({ cluster, detail, busy, platform }: Props) {
   const repin = cannotRepin ? (
     <Unavailable reason={cannotRepin}>Repin…</Unavailable>
   ) : (
-    <ButtonLink href={withQuery(paths.vm(vm.id), { repin: '' })}>Repin…</ButtonLink>
+    <ActionLink needs="operate" href={withQuery(paths.vm(vm.id), { repin: '' })}>
+      Repin…
+    </ActionLink>
   );
   return (
     <Gate needs="operate">
@@ -85,7 +88,9 @@ export function VmActions({ cluster, detail, busy, platform }: Props) {
         <ButtonLink href={paths.resize(vm.id)}>Resize…</ButtonLink>
       )}
       {!platform.hasScheduler && repin}
-      <ButtonLink href={withQuery(paths.vm(vm.id), { edit: '' })}>Edit</ButtonLink>
+      <ActionLink needs="configure" href={withQuery(paths.vm(vm.id), { edit: '' })}>
+        Edit
+      </ActionLink>
       <ActionButton
         tone="danger"
         action={deleteVmAction.bind(null, cluster, vm.id)}
