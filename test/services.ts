@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
-import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { writeSnapshot } from '@/lib/formats/snapshot-file';
 import { startJobs } from '@/lib/jobs/start-jobs';
 import { runtime } from '@/lib/platform/runtime';
@@ -11,6 +11,7 @@ import { advanceOperation } from '@/lib/services/operations/advance';
 import { actorFor } from '@/lib/services/people/sessions';
 import { viewCluster } from '@/lib/services/store/read-cluster';
 import { databaseUrl } from './database-url';
+import { startSmtpServer } from './smtp-server';
 
 export const ADMIN = { id: 'admin', name: 'Admin', email: 'admin@test.example', role: 'admin' };
 
@@ -100,4 +101,21 @@ export function settle(cluster, { byHand = false } = {}) {
     },
     { timeout: 60_000, interval: 150 },
   );
+}
+
+/** Has the runtime's mail go to a server of the test's own, and gives its inbox. */
+export async function useSmtpServer(options?) {
+  const { inbox, url, close } = await startSmtpServer(options);
+  runtime().settings.mail = { url, from: 'headroom@test.example' };
+  onTestFinished(() => {
+    runtime().settings.mail = undefined;
+    close();
+  });
+  return inbox;
+}
+
+/** Moves the clock on, for the rest of the test. */
+export function later(ms) {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
 }

@@ -1,8 +1,10 @@
 import { revalidatePath } from 'next/cache';
 import { notFound, redirect, unstable_rethrow } from 'next/navigation';
 import type { ActionResult, Failure } from '@/components/ui/action-result';
+import { isAwaitingApproval } from '@/lib/model/approval';
 import { isHeadroomError } from '@/lib/model/errors';
 import { withFieldName } from '@/lib/model/field-names';
+import { approvalPath } from '@/lib/model/paths';
 import type { Actor } from '@/lib/model/user';
 import { reportFault } from '@/lib/services/health';
 import { pathAskedFor } from '@/lib/services/people/visit';
@@ -55,7 +57,8 @@ export async function actSignedOut(work: () => Destination): Promise<ActionResul
   try {
     next = await work();
   } catch (error) {
-    return toFailure(error);
+    if (!isAwaitingApproval(error)) return toFailure(error);
+    next = approvalPath(error.cluster, error.approvalId);
   }
   revalidatePath('/', 'layout');
   if (next) redirect(next);
@@ -69,6 +72,7 @@ const STATUS: Record<Failure['code'], number> = {
   conflict: 409,
   stale: 409,
   unconfirmed: 409,
+  'needs-approval': 409,
   fault: 500,
 };
 

@@ -42,8 +42,8 @@ export function Shell(props: Props) {
   return (
     <QueryClientProvider client={queryClient}>
       <FollowRole shown={actor.role} />
-      <div className="min-h-dvh lg:grid lg:grid-cols-[13rem_minmax(0,1fr)]">
-        <header className="flex flex-col gap-3 border-b p-3 lg:sticky lg:top-0 lg:h-dvh lg:overflow-y-auto lg:border-r lg:border-b-0">
+      <div className="min-h-dvh lg:grid lg:grid-cols-[13rem_minmax(0,1fr)] print:block">
+        <header className="flex flex-col gap-3 border-b p-3 lg:sticky lg:top-0 lg:h-dvh lg:overflow-y-auto lg:border-r lg:border-b-0 print:hidden">
           <a href="#content" className="sr-only focus:not-sr-only">
             Skip to the content
           </a>
@@ -90,7 +90,10 @@ export function Shell(props: Props) {
             </div>
           </div>
         </header>
-        <main id="content" className="mx-auto w-full max-w-[100rem] space-y-6 px-4 py-5 lg:px-8">
+        <main
+          id="content"
+          className="mx-auto w-full max-w-[100rem] space-y-6 px-4 py-5 lg:px-8 print:p-0"
+        >
           {children}
         </main>
       </div>

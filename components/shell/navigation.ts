@@ -23,6 +23,11 @@ const REQUESTS = { label: 'Requests', href: '/requests' };
 const PROJECTS = { label: 'Projects', href: '/projects' };
 
 const ADMINISTRATION: NavLink[] = [
+  {
+    label: 'Alerts',
+    href: '/alerts',
+    more: [{ label: 'Webhooks', href: '/alerts/webhooks', needs: 'administer' }],
+  },
   { ...REQUESTS, needs: 'file-requests' },
   { label: 'Activity', href: '/activity' },
   {
@@ -66,6 +71,7 @@ function clusterLinks(cluster: string): NavLink[] {
       more: [
         { label: 'Findings', href: paths.findings },
         { label: 'Usage', href: paths.usage },
+        { label: 'Report', href: paths.report },
       ],
     },
     {
@@ -86,7 +92,7 @@ function clusterLinks(cluster: string): NavLink[] {
       ],
     },
     { label: 'Will it fit?', href: paths.fit },
-    { label: 'Plans', href: paths.plans },
+    { label: 'Plans', href: paths.plans, more: [{ label: 'Approvals', href: paths.approvals }] },
     { label: 'Maintenance', href: paths.maintenance },
     { label: 'What if', href: paths.whatIf, more: [CALCULATOR] },
     { label: 'Flavors', href: paths.flavors },
@@ -97,6 +103,7 @@ function clusterLinks(cluster: string): NavLink[] {
       more: [
         { label: 'Policy', href: paths.policy },
         { label: 'Enforcement', href: paths.enforcement },
+        { label: 'Alert rules', href: paths.alertRules },
         { label: 'Connection', href: paths.connection },
       ],
     },

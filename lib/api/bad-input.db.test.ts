@@ -26,6 +26,7 @@ function expectNamed({ status, error }, field, what) {
 
 describe.each(OPERATIONS)('$id', (operation) => {
   const { method, parameters, body } = operation;
+  const takesFiles = operation.requestBody && !body;
   const names = (place) => parameters.filter((each) => each.in === place);
   const call = (address, ...rest) => admin.call(method, address, ...rest);
 
@@ -63,14 +64,15 @@ describe.each(OPERATIONS)('$id', (operation) => {
         expectNamed(await call(address, bad), 'body', String(bad));
       const schema = body?.schema ?? { type: 'object', additionalProperties: false };
       for (const { field, text } of spoiledBodies(schema))
-        expectNamed(await call(address, text), field, text);
+        expectNamed(await call(address, text), takesFiles ? 'body' : field, text);
       const declared = { 'content-length': String(2 ** 30) };
       expect((await call(address, '{}', declared)).error).toMatchObject({ code: 'too-large' });
       expect(await runtime().db.auditEntry.count()).toBe(audited);
     });
   }
 
-  if (names('path').length > 0) {
+  // Files make their cluster.
+  if (names('path').length > 0 && !takesFiles) {
     test('has no fault for what does not exist', async () => {
       for (const { name } of names('path').filter((each) => each.name !== 'step')) {
         const isCreated = operation.id === 'importSnapshot';

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { InputFile } from '@/lib/formats/reading';
 import type { Permission } from '@/lib/model/permissions';
 import type { Caller } from '@/lib/services/api/authenticate';
 
@@ -22,6 +23,7 @@ interface Call<Route, Query, Body> extends Caller {
   body: Body;
   /** The body as it was sent. */
   bytes: Uint8Array;
+  files: InputFile[];
 }
 
 interface Declaration<Route, Query, Body, Reply> {
@@ -37,6 +39,10 @@ interface Declaration<Route, Query, Body, Reply> {
   /** A body that works. Tests send it, and spoil each of its fields in turn. */
   example?: NoInfer<z.input<Body>> & Record<string, unknown>;
   largestBodyBytes?: number;
+  /** The body is a form with files, as `curl -F files=@FILE` sends it, and no JSON. */
+  takesFiles?: boolean;
+  /** Its reply is shown once, so an Idempotency-Key does not keep it. */
+  givesSecret?: boolean;
   /** Whatever `run` gives is cut down to this. Without it the reply has no body. */
   reply?: Reply;
   /** 202 says that the work goes on after the reply. */

@@ -12,6 +12,10 @@ export const ERRORS = {
   conflict: [409, 'It cannot be done as things stand.'],
   stale: [409, 'It has changed since the revision, version or fingerprint that was sent.'],
   unconfirmed: [409, 'Read the details, and repeat the request with consent.'],
+  'needs-approval': [
+    409,
+    'A second person has been asked. Repeat the request once it is approved.',
+  ],
   'no-room': [409, 'No host can take the VM. The details say what would help.'],
   'in-progress': [409, 'A request with this Idempotency-Key is still running. Repeat it later.'],
   'outcome-unknown': [409, 'A request with this Idempotency-Key was cut off. Look at what it did.'],
@@ -29,6 +33,7 @@ export const errorReply = z
       message: z.string().describe('For people. Its wording may change.'),
       field: z.string().nullable().describe('The input at fault, as a dotted path.'),
       details: z.array(z.string()).describe('A line for each object concerned.'),
+      approvalId: z.string().optional().describe('With `needs-approval`: the request that waits.'),
     }),
   })
   .meta({ id: 'Error' });
@@ -37,6 +42,7 @@ interface Particulars {
   message?: string;
   field?: string;
   details?: string[];
+  approvalId?: string;
 }
 
 /** A refusal that only this door gives. Services throw `HeadroomError`. */
@@ -49,9 +55,12 @@ export class ApiError extends Error {
   }
 }
 
-export function refusal(code: Code, { message, field, details = [] }: Particulars = {}): Answer {
+export function refusal(
+  code: Code,
+  { message, field, details = [], approvalId }: Particulars = {},
+): Answer {
   const [status, meaning] = ERRORS[code];
-  const error = { code, message: message ?? meaning, field: field ?? null, details };
+  const error = { code, message: message ?? meaning, field: field ?? null, details, approvalId };
   return { status, body: JSON.stringify({ error }) };
 }
 

@@ -8,7 +8,15 @@ import { readMetrics } from '@/lib/services/metrics/read-metrics';
 import { API_ROOT, type Endpoint, JsonText, parameterIn } from './endpoint';
 import { ENDPOINTS } from './endpoints';
 import { refusal, refusalFor } from './errors';
-import { check, pathSchemaOf, readBytes, readJson, readQuery, writeHeadersSchema } from './input';
+import {
+  check,
+  pathSchemaOf,
+  readBytes,
+  readFiles,
+  readJson,
+  readQuery,
+  writeHeadersSchema,
+} from './input';
 import { OPENAPI_PATH, openApiDocument } from './openapi';
 
 const NOTHING = z.strictObject({});
@@ -19,6 +27,10 @@ const NOT_RUN = {
   lost: 'outcome-unknown',
   'too-many': 'too-many-requests',
 } as const;
+
+const SHOWN_ONCE = refusal('conflict', {
+  message: 'This was done already, and its secret is shown only once.',
+});
 
 /** Answers any request under /api/v1. */
 export async function handleApi(request: Request): Promise<Response> {
@@ -57,17 +69,20 @@ async function serve(
   authorise(caller.actor, endpoint.needs);
   const at = check(pathSchemaOf(endpoint), readParameters(endpoint, url.pathname));
   const query = check(endpoint.query ?? NOTHING, readQuery(url.searchParams));
-  const bytes = await readBytes(request, endpoint.largestBodyBytes);
-  const body = check(endpoint.body ?? NOTHING, readJson(bytes));
-  const work = () => answer(endpoint, { ...caller, at, query, body, bytes });
-
   const key = endpoint.method === 'GET' ? undefined : idempotencyKeyIn(request.headers);
+  const bytes = await readBytes(request, endpoint.largestBodyBytes);
+  const files = endpoint.takesFiles ? await readFiles(bytes, request.headers) : [];
+  const body = endpoint.takesFiles ? {} : check(endpoint.body ?? NOTHING, readJson(bytes));
+  const work = () => answer(endpoint, { ...caller, at, query, body, bytes, files });
+
   if (key === undefined) return toResponse(await work());
   const fingerprint = createHash('sha256')
     .update(`${endpoint.method} ${url.pathname}${url.search}\n`)
     .update(bytes)
     .digest('hex');
-  const attempt = await runOnce(caller, { key, fingerprint }, work);
+  const attempt = await runOnce(caller, { key, fingerprint }, work, (given) =>
+    endpoint.givesSecret && given.status < 400 ? SHOWN_ONCE : given,
+  );
   if (attempt.outcome === 'ran') return toResponse(attempt.answer);
   if (attempt.outcome === 'replayed')
     return toResponse(attempt.answer, { 'idempotent-replayed': 'true' });

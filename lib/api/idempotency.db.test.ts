@@ -84,3 +84,16 @@ test('what is remembered is bounded in number and in time', async () => {
   expect((await create('b')).status).toBe(201);
   expect(await db.idempotentRequest.count({ where: remembered() })).toBe(1);
 });
+
+test('a secret is not kept for a repeat', async () => {
+  const { call } = await client();
+  const request = [
+    'POST',
+    '/keys',
+    { name: 'once', role: 'metrics', days: 1 },
+    { 'idempotency-key': 'k' },
+  ];
+  const { key } = (await call(...request)).body;
+  expect((await call(...request)).error.message).toContain('shown only once');
+  expect(JSON.stringify(await runtime().db.idempotentRequest.findMany())).not.toContain(key);
+});

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { InputFile } from '@/lib/formats/reading';
 import { firstDuplicate } from '@/lib/model/collections';
 import { invalid, parseInput } from '@/lib/model/errors';
 import { labelSchema } from '@/lib/model/fields';
@@ -59,7 +60,44 @@ export function readJson(bytes: Uint8Array): unknown {
   }
 }
 
-const KNOWN_BY_ID = ['vm', 'plan', 'operation', 'decision', 'request'];
+export async function readFiles(bytes: Uint8Array, headers: Headers): Promise<InputFile[]> {
+  const type = { 'content-type': headers.get('content-type') ?? '' };
+  const form = await new Response(bytes as BodyInit, { headers: type })
+    .formData()
+    .catch(() => null);
+  const files = [...(form?.values() ?? [])];
+  if (files.length === 0 || files.some((file) => typeof file === 'string'))
+    throw invalid('body: Send only files, as curl -F files=@FILE does.', 'body');
+  return filesIn(files);
+}
+
+export function filesIn(values: FormDataEntryValue[]): Promise<InputFile[]> {
+  const files = values.filter((file) => typeof file !== 'string');
+  return Promise.all(
+    files.map(async (file) => ({
+      name: file.name,
+      bytes: new Uint8Array(await file.arrayBuffer()),
+    })),
+  );
+}
+
+/** The token of a caller who has no API key. */
+export function bearerTokenIn(headers: Headers): string {
+  return /^Bearer +(\S+)$/i.exec(headers.get('authorization') ?? '')?.[1] ?? '';
+}
+
+const KNOWN_BY_ID = [
+  'vm',
+  'plan',
+  'operation',
+  'decision',
+  'request',
+  'run',
+  'approval',
+  'user',
+  'key',
+  'webhook',
+];
 
 const stepSchema = z
   .string()

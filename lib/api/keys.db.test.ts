@@ -34,7 +34,12 @@ test('the secret is stored nowhere, and the audit log names the key that acted',
 });
 
 test('nobody makes a key above their own role, and a lesser key stays lesser', async () => {
-  const refused = { tenant: ['admin', 'reviewer', 'metrics'], reviewer: ['admin', 'metrics'] };
+  const refused = {
+    tenant: ['admin', 'reviewer', 'metrics'],
+    reviewer: ['admin', 'metrics', 'viewer'],
+    operator: ['admin', 'reviewer'],
+    viewer: ['admin', 'operator', 'tenant'],
+  };
   for (const [ownerRole, roles] of Object.entries(refused)) {
     for (const role of roles) {
       const making = createKey(await user(ownerRole), { name: 'x', role, days: 1 });
@@ -88,4 +93,14 @@ test('a key is revoked by its owner or an administrator, and by nobody else', as
     await revokeKey(byOwner ? caller.owner : ADMIN, id);
     expect(await statusOf(caller, '/me')).toBe(401);
   }
+});
+
+test("a tenant's key does not gain a viewer's sight when its owner becomes one", async () => {
+  const caller = await client('tenant');
+  await changeOwner(caller, { role: 'viewer' });
+  expect(await statusOf(caller, '/clusters')).toBe(403);
+
+  const demoted = await client('operator');
+  await changeOwner(demoted, { role: 'viewer' });
+  expect(await demoted.ok('GET', '/me')).toMatchObject({ role: 'viewer' });
 });

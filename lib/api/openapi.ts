@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import {
   createDocument,
   type ZodOpenApiOperationObject,
@@ -19,6 +20,11 @@ const SUCCESSES: Record<number, string> = {
 };
 
 const json = <Content>(content: Content) => ({ content: { 'application/json': content } });
+
+const FILES = {
+  required: true,
+  content: { 'multipart/form-data': { schema: z.object({ files: z.array(z.file()) }) } },
+};
 
 let document: ReturnType<typeof createDocument> | undefined;
 
@@ -87,10 +93,9 @@ function describe(endpoint: Endpoint, tag: string): ZodOpenApiOperationObject {
       ...(query && { query }),
       ...(method !== 'GET' && { header: writeHeadersSchema }),
     },
-    requestBody: body && {
-      required: !body.safeParse({}).success,
-      ...json({ schema: body, example }),
-    },
+    requestBody: endpoint.takesFiles
+      ? FILES
+      : body && { required: !body.safeParse({}).success, ...json({ schema: body, example }) },
     responses: {
       [status]: { description: SUCCESSES[status], ...(reply && json({ schema: reply })) },
       '4XX': { $ref: '#/components/responses/Error' },

@@ -31,7 +31,7 @@ interface Operation {
   tags: string[];
   summary: string;
   description?: string;
-  'x-role': string;
+  'x-roles': string[];
   'x-permission': Permission;
   parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];
   requestBody?: { content: Content };
@@ -58,7 +58,7 @@ export interface OperationOutline {
   subject: string;
   method: string;
   path: string;
-  role: string;
+  roles: string[];
   needs: Permission;
   summary: string;
   description?: string;
@@ -93,11 +93,12 @@ function outline(method: string, path: string, operation: Operation): OperationO
     `curl -H "Authorization: Bearer $HEADROOM_KEY"${method === 'GET' ? '' : ` -X ${method}`}`,
     `"$HEADROOM_URL${address}${needed.length > 0 ? `?${needed.join('&')}` : ''}"`,
     ...(body ? [`--json '${JSON.stringify(body.example)}'`] : []),
+    ...(operation.requestBody && !body ? ['-F files=@FILE'] : []),
   ];
   return {
     ...{ id, method, path, summary, description, status },
     subject: tags.join(),
-    role: operation['x-role'],
+    roles: operation['x-roles'],
     needs: operation['x-permission'],
     query: query.map(({ name, schema, required = false }) => fieldOf(name, schema, required)),
     bodies: optionsOf(body?.schema).map((each) => ({ title: each.title, fields: fieldsIn(each) })),

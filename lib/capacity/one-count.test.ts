@@ -3,16 +3,22 @@ import { hostSchema } from '@/lib/model/host';
 import { layoutFromTotals } from '@/lib/model/partly-known';
 import { cluster, fill, flavor, GIB, host, pinned } from '@/test/builders';
 import { answerFor } from './allocation/flavor-answers';
-import { forecastClasses } from './forecast';
-import { figuresOf } from './forecast-figures';
-import { describeForecasts, describeRoom } from './forecast-words';
+import { forecastOf } from './forecast/forecast';
+import { scopesOf } from './forecast/scopes';
+import { describeForecast, describeRoom } from './forecast/words';
 import { capacityReport } from './report';
 import { describeLimits, describeSlots } from './report-words';
 
 const TODAY = '2026-06-01';
 const roomOf = (state) => capacityReport(state).flavors[0];
-const forecastOf = (state) =>
-  forecastClasses([{ ...figuresOf(state), at: new Date(TODAY), simulated: false }]);
+const forecastFor = (state) =>
+  forecastOf([
+    {
+      scopes: scopesOf(state).map(({ figures }) => figures),
+      at: new Date(TODAY),
+      source: 'recorded',
+    },
+  ]);
 
 test('an unpinned high-priority flavor has its slots where priority is not enforced', () => {
   const high = flavor(2, 4, { 'hw:cpu_priority': 'high' });
@@ -47,13 +53,17 @@ test('room on hosts that are kept for a project is shown with its name', () => {
     aggregates: [{ name: 'kept', hosts: ['a'], metadata: { filter_tenant_id: 'id-1' } }],
   });
   expect(describeSlots(roomOf(state))).toBe('2 for telco');
-  expect(describeForecasts(forecastOf(state))).toMatch(/^Class nfv has room only for telco\./);
-  expect(forecastOf(state).map(describeRoom)).toEqual(['8 for telco']);
+  const scope = forecastFor(state).scopes.find(({ kind }) => kind === 'flavor');
+  expect(describeForecast(forecastFor(state))).not.toContain('no room');
+  expect(scope.pools.map((pool) => describeRoom(scope, pool))).toEqual([
+    '8 for telco',
+    '64 GiB for telco',
+  ]);
 });
 
 test('room that cannot be counted is not called none', () => {
   const layout = layoutFromTotals({ dedicatedCpus: 8, sharedCpus: 0, memoryMiB: 64 * GIB });
   const state = cluster([hostSchema.parse({ name: 'a', ...layout })], { flavors: [pinned(2)] });
-  expect(describeForecasts(forecastOf(state))).toMatch(/^Too little is known/);
+  expect(describeForecast(forecastFor(state))).toMatch(/^Too little is known/);
   expect(answerFor(state, 'default', pinned(2), TODAY).answer).toBe('cannot-tell');
 });

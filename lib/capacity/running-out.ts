@@ -1,7 +1,7 @@
 import { addCount } from '@/lib/model/collections';
 import { count, formatNumber } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import type { ClassForecast } from './forecast';
+import { daysLeftIn, type Forecast } from './forecast/forecast';
 import { type FlavorRoom, roomByFlavor } from './score';
 
 /** A flavor runs low with no more slots than this share of its VMs. */
@@ -14,10 +14,10 @@ export interface RunningOut {
   why: string;
 }
 
-/** The classes that are expected to be full soon. */
-export function fillingClasses(forecasts: ClassForecast[]): string[] {
-  return forecasts
-    .filter(({ outlook }) => (outlook?.runOut.likely ?? Infinity) <= SOON_DAYS)
+/** The flavors that are expected to have no room soon. */
+export function fillingFlavors({ scopes }: Forecast): string[] {
+  return scopes
+    .filter((scope) => scope.flavor && (daysLeftIn(scope) ?? Infinity) <= SOON_DAYS)
     .map(({ name }) => name);
 }
 
@@ -37,8 +37,8 @@ export function flavorsRunningOut(state: ClusterState, filling: string[]): Runni
     if (slots === 0) return `${flavor.name} has no slot left.`;
     if (slots === 1) return `${left}.`;
     if (slots <= LOW_SHARE * vms) return `${left}, beside ${formatNumber(vms)} in use.`;
-    return filling.includes(flavor.class)
-      ? `${left}, and its class is forecast to be full within ${SOON_DAYS} days.`
+    return filling.includes(flavor.name)
+      ? `${left}, and is forecast to have none within ${SOON_DAYS} days.`
       : null;
   }
 

@@ -3,14 +3,14 @@ import { invalid } from '@/lib/model/errors';
 import { formatNumber } from '@/lib/model/words';
 import type { BalanceMeasure, Goal, PlanOptions, PlanProgress } from '@/lib/planner/plan';
 import { planOn } from '@/lib/planner/planner';
+import { MEASURES, reportOf } from '@/lib/planner/review/plan-text';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { unmodelledForVms } from '@/lib/scheduler/unmodelled';
+import { scriptFor } from '@/lib/services/plans/script';
 import { EXIT } from './exit-codes';
 import { printJson } from './io';
 import { draftVm, findVm, loadState } from './offline';
 import { printRolling, type RollingCommandOptions } from './plan-rolling';
-import { scriptFor } from './plan-script';
-import { MEASURES, reportOf } from './plan-text';
 import { statusLine } from './status-line';
 
 type CommandGoal = Exclude<Goal['kind'], 'hold-room' | 'evacuate'> | 'rolling';

@@ -1,4 +1,4 @@
-import type { CloudHistory } from '@/lib/model/cloud-history';
+import type { CloudHistory, Stay } from '@/lib/model/cloud-history';
 import type { Aggregate, ClusterSettings, Policy, Project } from '@/lib/model/cluster';
 import type { HostKey } from '@/lib/model/connection-view';
 import type { CloudChange } from '@/lib/model/enforcement';
@@ -90,6 +90,8 @@ export interface Records {
   findVm(id: string): Promise<string | null>;
   /** Null for a VM that the cloud does not have. */
   historyOf(cloudId: string): Promise<CloudHistory | null>;
+  /** At least the VMs that were created or deleted since then, and had a host. */
+  listStays(since: Date): Promise<Stay[]>;
 }
 
 /** A real cloud. No message or error of its holds a secret. */

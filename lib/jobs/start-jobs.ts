@@ -1,4 +1,6 @@
 import { runtime } from '@/lib/platform/runtime';
+import { checkAlerts, scheduleAlerts } from '@/lib/services/alerts/check';
+import { deliverAlerts } from '@/lib/services/alerts/deliver';
 import { applyDue } from '@/lib/services/allocations/apply';
 import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
 import { applyEnforcement } from '@/lib/services/enforcement/apply';
@@ -43,6 +45,8 @@ export async function startJobs(): Promise<void> {
       await applyEnforcement(clusterId);
     }),
   );
+  jobs.work('check-alerts', ({ clusterId }) => unlessDeleted(clusterId, checkAlerts));
+  jobs.work('deliver-alerts', ({ recipient }) => deliverAlerts(recipient));
   jobs.work('send-mail', ({ notificationId }) => mailNotification(notificationId));
 
   for (const [name, cron, handle] of [
@@ -52,6 +56,7 @@ export async function startJobs(): Promise<void> {
     ['warn-of-end-dates', EVERY_MINUTE, warnOfEndDates],
     ['collect-usage', EVERY_MINUTE, collectUsage],
     ['queue-due-syncs', EVERY_MINUTE, queueDueSyncs],
+    ['schedule-alerts', EVERY_MINUTE, scheduleAlerts],
     ['expire', EVERY_MINUTE, expire],
     ['sweep-imports', EVERY_MINUTE, sweepAbandonedClusters],
     ['warn-of-lapses', EVERY_HOUR, warnOfLapses],

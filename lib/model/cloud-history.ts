@@ -1,3 +1,5 @@
+import type { Flavor } from './flavor';
+
 /** Something that was asked of a VM in its cloud, by anyone. */
 export interface CloudAction {
   at: string;
@@ -30,4 +32,12 @@ export function cloudIdIn(text: string): string | null {
 
 export function isRequestId(id: string): boolean {
   return id.startsWith('req-');
+}
+
+/** A VM's time in its cloud, in epoch milliseconds, with the host and flavor that it had last. */
+export interface Stay {
+  host: string;
+  flavor: Flavor;
+  createdAt: number;
+  deletedAt: number | null;
 }

@@ -17,6 +17,7 @@ export interface ClusterView extends Omit<Snapshot, 'cluster' | 'vms' | 'usage'>
   /** The platform of its real cloud. Null for a simulated cluster. */
   cloud: PlatformFacts | null;
   actionsAllowed: boolean;
+  requiresApproval: boolean;
   whyNoActions: string | null;
   changedAt: Date;
   revision: number;

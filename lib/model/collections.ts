@@ -102,3 +102,10 @@ export function stated<Fields extends object>(fields: Fields): Partial<Fields> {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
   return Object.fromEntries(entries) as Partial<Fields>;
 }
+
+/** Of 32 bits. It tells texts apart, and hides nothing. */
+export function checksum(text: string): number {
+  let total = 0;
+  for (const letter of text) total = (Math.imul(total, 31) + (letter.codePointAt(0) ?? 0)) >>> 0;
+  return total;
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checksum } from './collections';
 import { amountSchema, labelSchema, type Metadata } from './fields';
 
 /** The ids of the filters that a stock Nova can be made to apply. */
@@ -32,10 +33,7 @@ export function ownName(prefix: string, name: string): string {
     .replace(/[^A-Z0-9]/g, '_')
     .slice(0, LONGEST_STEM);
   if (/^[a-z0-9]+$/.test(name) && name.length <= LONGEST_STEM) return prefix + stem;
-  let checksum = 0;
-  for (const letter of name)
-    checksum = (Math.imul(checksum, 31) + (letter.codePointAt(0) ?? 0)) >>> 0;
-  return `${prefix}${stem}_${checksum.toString(16).toUpperCase()}`;
+  return `${prefix}${stem}_${checksum(name).toString(16).toUpperCase()}`;
 }
 
 /** "head" in ASCII. */

@@ -9,7 +9,9 @@ export type ErrorCode =
   | 'conflict'
   | 'stale'
   /** Allowed, but only once the user has seen the details and asks again. */
-  | 'unconfirmed';
+  | 'unconfirmed'
+  /** Allowed, but only once a second person has agreed. */
+  | 'needs-approval';
 
 /** A failure the user can act on. Its message is safe to show; any other error is a fault. */
 export class HeadroomError extends Error {

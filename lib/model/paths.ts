@@ -37,3 +37,12 @@ export function failuresPath(cluster: string): string {
 export function vmPath(cluster: string, vmId: string): string {
   return `${rootsOf(cluster).fleet}/vms/${encodeURIComponent(vmId)}`;
 }
+
+export function approvalPath(cluster: string, id: string): string {
+  return `${rootsOf(cluster).fleet}/approvals/${id}`;
+}
+
+/** For a path that is stored without its cluster's name, which may change. */
+export function inCluster(cluster: string, path: string): string {
+  return `${rootsOf(cluster).fleet}/${path}`;
+}

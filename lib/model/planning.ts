@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { timeOfDaySchema } from './dates';
 import { amountSchema, nameSchema } from './fields';
+import { count, formatNumber } from './words';
 
 const automaticSchema = z.strictObject({
   enabled: z.boolean().default(false),
@@ -45,4 +46,24 @@ export const AUTOMATIC_RANGES = {
 
 export function coolDownMs({ coolDownMinutes }: AutomaticMode): number {
   return 60_000 * Math.min(coolDownMinutes, AUTOMATIC_RANGES.coolDownMinutes.max);
+}
+
+/** Each setting by its name. */
+export function describePlanning(goal: string, planning: Planning): Record<string, string> {
+  const { reserve, automatic } = planning;
+  return {
+    'automatic mode': automatic.enabled ? 'on' : 'off',
+    window: `${automatic.from}–${automatic.until} UTC`,
+    'least gain': formatNumber(automatic.minGain),
+    'cool-down': count(automatic.coolDownMinutes, 'minute'),
+    goal,
+    'most moves': formatNumber(planning.maxMigrations),
+    'flavor to defragment for': planning.flavor ?? 'one that is running out',
+    reserve: reserve ? `${formatNumber(reserve.count)} of ${reserve.flavor}` : 'the default',
+    'draw of an empty host': `${formatNumber(planning.idleWatts)} W`,
+    'steps at once on a host': formatNumber(planning.perHost),
+    'steps at once in the cluster': formatNumber(planning.perCluster),
+    'consent to leave zones': planning.mayLeaveZones ? 'on' : 'off',
+    'consent to copy disks': planning.mayCopyDisks ? 'on' : 'off',
+  };
 }

@@ -80,6 +80,39 @@ test.each(useCases.filter(([name]) => !OPEN_TO_ALL.includes(name)))(
   },
 );
 
+/** The use cases that let the role past their first check. */
+async function openTo(role) {
+  const open = [];
+  for (const [name, useCase] of useCases) {
+    const attempt = async () => useCase({ ...ADMIN, role }, 'any', 'any', 'any');
+    if ((await attempt().catch((error) => error))?.code !== 'forbidden') open.push(name);
+  }
+  return open;
+}
+
+test('a viewer may only read, and an operator deletes and configures nothing', async () => {
+  const ofViewer = await openTo('viewer');
+  const isRead = (name) =>
+    /^(view|list|get|read|explain|count|compare|export|sample|glance|review|look|cause|find|suggest)/.test(
+      name,
+    );
+  const OWN_ACCOUNT = [
+    'changeOwnPassword',
+    'beginOwnLink',
+    'markRead',
+    'createKey',
+    'revokeKey',
+    'search',
+  ];
+  expect(ofViewer.filter((name) => !isRead(name)).sort()).toEqual(OWN_ACCOUNT.sort());
+
+  const ofOperator = (await openTo('operator')).filter((name) => !ofViewer.includes(name));
+  expect(ofOperator).toEqual(expect.arrayContaining(['runAll', 'migrateVm', 'setHostStatus']));
+  const configures =
+    /^(delete|save|update|remove|add|connect|disconnect|allow|enforce|copy|change|install|test)|Import|User|Cluster$/;
+  expect(ofOperator.filter((name) => configures.test(name))).toEqual([]);
+});
+
 test("a tenant sees their own projects with no host or pin, and another's as if it did not exist", async () => {
   const state = cluster([pinnedHost('secret-host')], {
     projects: [{ name: 'mine' }, { name: 'theirs' }],

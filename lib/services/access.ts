@@ -20,3 +20,8 @@ export function authorise(actor: Actor, permission: Permission): void {
   const reason = whyForbidden(actor, permission);
   if (reason) throw new HeadroomError('forbidden', reason);
 }
+
+/** What it does was approved, if need be, as a plan, a run or automatic mode. */
+export function isHeadroomItself(who: Actor): boolean {
+  return who.id === SYSTEM.id;
+}

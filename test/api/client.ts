@@ -57,7 +57,9 @@ function expectDocumented(method, pathname, { status, body }) {
 /** Every reply that a test gets is held against the OpenAPI document. */
 export async function send(secret, method, path, body, headers = {}) {
   const url = new URL(path.startsWith('/api/') ? path : `/api/v1${path}`, 'http://127.0.0.1');
-  const isRaw = typeof body !== 'object' || body instanceof ReadableStream || Buffer.isBuffer(body);
+  const isRaw =
+    typeof body !== 'object' ||
+    [ReadableStream, Buffer, FormData].some((kind) => body instanceof kind);
   const response = await handleApi(
     new Request(url, {
       method,

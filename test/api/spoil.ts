@@ -39,8 +39,10 @@ function sample(schema) {
   return node.type === 'boolean' || Math.max(1, node.minimum ?? 1);
 }
 
-function sampleText({ format, pattern = '', minLength = 1 }) {
+function sampleText({ format, examples, pattern = '', minLength = 1 }) {
   if (format === 'uri') return 'https://example.test';
+  if (format === 'email') return 'someone@example.test';
+  if (examples) return examples[0];
   const texts = [
     'x'.repeat(Math.max(1, minLength)),
     '22:00',

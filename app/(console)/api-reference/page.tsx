@@ -115,14 +115,14 @@ function Basics() {
 }
 
 function OperationEntry({ operation }: { operation: OperationOutline }) {
-  const { id, method, path, role, summary, description, query, bodies, status, reply } = operation;
+  const { id, method, path, roles, summary, description, query, bodies, status, reply } = operation;
   return (
     <details id={id} className="border-t first:border-t-0">
       <summary className="grid cursor-pointer grid-cols-[3.5rem_1fr] items-baseline gap-x-3 px-3 py-2 hover:bg-sunken/60 lg:grid-cols-[3.5rem_1fr_1fr]">
         <span className="font-mono text-xs font-semibold text-accent">{method}</span>
         <span className="font-mono text-xs wrap-anywhere">{path.slice(API_ROOT.length)}</span>
         <span className="col-start-2 lg:col-start-3">
-          {summary} {role !== 'admin' && <Badge>{role}</Badge>}
+          {summary} {roles.length > 1 && <Badge>{roles.slice(1).join(', ')}</Badge>}
         </span>
       </summary>
       <div className="space-y-3 border-t bg-page p-3">

@@ -1,6 +1,7 @@
 import { respond } from '@/app/_server/doors';
 import { readForm } from '@/app/_server/form';
 import { type ImportLine, PROGRESS_TYPE } from '@/components/import/send-import';
+import { filesIn } from '@/lib/api/input';
 import { MAX_FILE_BYTES } from '@/lib/formats/read-file';
 import { HeadroomError, invalid } from '@/lib/model/errors';
 import type { ImportProgress } from '@/lib/model/import-preview';
@@ -26,14 +27,8 @@ export function POST(request: Request): Promise<Response> {
       throw invalid('The upload is incomplete, or is not a form.');
     });
     const form = readForm(body);
-    const uploads = body.getAll('files').filter((file) => typeof file !== 'string');
     const wanted = {
-      files: await Promise.all(
-        uploads.map(async (file) => ({
-          name: file.name,
-          bytes: new Uint8Array(await file.arrayBuffer()),
-        })),
-      ),
+      files: await filesIn(body.getAll('files')),
       cluster: form.optional('cluster'),
       openCluster: form.optional('openCluster'),
       hosts: form.optional('hosts'),

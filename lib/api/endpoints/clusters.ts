@@ -1,12 +1,13 @@
+import { z } from 'zod';
 import { MAX_FILE_BYTES } from '@/lib/formats/limits';
 import { SNAPSHOT_FORMAT, snapshotFileSchema } from '@/lib/formats/snapshot/schema';
 import { clusterSchema, clusterSettingsSchema, policySchema } from '@/lib/model/cluster';
 import { nameOf } from '@/lib/model/collections';
 import { invalid, isHeadroomError } from '@/lib/model/errors';
-import { labelSchema } from '@/lib/model/fields';
+import { labelSchema, textSchema } from '@/lib/model/fields';
 import { planningSchema } from '@/lib/model/planning';
 import type { Actor } from '@/lib/model/user';
-import { previewImport, runImport } from '@/lib/services/import/import-files';
+import { type ImportRequest, previewImport, runImport } from '@/lib/services/import/import-files';
 import {
   createCluster,
   deleteCluster,
@@ -34,6 +35,27 @@ const clusterFields = clusterSchema.omit({ policy: true }).extend({
 });
 
 const snapshotSchema = snapshotFileSchema.describe('As docs/snapshot.md describes it.');
+
+const importQuery = confirmQuery.extend({
+  dryRun: flagSchema.optional().describe('Says what would change, and changes nothing.'),
+  fingerprint: labelSchema
+    .optional()
+    .describe("A dry run's. The import is refused if it would now do something else."),
+});
+
+function importOrPreview(
+  actor: Actor,
+  request: ImportRequest,
+  query: z.output<typeof importQuery>,
+) {
+  const importing = query.dryRun
+    ? previewImport(actor, request)
+    : runImport(actor, { ...request, confirmed: query.confirm }, query.fingerprint);
+  return importing.catch((error) => {
+    const isOfWholeFile = isHeadroomError(error, 'invalid') && !error.field;
+    throw isOfWholeFile ? invalid(`body: ${error.message}`, 'body') : error;
+  });
+}
 
 async function showCluster(actor: Actor, name: string) {
   const view = await getCluster(actor, name);
@@ -111,12 +133,7 @@ export const clusterEndpoints = [
     summary: 'Create or replace a simulated cluster from a snapshot',
     description:
       "All or nothing. The name in the path wins over the file's. To remove what the file lacks, or with any `consequences`, it needs `confirm` or a dry run's `fingerprint`.",
-    query: confirmQuery.extend({
-      dryRun: flagSchema.optional().describe('Says what would change, and changes nothing.'),
-      fingerprint: labelSchema
-        .optional()
-        .describe("A dry run's. The import is refused if it would now do something else."),
-    }),
+    query: importQuery,
     body: snapshotSchema,
     example: {
       format: SNAPSHOT_FORMAT,
@@ -127,15 +144,33 @@ export const clusterEndpoints = [
     largestBodyBytes: MAX_FILE_BYTES,
     reply: importReply,
     run({ actor, at, query, bytes }) {
-      const request = { cluster: at.cluster, files: [{ name: 'snapshot.json', bytes }] };
-      const importing = query.dryRun
-        ? previewImport(actor, request)
-        : runImport(actor, { ...request, confirmed: query.confirm }, query.fingerprint);
-      return importing.catch((error) => {
-        const isOfWholeFile = isHeadroomError(error, 'invalid') && !error.field;
-        throw isOfWholeFile ? invalid(`body: ${error.message}`, 'body') : error;
-      });
+      const files = [{ name: 'snapshot.json', bytes }];
+      return importOrPreview(actor, { cluster: at.cluster, files }, query);
     },
+  }),
+  endpoint({
+    id: 'importFiles',
+    route: 'POST /clusters/{cluster}/import',
+    summary: 'Import files of any kind that the console takes',
+    description:
+      'Exported lists, host files, tables, usage samples or an archive of them. All or nothing. The cluster is created if need be.',
+    query: importQuery.extend({
+      hosts: textSchema
+        .optional()
+        .describe('For host files whose paths do not say: such as `cmp-[01-20]` or `@aggregate`.'),
+      memoryMiB: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(2 ** 31 - 1)
+        .optional()
+        .describe('For host files that do not state it.'),
+    }),
+    takesFiles: true,
+    largestBodyBytes: MAX_FILE_BYTES,
+    reply: importReply,
+    run: ({ actor, at, files, query: { hosts, memoryMiB, ...query } }) =>
+      importOrPreview(actor, { cluster: at.cluster, files, hosts, memoryMiB }, query),
   }),
 ];
 

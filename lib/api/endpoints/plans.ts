@@ -8,6 +8,7 @@ import { createPlan, discardPlan, replan, stopSearch } from '@/lib/services/plan
 import { releaseVm } from '@/lib/services/plans/holds';
 import { cancelPlan, pausePlan, runAll, runStep } from '@/lib/services/plans/run';
 import { viewPlan } from '@/lib/services/plans/view';
+import { viewPlanScript } from '@/lib/services/plans/view-script';
 import { viewStanding } from '@/lib/services/plans/view-standing';
 import { endpoint } from '../endpoint';
 import { BY_AGE, mapPage, pageOf, pageQuery, readPage } from '../paging';
@@ -75,6 +76,13 @@ export const planEndpoints = [
     summary: 'Read a plan with its steps',
     reply: planReply,
     run: async ({ actor, at }) => showPlan(await viewPlan(actor, at.cluster, at.plan)),
+  }),
+  endpoint({
+    id: 'getPlanScript',
+    route: 'GET /clusters/{cluster}/plans/{plan}/script',
+    summary: 'Read a plan that has not begun as a shell script for the `openstack` client',
+    reply: z.object({ script: z.string() }),
+    run: async ({ actor, at }) => ({ script: await viewPlanScript(actor, at.cluster, at.plan) }),
   }),
   endpoint({
     id: 'discardPlan',

@@ -1,10 +1,15 @@
 import { z } from 'zod';
+import { cloudIdIn } from '@/lib/model/cloud-history';
+import { conflict } from '@/lib/model/errors';
+import { labelSchema } from '@/lib/model/fields';
 import { messageToUser } from '@/lib/model/room-hold';
 import { type HeldRoom, listHolds, releaseRoom } from '@/lib/services/room/holds';
 import { makeRoomFor, roomRequestSchema } from '@/lib/services/room/make-room';
-import { listFailures, RECENT_DAYS } from '@/lib/services/tickets/failures';
+import { search } from '@/lib/services/search';
+import { causeAtFirst, listFailures, RECENT_DAYS } from '@/lib/services/tickets/failures';
+import { viewCloudHistory } from '@/lib/services/tickets/look-up';
 import { endpoint } from '../endpoint';
-import { integer, time } from '../replies/common';
+import { integer, names, time } from '../replies/common';
 
 const holdReply = z
   .object({
@@ -56,6 +61,61 @@ export const roomEndpoints = [
       more: integer.describe('How many older ones are left out.'),
     }),
     run: ({ actor, at }) => listFailures(actor, at.cluster),
+  }),
+  endpoint({
+    id: 'lookUpId',
+    route: 'GET /look-up',
+    summary: "Find the VM that a server's id or a request's id stands for",
+    description: 'The clouds are asked too, so it finds a server that no sync has seen yet.',
+    query: z.strictObject({
+      id: labelSchema
+        .refine((text) => cloudIdIn(text) !== null, 'Give a UUID, with or without req- before it.')
+        .meta({ example: '6f1c2a9e-3b7d-4c55-9a10-2f8e7d6c5b4a' }),
+    }),
+    reply: z.object({
+      hits: z.array(
+        z.object({
+          kind: z
+            .string()
+            .describe('`vm`, or `failure` for a server that found no host and was deleted.'),
+          cluster: z.string(),
+          name: z.string(),
+          key: z.string().describe("The VM's id."),
+        }),
+      ),
+      unanswered: names.describe('The clouds that could not be asked.'),
+    }),
+    run: async ({ actor, query }) => ({ unanswered: [], ...(await search(actor, query.id)) }),
+  }),
+  endpoint({
+    id: 'getVmHistory',
+    route: 'GET /clusters/{cluster}/vms/{vm}/history',
+    summary: "Read a server's owner, its history in the cloud, and why it found no host",
+    description: 'List the servers in error with the query `state=in error`. Each has its `fault`.',
+    reply: z.object({
+      cause: z
+        .object({ cause: z.string(), reason: z.string() })
+        .nullable()
+        .describe('Why it found no host, as that looked when Headroom first saw it.'),
+      owner: z.object({ name: z.string(), email: z.string().nullable() }).nullable(),
+      actions: z
+        .array(
+          z.object({
+            at: z.string(),
+            action: z.string(),
+            requestId: z.string(),
+            by: z.string().nullable(),
+            error: z.string().nullable(),
+          }),
+        )
+        .describe('Newest first. Empty where the cloud keeps no record.'),
+    }),
+    async run({ actor, at }) {
+      const history = await viewCloudHistory(actor, at.cluster, at.vm);
+      if (history && 'error' in history) throw conflict(history.error);
+      const cause = await causeAtFirst(actor, at.cluster, at.vm);
+      return { owner: null, actions: [], ...history, cause };
+    },
   }),
   endpoint({
     id: 'listRoomHolds',

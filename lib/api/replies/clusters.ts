@@ -16,6 +16,7 @@ export const clusterSummaryReply = z
 export const clusterReply = clusterSummaryReply
   .extend({
     actionsAllowed: z.boolean().describe('Whether Headroom may change a connected cloud.'),
+    requiresApproval: z.boolean().describe('Whether acting on it takes a second person.'),
     settings: z.object({
       platform: z.enum(PLATFORMS),
       novaRelease: integer.describe("Nova's major version."),
@@ -99,6 +100,11 @@ export const importReply = z
       .array(z.object({ summary: z.string(), details: names }))
       .describe('What it does to running VMs, and to rules that name what it removes.'),
     notes: names.describe('What was assumed, or deserves a second look.'),
+    leftOut: names.describe('The hosts whose files cannot be right, each with the cause.'),
+    skipped: names.describe('Files of no known kind.'),
+    gaps: z
+      .array(z.object({ what: z.string(), command: z.string() }))
+      .describe('What the files cannot tell, and the command that would.'),
     samples: integer.describe('How many usage samples it holds, without those that are left out.'),
     fingerprint: z.string().describe('Stands for what is overwritten or removed.'),
   })

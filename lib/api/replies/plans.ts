@@ -256,6 +256,11 @@ export const recommendationReply = z.object({
       until: time.optional().describe('It begins none before this time, unless a person steps in.'),
       planId: z.string().optional(),
       canResume: z.boolean().optional(),
+      approvalId: z
+        .string()
+        .nullable()
+        .optional()
+        .describe('Set while it lacks an approval: the request that waits, or null.'),
     })
     .nullable()
     .describe('Why automatic mode begins no plan. Null while it is off, or about to.'),

@@ -41,14 +41,18 @@ export function withoutHosts(snapshot: Snapshot, names: ReadonlySet<string>): Sn
 
 /** One host for each kind that the cluster has. */
 export function hostKinds(state: ClusterState): { like: string; label: string }[] {
-  const sized = state.hosts.filter(({ spec }) => spec.known !== 'name');
-  return Array.from(groupBy(sized, kindOf).values(), (alike) => {
+  return hostsByKind(state).map((alike) => {
     const host = itemAt(alike, 0);
     return { like: host.name, label: `${host.name} · ${describeHost(host)}` };
   });
 }
 
-function describeHost({ total, cells, profile }: HostState): string {
+export function hostsByKind(state: ClusterState): HostState[][] {
+  const sized = state.hosts.filter(({ spec }) => spec.known !== 'name');
+  return [...groupBy(sized, kindOf).values()];
+}
+
+export function describeHost({ total, cells, profile }: HostState): string {
   const parts = [
     total.dedicatedCpus > 0 && count(total.dedicatedCpus, 'dedicated CPU'),
     total.sharedVcpus > 0 && count(total.sharedVcpus, 'shared CPU'),

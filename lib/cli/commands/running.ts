@@ -27,6 +27,18 @@ export function addRunningCommands(program: Command): void {
     .action(async () => (await import('../worker')).worker());
 
   program
+    .command('create-admin')
+    .description('create the first administrator, and print their API key')
+    .argument('<email>')
+    .option('--name <name>', 'what they are called (default: the address)')
+    .option('--password-stdin', 'read the password from standard input, instead of making one')
+    .option(...JSON_OPTION)
+    .addHelpText('after', examples('create-admin admin@example.org --json'))
+    .action(async (email, options) =>
+      (await import('../administrators')).createAdmin(email, options),
+    );
+
+  program
     .command('reset-password')
     .description('give an administrator a new password, and print it')
     .argument('<email>')
@@ -40,6 +52,6 @@ export function addRunningCommands(program: Command): void {
       ),
     )
     .action(async (email, options) =>
-      (await import('../reset-password')).resetPassword(email, options),
+      (await import('../administrators')).resetPassword(email, options),
     );
 }

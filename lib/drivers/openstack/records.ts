@@ -1,7 +1,15 @@
 import { z } from 'zod';
-import { type CloudAction, type CloudHistory, isRequestId } from '@/lib/model/cloud-history';
+import {
+  type CloudAction,
+  type CloudHistory,
+  isRequestId,
+  type Stay,
+} from '@/lib/model/cloud-history';
 import { cached, slicesOf } from '@/lib/model/collections';
 import { DAY_MS } from '@/lib/model/dates';
+import { conflict } from '@/lib/model/errors';
+import type { Flavor } from '@/lib/model/flavor';
+import { count } from '@/lib/model/words';
 import { cleanName, printable } from '../clean-text';
 import type { Records } from '../cloud';
 import { nullOn } from '../http/failures';
@@ -12,9 +20,11 @@ import {
   listActions,
   listEvents,
   listMigrations,
+  listServers,
   type Migration,
 } from './api/servers';
 import type { Session } from './api/session';
+import { readCopy } from './read/flavors';
 
 /** Nova finds a request only under its server, so those that changed last are asked in turn. */
 const SEARCHED = { servers: 300, days: 7, atOnce: 30 };
@@ -36,7 +46,29 @@ export function novaRecords(session: Session): Records {
         : ((await findServer(session, id))?.id ?? null);
     },
     historyOf: (id) => readHistory(session, id),
+    listStays: (since) => listStays(session, since),
   };
+}
+
+/** More would take the memory that a sync needs. */
+const MOST_STAYS = 200_000;
+
+async function listStays(session: Session, since: Date): Promise<Stay[]> {
+  const servers = await listServers(session, { 'changes-since': since.toISOString() }, (listed) => {
+    if (listed > MOST_STAYS) throw conflict(`Over ${count(MOST_STAYS, 'server')} have changed.`);
+  });
+  const flavors = new Map<string, Flavor | undefined>();
+  return servers.flatMap((server) => {
+    const { host, created, updated, status } = server;
+    const flavor = cached(
+      flavors,
+      JSON.stringify(server.flavor),
+      () => readCopy(server, false)?.flavor,
+    );
+    if (!host || !flavor || !created) return [];
+    const deletedAt = status === 'DELETED' ? (server['OS-SRV-USG:terminated_at'] ?? updated) : null;
+    return { host, flavor, createdAt: created, deletedAt };
+  });
 }
 
 async function findByRequest(session: Session, requestId: string): Promise<string | null> {

@@ -1,4 +1,5 @@
 import { sum } from '@/lib/model/collections';
+import type { PlatformFacts } from '@/lib/model/platforms';
 import type { Placement } from '@/lib/model/vm';
 import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
 import type { Goal, Plan, Step } from '@/lib/planner/plan';
@@ -13,6 +14,7 @@ import {
 } from '@/lib/planner/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { describeUnmodelled, unmodelledForVms } from '@/lib/scheduler/unmodelled';
+import type { RunState } from '../run/run-state';
 
 export const MEASURES: Record<Goal['kind'], string> = {
   'make-room': 'Migrations',
@@ -109,4 +111,15 @@ function aligned(rows: string[][]): string[] {
       .join('  ')
       .trimEnd(),
   );
+}
+
+/** Why a stored plan cannot be given as `openstack` commands, or null. */
+export function whyNoScript(
+  { runsNova, name }: PlatformFacts,
+  { run, request }: { run: RunState; request: { goal: Goal } },
+): string | null {
+  if (!runsNova) return `A script is written for Nova, and this cluster is ${name}.`;
+  if (request.goal.kind === 'evacuate')
+    return 'A script could not make sure that the host is off, so an evacuation has none.';
+  return run === 'new' ? null : 'The plan has begun. Plan again for a script of what is left.';
 }

@@ -8,7 +8,7 @@ const BRIEF = {
   heldVmIds: [],
   coolingVmIds: [],
   coolingHosts: [],
-  fillingClasses: [],
+  fillingFlavors: [],
   avoidHosts: [],
   cloudChoosesCells: false,
   previousSteps: {},
@@ -49,8 +49,8 @@ test('if that one cannot be helped, no move is made for the other', async () => 
 
 test('unless the other is forecast to run out', async () => {
   const state = twoPools({ standardHosts: 4, inTheWay: { movable: false } });
-  expect(await recommended(state, { fillingClasses: ['standard'] })).toMatchObject({
-    reason: 'p4.1 has 4 slots left, and its class is forecast to be full within 14 days.',
+  expect(await recommended(state, { fillingFlavors: ['p4.1'] })).toMatchObject({
+    reason: 'p4.1 has 4 slots left, and is forecast to have none within 14 days.',
     goal: { title: 'Defragment for p4.1', result: { value: 7 } },
   });
 });

@@ -24,7 +24,7 @@ export interface StandingBrief extends Pick<PlanRequest, 'avoidHosts' | 'cloudCh
   coolingVmIds: string[];
   coolingHosts: string[];
   /** The flavor classes that are forecast to be full soon. */
-  fillingClasses: string[];
+  fillingFlavors: string[];
   previousSteps: Partial<Record<StandingKind, Step[]>>;
 }
 
@@ -99,7 +99,7 @@ class StandingSearch {
 
   /** The first flavor that a plan can help. Failing that, the answer for the one most in need. */
   private async serveWhatRunsOut(maxMigrations: number): Promise<GoalAnswer> {
-    const needs = flavorsRunningOut(this.state, this.brief.fillingClasses);
+    const needs = flavorsRunningOut(this.state, this.brief.fillingFlavors);
     const tried = needs.slice(0, MOST_FLAVORS_TRIED);
     if (tried.length === 0) {
       const reason =

@@ -12,6 +12,9 @@ export interface JobPayloads {
   'warn-of-lapses': Record<string, never>;
   'send-mail': { notificationId: string };
   'sync-cluster': { clusterId: string };
+  'check-alerts': { clusterId: string };
+  'deliver-alerts': { recipient: string };
+  'schedule-alerts': Record<string, never>;
   'queue-due-syncs': Record<string, never>;
   expire: Record<string, never>;
   'sweep-imports': Record<string, never>;
@@ -40,6 +43,9 @@ export const QUEUES: Record<JobName, Queue> = {
   'advance-maintenance': { retryLimit: UNTIL_DONE, concurrency: 2 },
   'sync-cluster': { retryLimit: 3, concurrency: 4 },
   'send-mail': { retryLimit: 14, concurrency: 2, backsOff: true },
+  'check-alerts': { ...SCHEDULED, concurrency: 4 },
+  'deliver-alerts': { ...SCHEDULED, concurrency: 8 },
+  'schedule-alerts': SCHEDULED,
   recommend: SCHEDULED,
   'schedule-recommendations': SCHEDULED,
   'wake-maintenance': SCHEDULED,

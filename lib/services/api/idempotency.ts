@@ -26,6 +26,7 @@ export async function runOnce(
   caller: Caller,
   { key, fingerprint }: { key: string; fingerprint: string },
   work: () => Promise<Answer>,
+  toRemember = (answer: Answer) => answer,
 ): Promise<Attempt> {
   const { idempotentRequest: requests } = runtime().db;
   const where = { apiKeyId: caller.key.id, key };
@@ -36,7 +37,7 @@ export async function runOnce(
     const { count } = await requests.createMany({ data, skipDuplicates: true });
     if (count === 1) {
       const answer = await work();
-      await requests.updateMany({ where, data: answer });
+      await requests.updateMany({ where, data: toRemember(answer) });
       return { outcome: 'ran', answer };
     }
   }

@@ -28,7 +28,7 @@ const MOST_LIVE_KEYS = 50;
 /** How long a revoked or expired key stays in the list. */
 const LISTED_DAYS = 90;
 
-const newKeySchema = z.strictObject({
+export const newKeySchema = z.strictObject({
   name: labelSchema.max(64),
   role: z.enum(KEY_ROLES),
   days: z.int().min(1).max(LONGEST_KEY_DAYS),

@@ -71,6 +71,11 @@ async function stopActing(client: ClientBase): Promise<Omit<Restored, 'rows' | '
     UPDATE "MaintenanceRun" SET state = 'paused', note = 'It was restored from a backup.'
     WHERE state = 'running' RETURNING id`);
   await client.query(`UPDATE "Enforcement" SET approved = '{}'`);
+  // They may have been used or withdrawn since.
+  await client.query(
+    `UPDATE "Approval" SET state = 'withdrawn', "endedBy" = $1 WHERE state IN ('waiting', 'approved')`,
+    [COMMAND_LINE.email],
+  );
   // The host may have run since.
   await client.query(`UPDATE "Host" SET spec = spec - 'fence' WHERE jsonb_exists(spec, 'fence')`);
   // What was sent is only looked at. Asking for an abort would be an action.

@@ -265,10 +265,14 @@ export function enforceRule(
       update: data,
     });
     const changes = count(proposal.changes.filter(isApplicable).length, 'change');
-    await change.audit(
-      decision.undo ? 'rule.undo' : 'rule.enforce',
-      `${decision.undo ? 'Undo' : 'Enforce'} "${ruleLabel(rule)}": ${changes} to the cloud`,
-    );
+    const title = `${decision.undo ? 'Undo' : 'Enforce'} "${ruleLabel(rule)}": ${changes} to the cloud`;
+    change.acts.push({
+      facts: ['rule', rule, fingerprint],
+      title,
+      lines: proposal.changes.map(hunkOf).map(({ about, lines }) => `${about}: ${lines.join(' ')}`),
+      path: `enforcement/${rule}${decision.undo ? '?undo' : ''}`,
+    });
+    await change.audit(decision.undo ? 'rule.undo' : 'rule.enforce', title);
     await queueSync(tx, row.id, 'changes');
   });
 }

@@ -10,6 +10,7 @@ import { hasKnownLayout } from '@/lib/model/partly-known';
 import type { Actor } from '@/lib/model/user';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { excerpt } from '@/lib/scheduler/state/excerpt';
+import { authorise } from '../access';
 import { viewCluster } from '../store/read-cluster';
 import { getItem } from './catalog';
 import { saveHost } from './hosts';
@@ -30,6 +31,7 @@ export async function applySplit(
   revision: number,
   consent?: Consent,
 ): Promise<Host> {
+  authorise(actor, 'administer');
   const { item } = await getItem(actor, cluster, 'hosts', host);
   const settings = parseInput(splitSchema, input);
   if (!hasKnownLayout(item))

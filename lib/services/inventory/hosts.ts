@@ -7,6 +7,7 @@ import { afterEdit } from '@/lib/model/measured';
 import { withPinsKnown } from '@/lib/model/partly-known';
 import type { PlatformFacts } from '@/lib/model/platforms';
 import type { Actor } from '@/lib/model/user';
+import { actOnHost } from '../operations/acts';
 import { refuseToReopen } from '../plans/in-progress';
 import { changeCluster } from '../store/cluster-change';
 import { checkRevision, deleteUnused, saveAndAudit } from './catalog';
@@ -40,6 +41,10 @@ export function saveHost(
     const mayBreakVms =
       !change.state.platform.hasScheduler && stored !== undefined && differs(stored, host, SETS);
     requireConsent(effectOfEdit(change, edit, { mayBreakVms }), consent);
+    if (stored && stored.status !== host.status) {
+      const title = `Set the status of ${host.name} to ${host.status}`;
+      change.acts.push(actOnHost(change.state, host.name, host.status, title));
+    }
     await saveAndAudit(change, 'hosts', host, !stored);
     return host;
   });

@@ -1,13 +1,17 @@
 import { isHeadroomError } from '@/lib/model/errors';
+import { maintenancePath } from '@/lib/model/paths';
 import { isOpen } from '@/lib/planner/rolling/turn';
 import { runtime } from '@/lib/platform/runtime';
+import { findLack } from '../approvals/bounded';
+import { notify, whoMay } from '../notifications/notify';
 import { refreshSoon } from '../plans/recommend';
 import { readCluster } from '../store/read-cluster';
 import { lastReadOf } from '../sync/fresh-read';
+import { undertakingOf } from './approval';
 import { beginWave } from './begin-wave';
 import { bringBack } from './bring-back';
 import { emptyWave } from './empty-wave';
-import { auditRun, pause, type RunInCluster, tellOperators, update } from './pass';
+import { auditRun, pause, type RunInCluster, update } from './pass';
 import { renewOutline } from './replan';
 import { findRuns, turnsIn, waitingHosts } from './stored';
 import { describeTally } from './words';
@@ -40,7 +44,7 @@ async function look(id: string): Promise<RunInCluster | null> {
 }
 
 async function takeStep(seen: RunInCluster): Promise<boolean> {
-  const { run } = seen;
+  const { run, cluster } = seen;
   if (run.isOutlineDue) return renewOutline(seen);
   if (run.state === 'ready') return false;
   if (await bringBack(seen)) return true;
@@ -48,6 +52,8 @@ async function takeStep(seen: RunInCluster): Promise<boolean> {
   const isAnyOut = run.turns.some(isOpen);
   if (!isAnyOut && (run.state === 'cancelled' || waitingHosts(run).length === 0)) return end(seen);
   if (run.state !== 'running') return false;
+  const lack = await findLack(runtime().db, cluster, undertakingOf(cluster.state, run));
+  if (lack) return pause(run, lack.why);
   if (turnsIn(run, 'emptying').length > 0) return emptyWave(seen);
   return !isAnyOut && beginWave(seen);
 }
@@ -57,12 +63,11 @@ function end({ run, now }: RunInCluster): Promise<boolean> {
     const state = run.state === 'cancelled' ? run.state : 'done';
     const summary = describeTally(run);
     await auditRun(change, run, 'end', summary);
-    await tellOperators(
-      change,
-      run,
-      `"${run.terms.reason}" on ${change.row.name} has ended`,
-      summary,
-    );
+    await notify(change.tx, whoMay('operate'), {
+      title: `"${run.terms.reason}" on ${change.row.name} has ended`,
+      text: summary,
+      href: maintenancePath(change.row.name, run.id),
+    });
     await refreshSoon(change);
     return { state, endedAt: now, note: state === 'done' ? null : run.note, sealedWebhook: null };
   });

@@ -7,13 +7,16 @@ import { count, listNames } from '@/lib/model/words';
 import { runRequestSchema, selectHosts } from '@/lib/planner/rolling/request';
 import { type RunAction, whyNotInRun } from '@/lib/planner/rolling/run-state';
 import { inPhase, isOpen, skippedEarly, type Turn } from '@/lib/planner/rolling/turn';
-import { runtime } from '@/lib/platform/runtime';
-import { seal } from '@/lib/platform/secrets';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
+import { checkAlertsSoon } from '../alerts/wake';
+import { requireApproved } from '../approvals/bounded';
+import { withdrawApprovals } from '../approvals/stored';
+import { sealWebhook } from '../notifications/webhook';
 import { requestCancel } from '../operations/cancel';
 import { requireActions } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { subjectOfRun, undertakingOf } from './approval';
 import { dueFrom } from './hand-over';
 import { auditRun } from './pass';
 import {
@@ -47,7 +50,7 @@ export function createRun(actor: Actor, cluster: string, input: unknown): Promis
         terms,
         progress: {},
         requestedBy: actor.email,
-        sealedWebhook: webhook && seal(runtime().settings, id, JSON.stringify(webhook)),
+        sealedWebhook: webhook && sealWebhook(id, webhook),
         webhookOrigin: webhook && new URL(webhook.url).origin,
       },
     });
@@ -80,6 +83,7 @@ function changeRun(
     const reason = action && whyNotInRun(action, run.state);
     if (reason) throw conflict(reason);
     await saveRun(tx, run, await edit(change, run, new Date()));
+    await checkAlertsSoon(tx, row.id);
     await wakeRuns(tx, row.id);
   });
 }
@@ -95,6 +99,7 @@ export function startRun(actor: Actor, cluster: string, id: string): Promise<voi
       throw conflict(
         `The run "${other.terms.reason}" has to end first, with each of its hosts done or skipped.`,
       );
+    await requireApproved(change, undertakingOf(change.state, run));
     await auditRun(change, run, 'start', run.state === 'ready' ? 'Started' : 'Resumed');
     const away = run.turns.filter(
       (turn) => isOpen(turn) && turn.phase !== 'emptying' && !turn.fate,
@@ -152,6 +157,7 @@ export function discardRun(actor: Actor, cluster: string, id: string): Promise<v
         'The run has not ended. Cancel it, and mark each host that is out as done or skip it.',
       );
     await change.tx.maintenanceRun.delete({ where: { id }, select: { id: true } });
+    await withdrawApprovals(change.tx, actor, change.row.id, { subject: subjectOfRun(run) });
     await auditRun(change, run, 'discard', 'Discarded');
   });
 }

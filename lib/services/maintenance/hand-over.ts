@@ -1,18 +1,16 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { postEvent, type Webhook } from '@/lib/drivers/http/webhook';
+import { postEvent } from '@/lib/drivers/http/webhook';
 import { HOUR_MS, MINUTE_MS } from '@/lib/model/dates';
-import { conflict } from '@/lib/model/errors';
-import { webhookSchema } from '@/lib/planner/rolling/request';
 import { vmsToLeave, vmsToStop } from '@/lib/planner/rolling/terms';
 import { inPhase, type Turn } from '@/lib/planner/rolling/turn';
 import { runtime } from '@/lib/platform/runtime';
-import { keySource, unseal } from '@/lib/platform/secrets';
+import { checkAlertsSoon } from '../alerts/wake';
 import { wordsOf } from '../connections/cloud-of';
+import { openWebhook } from '../notifications/webhook';
 import { isConnected, requireActions } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
-import { parseStored } from '../store/stored-json';
-import { auditRun, operatorOf, pausing, type RunInCluster, tellOperators } from './pass';
+import { auditRun, operatorOf, pausing, type RunInCluster } from './pass';
 import { readRun, type StoredRun, saveRun, turnsIn, withTurns } from './stored';
 
 const TOKEN_HOURS = 24;
@@ -35,7 +33,7 @@ export function dueFrom({ terms }: StoredRun, now: Date): string {
  * webhook is called, so that after a crash none is called twice.
  */
 export async function handOver({ run, cluster }: RunInCluster, turns: Turn[]): Promise<boolean> {
-  const webhook = openWebhook(run);
+  const webhook = run.sealedWebhook === null ? null : openWebhook(run.id, run.sealedWebhook);
   for (const { host } of turns) {
     const token = `${run.id}.${randomBytes(32).toString('base64url')}`;
     const turn = await withRun(run, (change, current) =>
@@ -60,17 +58,6 @@ function withRun<T>(
   return changeCluster(operatorOf(run), 'operate', { id: run.clusterId }, async (change) =>
     work(change, await readRun(change.tx, run.clusterId, run.id)),
   );
-}
-
-function openWebhook({ id, sealedWebhook }: StoredRun): Webhook | null {
-  if (sealedWebhook === null) return null;
-  const { settings } = runtime();
-  const text = unseal(settings, id, sealedWebhook);
-  if (text === null)
-    throw conflict(
-      `The webhook's secret cannot be read: the key in ${keySource(settings)} is not the one that encrypted it.`,
-    );
-  return parseStored(webhookSchema, JSON.parse(text), `webhook of run ${id}`);
 }
 
 /** Null if the run or the host has changed since the read. */
@@ -101,13 +88,7 @@ async function record(
   });
   await saveRun(change.tx, run, { turns: withTurns(run, [handed]), tries: 0 });
   await auditRun(change, run, 'hand-over', `${name} was handed over`);
-  if (!token)
-    await tellOperators(
-      change,
-      run,
-      `${name} is ready for "${run.terms.reason}"`,
-      'It runs no VM. Mark it as done when you have finished with it.',
-    );
+  await checkAlertsSoon(change.tx, run.clusterId);
   return handed;
 }
 

@@ -1,8 +1,7 @@
-import { maintenancePath } from '@/lib/model/paths';
 import type { Actor } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
-import { notify, whoMay } from '../notifications/notify';
+import { checkAlertsSoon } from '../alerts/wake';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
 import { retryRead } from '../sync/fresh-read';
@@ -45,15 +44,6 @@ export function auditRun(
   return change.audit(`maintenance.${action}`, `${run.terms.reason}: ${what}`);
 }
 
-export function tellOperators(
-  { tx, row }: ClusterChange,
-  run: StoredRun,
-  title: string,
-  text: string,
-): Promise<void> {
-  return notify(tx, whoMay('operate'), { title, text, href: maintenancePath(row.name, run.id) });
-}
-
 /** The changes that pause a run for a reason which needs a person. */
 export async function pausing(
   change: ClusterChange,
@@ -62,13 +52,8 @@ export async function pausing(
 ): Promise<Partial<StoredRun>> {
   if (why === run.note) return { state: run.state === 'running' ? 'paused' : run.state };
   await auditRun(change, run, 'pause', why);
-  await tellOperators(
-    change,
-    run,
-    `"${run.terms.reason}" on ${change.row.name} needs someone`,
-    why,
-  );
-  return { state: run.state === 'running' ? 'paused' : run.state, note: why };
+  await checkAlertsSoon(change.tx, run.clusterId);
+  return { state: run.state === 'running' ? 'paused' : run.state, note: why, trouble: why };
 }
 
 export function pause(run: StoredRun, why: string): Promise<true> {

@@ -20,6 +20,8 @@ const progressSchema = z.object({
   tries: z.int().default(0),
   /** It gives the cloud until then to finish what someone else has begun. */
   restsUntil: z.iso.datetime().optional(),
+  /** Why it last paused by itself. It needs someone for as long as that is its note. */
+  trouble: z.string().optional(),
   /** When the read that it waits for was asked for. */
   readAskedAt: z.iso.datetime().optional(),
   /** When a person last started it or changed its terms. Earlier failures do not count. */

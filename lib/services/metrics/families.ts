@@ -24,3 +24,6 @@ export function familiesIn(registry: Registry) {
 }
 
 export type Families = ReturnType<typeof familiesIn>;
+
+/** The clusters' names, by id. */
+export type Names = ReadonlyMap<string, string>;

@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
 import { runtime } from '@/lib/platform/runtime';
 import { RUNNING_VM, storeExampleCluster } from '@/test/api/world';
-import { end } from '@/test/plans';
+import { alterHost, end } from '@/test/plans';
 import { ADMIN, step, useRuntime } from '@/test/services';
+import { checkAlerts } from '../alerts/check';
+import { setApprovalRequired } from '../approvals/decide';
 import { deleteCluster } from '../inventory/clusters';
+import { advanceMaintenance } from '../maintenance/advance';
+import { createRun, startRun } from '../maintenance/control';
 import { viewCluster } from '../store/read-cluster';
+import { stopVm } from '../vms/lifecycle';
 import { migrateVm } from '../vms/move';
 import { readMetrics } from './read-metrics';
 
@@ -23,6 +28,33 @@ async function scrape(cluster) {
     short.map((line) => line.split(' ')).map(([key, value]) => [key, Number(value)]),
   );
 }
+
+test('findings, alerts, approvals and maintenance are counted', async () => {
+  const name = await storeExampleCluster();
+  const { row } = await viewCluster(ADMIN, name);
+  const downHosts = 'finding_evidence{finding="vms-on-down-host",severity="serious"}';
+  const before = await scrape(name);
+  expect(before).toMatchObject({
+    'alerts{kind="host-down"}': 0,
+    'maintenance_runs{state="running"}': 0,
+  });
+  expect(before).not.toHaveProperty([downHosts]);
+
+  const run = await createRun(ADMIN, name, { reason: 'Kernel', hosts: ['cmp-03'] });
+  await advanceMaintenance(run);
+  await startRun(ADMIN, name, run);
+  await setApprovalRequired(ADMIN, name, true);
+  await expect(stopVm(ADMIN, name, RUNNING_VM)).rejects.toMatchObject({ code: 'needs-approval' });
+  await alterHost(name, 'cmp-01', { status: 'down' });
+  await checkAlerts(row.id);
+  expect(await scrape(name)).toMatchObject({
+    [downHosts]: 1,
+    'alerts{kind="host-down"}': 1,
+    'approvals_waiting{}': 1,
+    'maintenance_runs{state="running"}': 1,
+    'maintenance_hosts{phase="waiting"}': 1,
+  });
+});
 
 test('the figures follow the cluster, name no host, and go with it', async () => {
   const name = await storeExampleCluster();

@@ -6,10 +6,14 @@ import { OperationKind } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import { authorise } from '../access';
 import { viewCapacity } from '../queries/capacity';
+import { glanceAtFindings } from '../queries/findings';
 import { readCluster } from '../store/read-cluster';
+import { forecastFor } from '../usage/forecast';
 import { OFFERED_CLUSTERS } from '../what-if/copies';
 import { BYTES_IN_MIB, capacityRecorder } from './capacity';
-import { type Families, familiesIn } from './families';
+import { type Families, familiesIn, type Names } from './families';
+import { outlookRecorder } from './outlook';
+import { recordAlerts, recordMaintenance } from './team';
 
 /** In Prometheus's text format. What-if copies are left out, so that they raise no alert. */
 export async function readMetrics(actor: Actor): Promise<{ text: string; contentType: string }> {
@@ -23,9 +27,12 @@ export async function readMetrics(actor: Actor): Promise<{ text: string; content
 
   const info = families.gauge('cluster_info', ['cluster', 'driver'], 'Always 1.');
   const recordCapacity = capacityRecorder(families);
+  const recordOutlook = outlookRecorder(families);
   for (const { id, name, driver } of clusters) {
     try {
-      recordCapacity((await readCluster({ id })).state, await viewCapacity(actor, name));
+      const cluster = await readCluster({ id });
+      recordCapacity(cluster.state, await viewCapacity(actor, name));
+      recordOutlook(await glanceAtFindings(actor, name), await forecastFor(cluster));
       info({ cluster: name, driver }, 1);
     } catch (error) {
       // It was deleted or renamed during the scrape.
@@ -37,13 +44,13 @@ export async function readMetrics(actor: Actor): Promise<{ text: string; content
   await recordSyncs(families, names);
   await recordOperations(families, names);
   await recordPlans(families, names);
+  await recordMaintenance(families, names);
+  await recordAlerts(families, names);
   await recordJobs(families);
   return { text: await registry.metrics(), contentType: registry.contentType };
 }
 
-/* Counted in the database, so every replica gives the same figures. `names` are the clusters' by id. */
-
-type Names = ReadonlyMap<string, string>;
+/* Counted in the database, so every replica gives the same figures. */
 
 const OUTCOMES = ['succeeded', 'failed', 'cancelled'];
 

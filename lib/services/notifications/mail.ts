@@ -1,5 +1,6 @@
 import { createTransport } from 'nodemailer';
 import { encodeWord } from 'nodemailer/lib/mime-funcs';
+import { conflict } from '@/lib/model/errors';
 import { runtime } from '@/lib/platform/runtime';
 import { visibleNotifications } from './inbox';
 import { lastingLink } from './links';
@@ -9,7 +10,7 @@ const TIMEOUTS = { connectionTimeout: 15_000, greetingTimeout: 15_000, socketTim
 
 const ENCODED_WORD_LENGTH = 52;
 
-/** Plain text only, so that nothing a user wrote can become markup. A failure is retried. */
+/** A failure is retried. */
 export async function mailNotification(id: string): Promise<void> {
   const { db, settings } = runtime();
   const notification = await db.notification.findFirst({
@@ -22,16 +23,25 @@ export async function mailNotification(id: string): Promise<void> {
   const visible = await visibleNotifications(db, user);
   if (user.disabled || (await db.notification.count({ where: { ...visible, id } })) === 0) return;
 
-  const { url, from } = settings.mail;
+  await sendMail(user.email, title, `${text}\n\n${settings.url}${lastingLink(notification)}\n`);
+  await db.notification.updateMany({ where: { id }, data: { mailedAt: new Date() } });
+}
+
+export function hasMailServer(): boolean {
+  return runtime().settings.mail !== undefined;
+}
+
+export const NO_MAIL_SERVER = 'No mail server is set. HEADROOM_SMTP_URL names one.';
+
+/** Plain text only, so that nothing a user wrote can become markup. */
+export async function sendMail(to: string, title: string, text: string): Promise<void> {
+  const { mail } = runtime().settings;
+  if (!mail) throw conflict(NO_MAIL_SERVER);
+  const { url, from } = mail;
   const { username, password } = new URL(url);
   const requireTLS = Boolean(username || password);
-  await createTransport({ url, requireTLS, ...TIMEOUTS }).sendMail({
-    from,
-    to: user.email,
-    subject: asLiteralSubject(title),
-    text: `${text}\n\n${settings.url}${lastingLink(notification)}\n`,
-  });
-  await db.notification.updateMany({ where: { id }, data: { mailedAt: new Date() } });
+  const transport = createTransport({ url, requireTLS, ...TIMEOUTS });
+  await transport.sendMail({ from, to, subject: asLiteralSubject(title), text });
 }
 
 /** nodemailer lets through what looks like an encoded word (RFC 2047), and readers decode it. */

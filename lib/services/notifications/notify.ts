@@ -21,18 +21,23 @@ export async function notify(
   message: Message,
 ): Promise<void> {
   const { settings, jobs } = runtime();
+  const created = await ringBell(tx, whom, message);
+  if (!settings.mail) return;
+  for (const { id } of created) await jobs.enqueue(tx, 'send-mail', { notificationId: id });
+}
+
+/** Without mail. Gives the notifications that are new. */
+export async function ringBell(tx: Transaction, whom: Prisma.UserWhereInput, message: Message) {
   const users = await tx.user.findMany({
     where: { ...whom, disabled: false },
     select: { id: true, role: true },
   });
   const about = message.about ?? randomUUID();
-  const created = await tx.notification.createManyAndReturn({
+  return tx.notification.createManyAndReturn({
     data: users.map(({ id, role }) => ({ ...message, about, userId: id, role })),
     skipDuplicates: true,
-    select: { id: true },
+    select: { id: true, user: { select: { id: true, email: true } } },
   });
-  if (!settings.mail) return;
-  for (const { id } of created) await jobs.enqueue(tx, 'send-mail', { notificationId: id });
 }
 
 export function managersOf(projectKey: string): Prisma.UserWhereInput {

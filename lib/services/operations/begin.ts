@@ -15,6 +15,7 @@ import { refuseDuringPlan, refuseOnHandedOver } from '../plans/in-progress';
 import type { ClusterChange } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
 import { requireAdmitted } from '../vms/draft';
+import { actOnVm } from './acts';
 import { cloudChoosesCells, cloudPlatformOf, requireActions } from './driver-of';
 
 export interface NewOperation {
@@ -99,6 +100,7 @@ export async function beginOperation(
       (kind === 'resize' && target?.flavor?.name) ||
       (VM_STEPS[kind].answersResize ? vm.flavor.name : null),
   };
+  if (!plan) change.acts.push(actOnVm(state, vm, facts, target));
   await tx.operation.create({
     data: {
       id,

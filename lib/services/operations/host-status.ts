@@ -14,6 +14,7 @@ import { refuseToReopen } from '../plans/in-progress';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { type ClusterKey, readCluster } from '../store/read-cluster';
 import { queueSync } from '../sync/request';
+import { actOnHost } from './acts';
 import { LONGEST_SILENCE_MS } from './ask-cloud';
 import { cloudPlatformOf, driverOf, isConnected, requireActions } from './driver-of';
 import { type Ending, recordEnding } from './finish';
@@ -87,6 +88,10 @@ async function beginHostStep(
   if (kind === 'maintenance' && hasVms && cloudPlatformOf(change)?.closesOnlyEmptyHosts)
     return null;
 
+  const facts = { vmName: null, sourceHost: null, targetHost: name, cold: false, flavorName: null };
+  const title = kind === 'fence' ? `Confirm that ${name} is off` : STEPS[kind].describe(facts);
+  change.acts.push(actOnHost(state, name, status, title));
+
   const onHost = { clusterId: row.id, vmId: null, targetHost: name };
   const busy = await tx.operation.findFirst({ where: { ...onHost, finishedAt: null } });
   if (busy?.outcomeUnknown) await recordEnding(change, busy, {}, { state: 'cancelled' });
@@ -145,7 +150,7 @@ async function recordStatus(
   await change.audit('host.status', `Host ${name} went from ${spec.status} to ${status}`);
 }
 
-const BOOT_MINUTES = 15;
+export const BOOT_MINUTES = 15;
 
 /** Powers on the host of a start that needs one on standby. Undefined once the start may be sent. */
 export async function awaitPower(operation: Operation): Promise<Observation | undefined> {

@@ -1,7 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { HeadroomError, parseInput } from '@/lib/model/errors';
+import type { Actor } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
+import { createKey } from '../api/keys';
 import { audit } from '../audit';
 import { insertUser, newUserSchema, withHashedPassword } from './passwords';
 import { beginSession } from './sessions';
@@ -38,10 +40,25 @@ export async function isSetupToken(token: string): Promise<boolean> {
 
 /** Spends the token, and gives the cookies of the new administrator's session. */
 export async function createFirstAdmin(token: string, input: unknown): Promise<string[]> {
+  return beginSession((await spendToken(token, input)).id);
+}
+
+const FIRST_KEY = { name: 'set-up', role: 'admin', days: 30 };
+
+/** The same for a script, which gets an API key in place of a session. */
+export async function createFirstAdminWithKey(
+  token: string,
+  input: unknown,
+): Promise<{ email: string; key: string }> {
+  const admin = await spendToken(token, input);
+  return { email: admin.email, key: await createKey(admin, FIRST_KEY) };
+}
+
+async function spendToken(token: string, input: unknown): Promise<Actor> {
   const spent = new HeadroomError('forbidden', 'This link has been used or replaced.');
   if (!(await isSetupToken(token))) throw spent;
-  const user = await withHashedPassword(parseInput(newUserSchema, input));
-  const userId = await runtime().db.$transaction(async (tx) => {
+  const user = await withHashedPassword(parseInput(newUserSchema, input, 'body'));
+  return runtime().db.$transaction(async (tx) => {
     const { count } = await tx.installation.deleteMany({ where: stored(token) });
     if (count === 0 || (await countAdmins(tx)) > 0) throw spent;
     const id = await insertUser(tx, { ...user, role: 'admin' });
@@ -49,7 +66,6 @@ export async function createFirstAdmin(token: string, input: unknown): Promise<s
       action: 'user.create',
       summary: `Created the first administrator, ${user.email}`,
     });
-    return id;
+    return { id, name: user.name, email: user.email, role: 'admin' };
   });
-  return beginSession(userId);
 }

@@ -15,7 +15,10 @@ export const passwordSchema = z.string().min(12, 'Use at least 12 characters.').
 
 export const newUserSchema = z.object({
   name: labelSchema,
-  email: labelSchema.toLowerCase().pipe(z.email('This is not an email address.')),
+  email: labelSchema
+    .toLowerCase()
+    .pipe(z.email('This is not an email address.'))
+    .meta({ format: 'email' }),
   password: passwordSchema,
 });
 

@@ -106,6 +106,14 @@ test('the highest mapped group gives the role, and a stranger leaves no trace', 
   expect(await signOn(person('stranger', ['students']))).toMatchObject({ role: 'tenant' });
 });
 
+test('operators and viewers come by their groups, and follow a change of them', async () => {
+  configure({ HEADROOM_OIDC_OPERATOR_GROUPS: 'on-call', HEADROOM_OIDC_VIEWER_GROUPS: 'helpdesk' });
+  expect(await signOn(person('shift', ['helpdesk', 'on-call']))).toMatchObject({
+    role: 'operator',
+  });
+  expect(await signOn(person('shift', ['helpdesk']))).toMatchObject({ role: 'viewer' });
+});
+
 test('groups may sit in a nested claim', async () => {
   configure({ HEADROOM_OIDC_GROUPS_CLAIM: 'realm_access.roles' });
   const claims = { realm_access: { roles: ['committee'] } };

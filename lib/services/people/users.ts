@@ -30,7 +30,7 @@ export interface UserView extends Actor {
   lapsesAt: Date | null;
 }
 
-const createSchema = newUserSchema.extend({ role: z.enum(ROLES) });
+export const createUserSchema = newUserSchema.extend({ role: z.enum(ROLES) });
 
 const updateSchema = z.object({
   name: labelSchema,
@@ -69,7 +69,9 @@ export async function listUsers(actor: Actor): Promise<UserView[]> {
 
 export async function createUser(actor: Actor, input: unknown): Promise<string> {
   authorise(actor, 'administer');
-  const schema = runtime().settings.oidc ? createSchema.partial({ password: true }) : createSchema;
+  const schema = runtime().settings.oidc
+    ? createUserSchema.partial({ password: true })
+    : createUserSchema;
   const user = await withHashedPassword(parseInput(schema, input));
   return runtime().db.$transaction(async (tx) => {
     const id = await insertUser(tx, user);

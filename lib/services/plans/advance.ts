@@ -7,10 +7,12 @@ import { asMovedBy, cellsOf, rehearse } from '@/lib/planner/run/rehearse';
 import type { StepStatus } from '@/lib/planner/run/steps';
 import { firstThatWorks } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
+import { checkAlertsSoon } from '../alerts/wake';
 import type { ClusterChange } from '../store/cluster-change';
 import { beginMove } from '../vms/move';
 import { beginGroupMove } from '../vms/move-group';
 import { beginRepin } from '../vms/repin';
+import { whyUnapproved } from './approval';
 import { endIfOver, stopRun } from './end';
 import { recheckPlan, termsOf, whyCloudRefuses } from './hindrance';
 import { AUTOMATIC_MODE_ENDED, mayStillAct } from './holds';
@@ -57,6 +59,8 @@ async function carryOn(plan: SolvedPlan): Promise<void> {
     const host = hostsToSwitch(state, seen.plan, seen.checked).find((name) => !switched.has(name));
     if (host === undefined) return sendSteps(seen);
     if (!mayStillAct(state, seen.plan.runBy)) return withPlan(plan, callOff);
+    const { requiresApproval } = seen.cluster.row;
+    if (requiresApproval && (await withPlan(seen.plan, pauseIfUnapproved))) return;
     switched.add(host);
     await switchHost(seen.plan, host);
   }
@@ -70,6 +74,18 @@ async function halt(
 ): Promise<void> {
   await stopRun(change, plan, run, why);
   await change.audit(`plan.${run}`, `${plan.title}: ${why}`);
+}
+
+/** Tells whether it has. */
+async function pauseIfUnapproved(change: ClusterChange, plan: SolvedPlan): Promise<boolean> {
+  const { tx, row } = change;
+  const why = await whyUnapproved(tx, change, plan);
+  if (!why) return false;
+  const runNote = `Paused. ${why}`;
+  await tx.plan.updateMany({ where: { id: plan.id }, data: { run: 'paused', runNote } });
+  await change.audit('plan.pause', `${plan.title}: ${runNote}`);
+  await checkAlertsSoon(tx, row.id);
+  return true;
 }
 
 function callOff(change: ClusterChange, plan: SolvedPlan): Promise<void> {
@@ -91,6 +107,7 @@ async function sendSteps(seen: Checked): Promise<void> {
       await callOff(change, plan);
       return false;
     }
+    if (await pauseIfUnapproved(change, plan)) return false;
     const refusal = await whyCloudRefuses(change.tx, change, plan);
     if (refusal) throw conflict(refusal);
     await sendStep(change, plan, index);

@@ -8,6 +8,7 @@ import { AUTOMATIC_MODE } from '../access';
 import { findActiveRun } from '../maintenance/stored';
 import { whyNoActions } from '../operations/driver-of';
 import type { LoadedCluster } from '../store/read-cluster';
+import { findAutomaticLack } from './automatic-approval';
 import { findHindrance } from './hindrance';
 import { type CoolDowns, coolDownsOf } from './recent';
 import { isOvertaken, planById } from './recommend';
@@ -24,6 +25,8 @@ export interface AutomaticWait {
   planId?: string;
   /** It rests after a run that stopped, and a person may end that. */
   canResume?: boolean;
+  /** It lacks an approval. This is the request that waits, or null if nobody has asked. */
+  approvalId?: string | null;
 }
 
 type Decision = { plan: SolvedPlan; wait?: never } | { plan?: never; wait: AutomaticWait };
@@ -63,6 +66,8 @@ async function whyNotAtAll(tx: Transaction, cluster: LoadedCluster): Promise<Aut
   if (cluster.state.policy.goal === 'none') return { why: 'The policy has no goal.' };
   const readOnly = whyNoActions(cluster);
   if (readOnly) return { why: readOnly };
+  const unapproved = await findAutomaticLack(tx, cluster);
+  if (unapproved) return unapproved;
 
   const maintenance = await findActiveRun(tx, clusterId);
   if (maintenance)

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { range } from '@/lib/model/collections';
 import { formatDeadline, HOUR_MS } from '@/lib/model/dates';
 import { runtime } from '@/lib/platform/runtime';
@@ -8,7 +8,15 @@ import { runningAt } from '@/lib/scheduler/schedule';
 import { cluster, flavor, host, pinned, pinnedHost, policy, start, vm } from '@/test/builders';
 import { fragmented, NEVER_DONE } from '@/test/fragmented';
 import { advance, end, runOut, solved } from '@/test/plans';
-import { ADMIN, operationsIn, stateOf, store, useRuntime, vmOperationsIn } from '@/test/services';
+import {
+  ADMIN,
+  later,
+  operationsIn,
+  stateOf,
+  store,
+  useRuntime,
+  vmOperationsIn,
+} from '@/test/services';
 import { act, hoursFromNow, look, OPEN, refresh, setAutomatic } from '@/test/standing';
 import { setHostStatus } from '../operations/host-status';
 import { changeCluster } from '../store/cluster-change';
@@ -47,11 +55,6 @@ function moveBehindOurBack(name, vmIds, to) {
       vmIds.map((id) => ({ ...change.state.vm(id), placement: { host: to, cells: [] } })),
     ),
   );
-}
-
-function later(ms) {
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true });
-  onTestFinished(() => vi.useRealTimers());
 }
 
 async function defragmenting(hostCount = 4, planning = {}) {

@@ -16,8 +16,11 @@ import { runtime } from '@/lib/platform/runtime';
 import { checkCreatable } from '@/lib/scheduler/request';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
+import { checkAlertsSoon } from '../alerts/wake';
+import { withdrawApprovals } from '../approvals/stored';
 import { leavesCellsToCloud } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { originOf, subjectOfPlan } from './approval';
 import { stopRun } from './end';
 import { keepHolds, releaseHold } from './holds';
 import { asJson, readPlan, requireState, type StoredPlan } from './stored';
@@ -118,6 +121,12 @@ export function replan(
     });
 
     const newId = await queuePlan(change, request, id);
+    await tx.plan.updateMany({ where: { id: newId }, data: { originId: originOf(old) } });
+    await tx.approval.updateMany({
+      where: { clusterId: row.id, subject: subjectOfPlan(old) },
+      data: { path: `plans/${newId}` },
+    });
+    await checkAlertsSoon(tx, row.id);
     await keepHolds(change, old, newId, changes.leaveAlone);
     if (changes.release !== undefined) await releaseHold(change, changes.release);
     if (old.run === 'new') await tx.plan.update({ where: { id }, data: { listed: false } });
@@ -169,6 +178,9 @@ export function discardPlan(actor: Actor, cluster: string, id: string): Promise<
     const plan = await readPlan(change.tx, change.row.id, id);
     requireState(plan, 'discard');
     await change.tx.plan.delete({ where: { id }, select: { id: true } });
+    // Its moves would no longer count against the bounds.
+    await withdrawApprovals(change.tx, actor, change.row.id, { subject: subjectOfPlan(plan) });
+    await checkAlertsSoon(change.tx, change.row.id);
     await change.audit('plan.discard', `Discarded: ${plan.title}`);
   });
 }

@@ -12,6 +12,7 @@ import { isToCome } from '@/lib/planner/run/steps';
 import { hostsInScope } from '@/lib/planner/task';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
+import { checkAlertsSoon } from '../alerts/wake';
 import { holdAfterPlan } from '../room/holds';
 import type { ClusterChange } from '../store/cluster-change';
 import { lastReadOf, retryRead } from '../sync/fresh-read';
@@ -34,6 +35,7 @@ export async function stopRun(
   await tx.plan.updateMany({ where: { id }, data: { run, runNote, isEndingDue: true } });
   await wakePlans(tx, row.id);
   await refreshSoon(change);
+  await checkAlertsSoon(tx, row.id);
 }
 
 /** Ends a run that has nothing more to send, by what a read begun since then shows. */
@@ -92,6 +94,7 @@ async function record(change: ClusterChange, plan: SolvedPlan, ending: Ending): 
   const ended = ending.outcome === 'in-part' && run !== 'cancelled' ? 'done-in-part' : run;
   await change.audit(`plan.${wasStopped ? 'measured' : ended}`, `${plan.title}: ${runNote}`);
   await refreshSoon(change);
+  await checkAlertsSoon(change.tx, change.row.id);
 }
 
 /** Sees to it that the cloud is read. The end of that sync wakes the plan. */

@@ -13,7 +13,7 @@ const BRIEF = {
   heldVmIds: [],
   coolingVmIds: [],
   coolingHosts: [],
-  fillingClasses: [],
+  fillingFlavors: [],
   avoidHosts: [],
   cloudChoosesCells: false,
   previousSteps: {},

@@ -1,5 +1,4 @@
-import { forecastClasses } from '@/lib/capacity/forecast';
-import { fillingClasses } from '@/lib/capacity/running-out';
+import { fillingFlavors } from '@/lib/capacity/running-out';
 import { canonicalJson } from '@/lib/model/collections';
 import type { ReviewedPlan } from '@/lib/planner/review/reviewed-plan';
 import type { StandingBrief, StandingPlans } from '@/lib/planner/review/standing';
@@ -10,7 +9,7 @@ import { leavesCellsToCloud } from '../operations/driver-of';
 import type { ClusterChange } from '../store/cluster-change';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
 import { PUBLISHED } from '../store/rows';
-import { capacityHistoryOf } from '../usage/capacity-history';
+import { forecastFor } from '../usage/forecast';
 import { describeFailure, searchStanding } from './in-worker';
 import { coolDownsOf, recentlyFailedHosts } from './recent';
 import { findPlans, type StoredPlan, toColumns } from './stored';
@@ -115,7 +114,7 @@ async function briefFor(
     heldVmIds: holds.map(({ vmId }) => vmId),
     coolingVmIds: [...cooling.vms.keys()],
     coolingHosts: [...cooling.hosts.keys()],
-    fillingClasses: fillingClasses(forecastClasses(await capacityHistoryOf(clusterId))),
+    fillingFlavors: fillingFlavors(await forecastFor(cluster)),
     avoidHosts: await recentlyFailedHosts(db, cluster),
     cloudChoosesCells: leavesCellsToCloud(cluster),
     previousSteps: {

@@ -5,10 +5,14 @@ import { describeObstacle, type Recheck } from '@/lib/planner/run/recheck';
 import { whyStepWaits } from '@/lib/planner/run/steps';
 import { Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
+import { isHeadroomItself, SYSTEM } from '../access';
+import { checkAlertsSoon } from '../alerts/wake';
+import { requireApproved } from '../approvals/bounded';
 import { requestCancel } from '../operations/cancel';
 import { setHostStatus } from '../operations/host-status';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { sendStep } from './advance';
+import { undertakingOf } from './approval';
 import { stopRun } from './end';
 import { findHindrance, recheckPlan } from './hindrance';
 import { readPlan, readSolvedPlan, requireState, type SolvedPlan, type StoredPlan } from './stored';
@@ -34,7 +38,9 @@ export async function runStep(
     const { request } = await admitStep(change, id, index);
     return hostsToClose(change.state, request);
   });
-  for (const host of toClose) await setHostStatus(actor, key, host, 'maintenance');
+  // The plan's approval covers this.
+  for (const host of toClose)
+    await setHostStatus({ ...actor, id: SYSTEM.id }, key, host, 'maintenance');
 
   return changeCluster(actor, 'operate', key, async (change) => {
     const plan = await admitStep(change, id, index);
@@ -59,6 +65,7 @@ async function admitStep(change: ClusterChange, id: string, index: number): Prom
     ? describeObstacle(obstacle)
     : whyStepWaits(step, index, checked.statuses);
   if (reason) throw conflict(reason);
+  await requireApproved(change, undertakingOf(plan));
   return plan;
 }
 
@@ -83,6 +90,8 @@ export async function beginRun(change: ClusterChange, plan: SolvedPlan): Promise
   // One that was paused while its ending was being read has that left to do.
   if (!hasSteps && hosts.length === 0 && plan.run !== 'paused')
     throw conflict('The plan has nothing left to do.');
+  // Automatic mode has an approval of its own.
+  if (!isHeadroomItself(actor)) await requireApproved(change, undertakingOf(plan));
 
   await tx.operation.updateMany({
     where: { planId: id, state: { in: ['failed', 'cancelled'] } },
@@ -95,6 +104,7 @@ export async function beginRun(change: ClusterChange, plan: SolvedPlan): Promise
   });
   await change.audit('plan.run', `${plan.run === 'new' ? 'Run all' : 'Resume'}: ${plan.title}`);
   await runtime().jobs.enqueue(tx, 'advance-plans', { clusterId: row.id });
+  if (plan.run !== 'new') await checkAlertsSoon(tx, row.id);
 }
 
 async function refuseIfHindered(

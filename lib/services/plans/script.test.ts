@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Goal } from '@/lib/planner/plan';
 import { cluster, pinned, pinnedHost, start } from '@/test/builders';
 import { checkedPlan } from '@/test/planner/planning';
-import { scriptFor } from './plan-script';
+import { scriptFor } from './script';
 
 /** Keeps its servers in cloud.json, and logs every command that changes one. */
 const FAKE_OPENSTACK = `#!${process.execPath}

@@ -1,12 +1,12 @@
 import { quote } from 'shell-quote';
 import { invalid } from '@/lib/model/errors';
 import type { Goal, Plan, Step } from '@/lib/planner/plan';
+import { notesOf, summaryOf } from '@/lib/planner/review/plan-text';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { notesOf, summaryOf } from './plan-text';
 
 /** No name appears in a comment or inside other text: each is one quoted argument. */
 const PREAMBLE = String.raw`#!/bin/sh
-# Written by "headroom plan". It needs the openstack client, signed in as an administrator.
+# Written by Headroom. It needs the openstack client, signed in as an administrator.
 # The steps run one at a time, and the script stops as soon as a VM is not where the plan has it.
 set -eu
 
@@ -26,7 +26,7 @@ read_field() {
 
 expect_host() {
   read_field OS-EXT-SRV-ATTR:host
-  [ "$found" = "$1" ] || stop "$vm is on $found, not on $1. Plan again from a new snapshot."
+  [ "$found" = "$1" ] || stop "$vm is on $found, not on $1. Plan again."
 }
 
 begin() {

@@ -1,12 +1,18 @@
 import { z } from 'zod';
-import { POLICY_GOALS, type Policy } from '@/lib/model/cluster';
+import { POLICY_GOALS } from '@/lib/model/cluster';
 import { propertyOf } from '@/lib/model/collections';
 import { invalid, parseInput, stale } from '@/lib/model/errors';
-import { AUTOMATIC_RANGES, type Planning, planningSchema } from '@/lib/model/planning';
+import {
+  AUTOMATIC_RANGES,
+  describePlanning,
+  type Planning,
+  planningSchema,
+} from '@/lib/model/planning';
 import type { Actor } from '@/lib/model/user';
-import { count, formatNumber } from '@/lib/model/words';
+import { formatNumber } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { changeCluster } from '../store/cluster-change';
+import { renewAutomaticApproval } from './automatic-approval';
 import { refreshSoon } from './recommend';
 
 /** `revision` is the cluster's `settingsRevision` when the form was opened. */
@@ -27,8 +33,8 @@ export function savePlanning(
     const policy = goal === state.policy.goal ? cluster.policy : { ...state.policy, goal };
     await change.saveCluster({ ...cluster, policy, settings: { ...state.settings, planning } });
 
-    const before = inWords(state.policy.goal, state.settings.planning);
-    const changes = Object.entries(inWords(goal, planning))
+    const before = describePlanning(state.policy.goal, state.settings.planning);
+    const changes = Object.entries(describePlanning(goal, planning))
       .filter(([what, value]) => before[what] !== value)
       .map(([what, value]) => `${what} from ${before[what]} to ${value}`);
     const summary =
@@ -36,6 +42,7 @@ export function savePlanning(
         ? `Saved the planning settings of ${name} unchanged`
         : `Changed the planning settings of ${name}: ${changes.join('; ')}`;
     await change.audit('cluster.planning', summary);
+    await renewAutomaticApproval(change, goal, planning);
     await refreshSoon(change);
   });
 }
@@ -68,23 +75,4 @@ function checkFlavors({ settings, flavors }: ClusterState, { flavor, reserve }: 
     if (name && name !== before && !flavors.has(name))
       throw invalid(`Flavor ${name} does not exist.`, field);
   }
-}
-
-function inWords(goal: Policy['goal'], planning: Planning): Record<string, string> {
-  const { reserve, automatic } = planning;
-  return {
-    'automatic mode': automatic.enabled ? 'on' : 'off',
-    window: `${automatic.from}–${automatic.until} UTC`,
-    'least gain': formatNumber(automatic.minGain),
-    'cool-down': count(automatic.coolDownMinutes, 'minute'),
-    goal,
-    'most moves': formatNumber(planning.maxMigrations),
-    'flavor to defragment for': planning.flavor ?? 'one that is running out',
-    reserve: reserve ? `${formatNumber(reserve.count)} of ${reserve.flavor}` : 'the default',
-    'draw of an empty host': `${formatNumber(planning.idleWatts)} W`,
-    'steps at once on a host': formatNumber(planning.perHost),
-    'steps at once in the cluster': formatNumber(planning.perCluster),
-    'consent to leave zones': planning.mayLeaveZones ? 'on' : 'off',
-    'consent to copy disks': planning.mayCopyDisks ? 'on' : 'off',
-  };
 }

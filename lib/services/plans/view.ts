@@ -11,10 +11,12 @@ import { estimateSeconds } from '@/lib/planner/run/traffic';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
+import { findLack } from '../approvals/bounded';
 import { findOperations } from '../operations/list';
 import { viewCluster } from '../store/read-cluster';
 import { keptWith } from '../store/remember';
 import { parseStored } from '../store/stored-json';
+import { undertakingOf } from './approval';
 import {
   findHindrance,
   type Hindrance,
@@ -36,6 +38,8 @@ export interface CheckedPlan extends SolvedPlan, Pick<ListedPlan, 'isOutdated'> 
   /** By step. */
   operations: (OperationView | null)[];
   hindrance: Hindrance | null;
+  /** Why it may not run for want of a second person. */
+  unapproved: string | null;
   /** The steps that are not to be sent, and why. */
   obstacles: Obstacle[];
   /** How it will fall short of what it promised. */
@@ -124,6 +128,7 @@ export async function checkPlan(
     operations: steps.map((_, index) => byStep.get(index) ?? null),
     statuses,
     hindrance,
+    unapproved: (await findLack(db, cluster, undertakingOf(plan)))?.why ?? null,
     isOutdated: plan.run === 'new' && hindrance?.obstacle !== undefined,
     obstacles: checked?.obstacles ?? plan.ending?.obstacles ?? [],
     warning,

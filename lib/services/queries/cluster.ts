@@ -21,7 +21,14 @@ export async function getCluster(actor: Actor, name: string): Promise<ClusterVie
   return {
     ...cluster,
     ...catalog,
-    ...pick(row, ['driver', 'actionsAllowed', 'changedAt', 'revision', 'settingsRevision']),
+    ...pick(row, [
+      'driver',
+      'actionsAllowed',
+      'requiresApproval',
+      'changedAt',
+      'revision',
+      'settingsRevision',
+    ]),
     policy: state.policy,
     classes: classesOf(state),
     zones: keptWith('zones', state, () => [

@@ -1,6 +1,7 @@
 import type { Cluster, UsageSample } from '@/lib/model/cluster';
+import { nameOf } from '@/lib/model/collections';
 import { notFound } from '@/lib/model/errors';
-import type { Host } from '@/lib/model/host';
+import { type Host, isOut } from '@/lib/model/host';
 import type { Permission } from '@/lib/model/permissions';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
@@ -10,10 +11,13 @@ import { Prisma } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
+import { checkAlertsSoon } from '../alerts/wake';
+import { type Act, spendApproval } from '../approvals/acts';
+import { askAfterRefusal, Unapproved } from '../approvals/ask';
 import { audit } from '../audit';
 import { followRename } from '../notifications/links';
 import { cachedState, catchUp } from './cluster-cache';
-import { tellOfDownHosts } from './down-hosts';
+
 import { followFromSamples, followVms } from './follow-load';
 import { type ClusterKey, findClusterRow, type LoadedCluster, readCluster } from './read-cluster';
 import { CATALOG, type CatalogItem, type CatalogKind, type ClusterRow, toVmColumns } from './rows';
@@ -30,16 +34,20 @@ export async function changeCluster<T>(
 ): Promise<T> {
   authorise(actor, permission);
   const { db } = runtime();
-  const { id } = await findClusterRow(db, key);
+  const row = await findClusterRow(db, key);
+  const { id } = row;
   // The first load of a large cluster is slow, so it happens before the lock is taken.
   if (!cachedState(id)) await readCluster({ id });
-  return db.$transaction(async (tx) => {
-    const change = await lockCluster(tx, actor, id);
-    const result = await work(change);
-    // Last, because the same change may have moved the VMs off those hosts.
-    await tellOfDownHosts(change, change.savedHosts);
-    return result;
-  });
+  try {
+    return await db.$transaction(async (tx) => {
+      const change = await lockCluster(tx, actor, id);
+      const result = await work(change);
+      await spendApproval(change, actor, change.acts);
+      return result;
+    });
+  } catch (error) {
+    throw error instanceof Unapproved ? await askAfterRefusal(actor, row, error) : error;
+  }
 }
 
 /** As `changeCluster`, with the long work done before the lock, and under it only after a race. */
@@ -73,7 +81,8 @@ async function lockCluster(tx: Transaction, actor: Actor, id: string): Promise<C
 
 /** Writes that stamp their rows with the new revision. */
 export class ClusterChange {
-  savedHosts: Host[] = [];
+  /** What it has the cloud do. If that lacks an approval, all of the change is undone. */
+  readonly acts: Act[] = [];
 
   constructor(
     readonly tx: Transaction,
@@ -117,7 +126,7 @@ export class ClusterChange {
     await upsertRows(this.tx, CATALOG[kind].table, ['clusterId', 'name'], rows);
     await this.updateRow({ catalogRevision: this.row.revision });
     if (kind !== 'hosts') return;
-    this.savedHosts = this.savedHosts.concat(items as Host[]);
+    await this.noteOutages(items as Host[]);
     await this.noteEnabled(items as Host[]);
   }
 
@@ -166,6 +175,20 @@ export class ClusterChange {
     await upsertRows(this.tx, 'UsageSample', ['clusterId', 'hostName', 'at'], rows);
     await followFromSamples(this, samples);
     await this.updateRow({ usageRevision: this.row.revision });
+  }
+
+  private async noteOutages(hosts: Host[]): Promise<void> {
+    const { tx, state, row } = this;
+    const before = ({ name }: Host) => state.findHost(name)?.spec.status ?? 'enabled';
+    const changed = hosts.filter(
+      (host) => host.status !== before(host) && (isOut(host.status) || isOut(before(host))),
+    );
+    if (changed.length === 0 || row.stagedUntil) return;
+    const woken = changed.filter((host) => before(host) === 'standby' && host.status === 'down');
+    const named = (some: Host[]) => ({ clusterId: row.id, name: { in: some.map(nameOf) } });
+    await tx.host.updateMany({ where: named(changed), data: { wokenAt: null } });
+    await tx.host.updateMany({ where: named(woken), data: { wokenAt: row.changedAt } });
+    await checkAlertsSoon(tx, row.id);
   }
 
   /** The hosts that a cluster begins with have not been switched on for anything. */

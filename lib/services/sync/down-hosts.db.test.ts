@@ -1,13 +1,16 @@
 import { expect, test, vi } from 'vitest';
 import { describeCapacity } from '@/lib/capacity/report-words';
+import { MINUTE_MS } from '@/lib/model/dates';
 import { ORPHANED } from '@/lib/model/stand-in';
 import { runtime } from '@/lib/platform/runtime';
 import { at, connected, server, totals } from '@/test/scripted-cloud';
-import { ADMIN, useRuntime } from '@/test/services';
+import { ADMIN, later, useRuntime } from '@/test/services';
+import { checkAlerts } from '../alerts/check';
 import { createUser } from '../people/users';
 import { viewProject } from '../project-views';
 import { viewCapacity } from '../queries/capacity';
 import { viewFindings } from '../queries/findings';
+import { viewCluster } from '../store/read-cluster';
 import { stopVm } from '../vms/lifecycle';
 import { changeCopy, copyCluster } from '../what-if/copies';
 
@@ -26,14 +29,18 @@ async function watchedCloud(vms = VMS) {
   const userId = await createUser(ADMIN, { ...person, password: 'a long enough password' });
   return {
     ...cloud,
-    report(status, rest = {}) {
+    async report(status, rest = {}) {
       const hosts = [totals('a', { status }), totals('b')];
       cloud.cloud.read.mockResolvedValueOnce(cloud.picture({ hosts, ...rest }));
-      return cloud.sync();
+      await cloud.sync();
+      await checkAlerts(cloud.id);
     },
     async news() {
-      const found = await runtime().db.notification.findMany({ where: { userId } });
-      return found.map(({ title }) => title);
+      const found = await runtime().db.notification.findMany({
+        where: { userId },
+        orderBy: { at: 'asc' },
+      });
+      return found.map(({ title }) => title).filter((title) => title.includes('is down'));
     },
     async states() {
       const project = await viewProject(ADMIN, cloud.name, 'default');
@@ -66,14 +73,14 @@ test('administrators are told once each time that a host goes down', async () =>
   expect(await news()).toEqual([title]);
   await report('enabled');
   await report('down');
-  expect(await news()).toEqual([title, title]);
+  expect(await news()).toEqual([title, `Ended on ${title}`, title]);
 });
 
-test('a host that was evacuated is no news, though an allocation is left on it', async () => {
+test('a host that was evacuated has no VM down, though an allocation is left on it', async () => {
   const { name, report, news } = await watchedCloud();
   const orphan = server('orphan', at('a', [0, 1]), { state: 'stopped', cloudState: ORPHANED });
   await report('down', { vms: [server('v', at('b', [0, 1])), orphan] });
-  expect(await news()).toEqual([]);
+  expect(await news()).toEqual([`${name}: a is down`]);
   expect((await viewCapacity(ADMIN, name)).downHosts).toEqual([]);
 });
 
@@ -84,18 +91,22 @@ test('a host in maintenance that stops answering is down only while VMs run on i
   const stopped = server('v', at('a', [0, 1]), { state: 'stopped' });
   await report('maintenance', { silentHosts: ['a'], vms: [stopped] });
   expect(await states()).toEqual({ v: 'stopped' });
-  expect(await news()).toEqual([`${name}: a is down, with 1 VM on it`]);
+  const title = `${name}: a is down, with 1 VM on it`;
+  expect(await news()).toEqual([title, `Ended on ${title}`]);
 });
 
-test('waking from standby, and failing in a what-if copy, tell nobody', async () => {
+test('failing in a what-if copy tells nobody, nor does waking from standby unless it takes too long', async () => {
   const { name, report, news } = await watchedCloud([
     server('v', at('a', [0, 1]), { state: 'stopped' }),
   ]);
-  await changeCopy(ADMIN, await copyCluster(ADMIN, name, `${name}-copy`), {
-    kind: 'fail-hosts',
-    hosts: ['a'],
-  });
+  const copy = await copyCluster(ADMIN, name, `${name}-copy`);
+  await changeCopy(ADMIN, copy, { kind: 'fail-hosts', hosts: ['a'] });
+  await checkAlerts((await viewCluster(ADMIN, copy)).row.id);
   await report('standby');
   await report('down');
   expect(await news()).toEqual([]);
+
+  later(16 * MINUTE_MS);
+  await report('down');
+  expect(await news()).toEqual([`${name}: a is down, with 1 VM on it`]);
 });

@@ -3,6 +3,7 @@ import type { SyncProgress } from '@/lib/model/connection-view';
 import type { Transaction } from '@/lib/platform/database/client';
 import { type Connection, Prisma, type SyncKind } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
+import { checkAlertsSoon } from '../alerts/wake';
 import { wakePlans } from '../plans/wake';
 
 const LEASE_MS = 30_000;
@@ -57,6 +58,7 @@ export class Lease {
     if (row?.wanted)
       await this.runtime.jobs.enqueue(tx, 'sync-cluster', { clusterId: row.clusterId });
     if (row) await wakePlans(tx, row.clusterId);
+    if (row) await checkAlertsSoon(tx, row.clusterId);
     return row !== undefined;
   }
 

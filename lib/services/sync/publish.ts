@@ -81,6 +81,7 @@ async function recordSuccess(
     notes,
     error: null,
     errorCode: null,
+    failures: 0,
   });
   if (!wasHeld) throw stale('The connection');
 }

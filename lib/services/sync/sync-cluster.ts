@@ -28,6 +28,7 @@ export async function syncCluster(clusterId: string): Promise<void> {
     const outcome = {
       error: wordsOf(error),
       errorCode: isHeadroomError(error) ? error.code : null,
+      failures: { increment: 1 },
     };
     const wasHeld = await db.$transaction((tx) => lease.end(tx, outcome));
     if (wasHeld) log.warn({ clusterId }, `A sync failed: ${outcome.error}`);

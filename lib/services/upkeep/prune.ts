@@ -12,6 +12,11 @@ export async function prune(now = new Date()): Promise<void> {
   const old = { lt: daysAgo(KEPT_DAYS, now) };
   await db.decision.deleteMany({ where: { createdAt: old } });
   await db.failedRequest.deleteMany({ where: { at: old } });
+  await db.approval.deleteMany({
+    where: { createdAt: old, NOT: { state: 'approved', validUntil: null } },
+  });
+  await db.alert.deleteMany({ where: { endedAt: old } });
+  await db.delivery.deleteMany({ where: { createdAt: old } });
   await db.notification.deleteMany({ where: { at: old } });
   await db.plan.deleteMany({
     where: {

@@ -1,52 +1,132 @@
 import { z } from 'zod';
-import type { CapacityFigures, CapacityPoint } from '@/lib/capacity/forecast-figures';
-import { scoreSchema } from '@/lib/capacity/score';
-import { HOUR_MS } from '@/lib/model/dates';
+import type { PoolPoint } from '@/lib/capacity/forecast/forecast';
+import type { ScopeFigures } from '@/lib/capacity/forecast/scopes';
+import { LEAST_STEPS, WINDOW_DAYS } from '@/lib/capacity/forecast/trend';
+import { type Score, scoreSchema } from '@/lib/capacity/score';
+import type { Stay } from '@/lib/model/cloud-history';
+import { sum } from '@/lib/model/collections';
+import { dateOf, HOUR_MS } from '@/lib/model/dates';
 import type { Actor } from '@/lib/model/user';
-import { upsertRows } from '@/lib/platform/database/bulk';
+import { idleWattsOf } from '@/lib/planner/review/review';
 import { runtime } from '@/lib/platform/runtime';
-import { readCluster, viewClusterId } from '../store/read-cluster';
+import { cloudOf, wordsOf } from '../connections/cloud-of';
+import { storedFacts } from '../connections/stored-access';
+import { isConnected } from '../operations/driver-of';
+import { type LoadedCluster, readCluster, viewClusterId } from '../store/read-cluster';
 import { parseStored } from '../store/stored-json';
 import { inThread } from '../threads/in-thread';
+import { readPoolPoints, savePoolPoints } from './forecast';
+import { daysAgo } from './retention';
 
-const figuresSchema: z.ZodType<CapacityFigures> = z.object({
-  score: scoreSchema,
-  classes: z.array(
-    z.object({
-      name: z.string(),
-      allocatedVcpus: z.number(),
-      roomVcpus: z.number(),
-      setAside: z.object({ vcpus: z.number(), projects: z.array(z.string()) }).optional(),
-      isPartlyKnown: z.boolean().optional(),
-    }),
-  ),
-  supply: z.string(),
-});
-
-/** The oldest first. */
-export async function viewCapacityHistory(actor: Actor, cluster: string): Promise<CapacityPoint[]> {
-  const id = await viewClusterId(actor, cluster);
-  return capacityHistoryOf(id);
+export interface ScorePoint {
+  at: Date;
+  score: Score;
+  simulated: boolean;
 }
 
-/** Checks no permission. */
-export async function capacityHistoryOf(id: string): Promise<CapacityPoint[]> {
-  const rows = await runtime().db.$queryRaw<{ at: Date; simulated: boolean; figures: string }[]>`
-    SELECT at, simulated, figures::text FROM "CapacitySample" WHERE "clusterId" = ${id} ORDER BY at`;
-  return rows.map(({ figures, ...row }) => ({
-    ...parseStored(figuresSchema, JSON.parse(figures), `capacity sample of cluster ${id}`),
-    ...row,
+export interface FiguresJob {
+  /** With them, the days before `now` are worked out too. */
+  stays: Stay[] | null;
+  now: number;
+}
+
+export interface Figures {
+  score: Score;
+  scopes: ScopeFigures[];
+  past: PoolPoint[];
+}
+
+const sampleSchema = z.object({ score: scoreSchema });
+
+/** The oldest first. */
+export async function viewCapacityHistory(actor: Actor, cluster: string): Promise<ScorePoint[]> {
+  const clusterId = await viewClusterId(actor, cluster);
+  const rows = await runtime().db.capacitySample.findMany({
+    where: { clusterId },
+    orderBy: { at: 'asc' },
+  });
+  return rows.map(({ at, simulated, figures }) => ({
+    at,
+    simulated,
+    ...parseStored(sampleSchema, figures, `capacity sample of cluster ${clusterId}`),
   }));
 }
 
-/** Records the score and the room of each class, unless this hour has them. */
+/** Records the score and the pools once an hour, and on the first day whenever the catalog changes. */
 export async function recordCapacity(clusterId: string, now: Date): Promise<void> {
   const { db } = runtime();
-  const at = new Date(now.getTime() - (now.getTime() % HOUR_MS));
-  if (await db.capacitySample.count({ where: { clusterId, at } })) return;
+  const hour = new Date(now.getTime() - (now.getTime() % HOUR_MS));
+  const isRecorded = (await db.capacitySample.count({ where: { clusterId, at: hour } })) > 0;
+  const recorded = await db.poolSample.findMany({
+    where: { clusterId, source: { in: ['recorded', 'simulated'] } },
+    select: { catalogRevision: true },
+    take: LEAST_STEPS + 1,
+  });
+  if (isRecorded && recorded.length > 1) return;
+  const cluster = await readCluster({ id: clusterId });
+  const { row, state } = cluster;
+  if (isRecorded && recorded[0]?.catalogRevision === row.catalogRevision) return;
   // A cloud that has not been read yet is not a full one.
-  if (!(await db.host.findFirst({ where: { clusterId }, select: { name: true } }))) return;
-  const { state } = await readCluster({ id: clusterId });
-  const figures = await inThread<CapacityFigures>('figures-worker', [state.toSnapshot()], null);
-  await upsertRows(db, 'CapacitySample', ['clusterId', 'at'], [{ clusterId, at, figures }]);
+  if (state.hosts.length === 0) return;
+
+  const snapshot = state.toSnapshot();
+  const work = (stays: Stay[] | null) =>
+    inThread<Figures>('figures-worker', [snapshot], { stays, now: now.getTime() });
+  const { score, scopes } = await work(null);
+  const isYoung = recorded.length <= LEAST_STEPS && isConnected(cluster);
+  const stays =
+    isYoung && (await lacksPast(clusterId, scopes)) && (await readStays(clusterId, now));
+  if (stays) await savePast(cluster, (await work(stays)).past);
+
+  await savePoolPoints(row, [{ at: now, source: 'recorded', scopes }]);
+  const { count } = await db.capacitySample.createMany({
+    data: { clusterId, at: hour, figures: { score } },
+    skipDuplicates: true,
+  });
+  if (count > 0) await countStandbyHour(cluster, now);
+}
+
+/** Also once a flavor or an aggregate has other hosts, as when their layouts become known. */
+async function lacksPast(clusterId: string, scopes: ScopeFigures[]): Promise<boolean> {
+  const seeded = await readPoolPoints(clusterId, { source: { in: ['cloud', 'no-deletions'] } }, 1);
+  const keyOf = ({ kind, name, members }: ScopeFigures) => `${kind} ${members} ${name}`;
+  const known = new Set(seeded[0]?.scopes.map(keyOf));
+  return scopes.some((scope) => !known.has(keyOf(scope)));
+}
+
+/** Undefined where the cloud keeps no record, or does not answer. The next hour tries again. */
+async function readStays(clusterId: string, now: Date): Promise<Stay[] | undefined> {
+  try {
+    return await (await cloudOf(clusterId)).records?.listStays(daysAgo(WINDOW_DAYS, now));
+  } catch (error) {
+    runtime().log.warn({ clusterId }, `The history of servers was not read: ${wordsOf(error)}`);
+    return undefined;
+  }
+}
+
+/** What Headroom has seen for itself stays. */
+async function savePast({ row }: LoadedCluster, past: PoolPoint[]): Promise<void> {
+  const first = await runtime().db.poolSample.findFirst({
+    where: { clusterId: row.id, source: 'recorded' },
+    orderBy: { day: 'asc' },
+    select: { day: true },
+  });
+  await savePoolPoints(
+    row,
+    past.filter(({ at }) => !first || dateOf(at) < first.day),
+  );
+}
+
+/** In a real cloud only a power webhook switches a host off. Without one it goes on drawing. */
+async function countStandbyHour({ row, state }: LoadedCluster, now: Date): Promise<void> {
+  const { db } = runtime();
+  const idle = state.hosts.filter(({ spec }) => spec.status === 'standby');
+  if (idle.length === 0) return;
+  const connection = await db.connection.findUnique({ where: { clusterId: row.id } });
+  const isOff = !connection || Boolean(storedFacts(connection).webhookOrigin);
+  const watts = isOff ? sum(idle, ({ name }) => idleWattsOf(state, name)) : 0;
+  await db.poolSample.updateMany({
+    where: { clusterId: row.id, day: dateOf(now) },
+    data: { standbyHostHours: { increment: idle.length }, savedWattHours: { increment: watts } },
+  });
 }

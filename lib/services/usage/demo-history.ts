@@ -1,30 +1,34 @@
-import { type CapacityFigures, figuresOf } from '@/lib/capacity/forecast-figures';
+import { pastOf } from '@/lib/capacity/forecast/past';
+import { scopesOf } from '@/lib/capacity/forecast/scopes';
+import { WINDOW_DAYS } from '@/lib/capacity/forecast/trend';
+import { capacityReport } from '@/lib/capacity/report';
+import type { Score } from '@/lib/capacity/score';
 import { simulateUsage, simulateVmUsage } from '@/lib/drivers/simulated/usage';
-import { range } from '@/lib/model/collections';
+import type { Stay } from '@/lib/model/cloud-history';
+import { compareNames, range } from '@/lib/model/collections';
 import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
 import { hasPower } from '@/lib/model/host';
 import { seededRandom } from '@/lib/model/random';
 import type { Measurement, Period, Subject } from '@/lib/model/usage';
 import { upsertRows } from '@/lib/platform/database/bulk';
 import { runtime } from '@/lib/platform/runtime';
+import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { readCluster } from '../store/read-cluster';
+import { savePoolPoints } from './forecast';
 import { sumUpHosts } from './roll-up';
 
 const DAYS = 45;
 const HOURS = 46;
 const SAMPLE_MS = 5 * 60_000;
 
-/** The share of its present room that a class has lost each day. Any other class holds steady. */
-const DAILY_LOSS = new Map([
-  ['compute', 1 / 35],
-  ['memory', 1 / 80],
-  ['standard', 1 / 150],
-]);
+/** The shares of the present VMs that came within the window, and of like ones that came and went. */
+const NEW_SHARE = 0.3;
+const GONE_SHARE = 0.2;
 
 /** Invents a past that leads up to the cluster as it is, and labels it as simulated. */
 export async function seedUsageHistory(clusterId: string): Promise<void> {
   const { db } = runtime();
-  const { state } = await readCluster({ id: clusterId });
+  const { row, state } = await readCluster({ id: clusterId });
   const now = new Date();
   const hosts = state.hosts
     .filter((host) => hasPower(host.spec.status))
@@ -36,11 +40,19 @@ export async function seedUsageHistory(clusterId: string): Promise<void> {
   await inventPast(clusterId, 'vm', 'day', vms);
   await inventPast(clusterId, 'host', 'day', hosts);
   await inventPast(clusterId, 'host', 'hour', hosts);
-  const rows = pastFigures(figuresOf(state)).map((figures, daysBack) => {
+  const rows = pastScores(capacityReport(state).score).map((score, daysBack) => {
     const at = new Date(now.getTime() - daysBack * DAY_MS - (now.getTime() % HOUR_MS));
-    return { clusterId, at, figures, simulated: true };
+    return { clusterId, at, figures: { score }, simulated: true };
   });
   await upsertRows(db, 'CapacitySample', ['clusterId', 'at'], rows);
+
+  const scopes = scopesOf(state);
+  const today = { at: now, scopes: scopes.map(({ figures }) => figures) };
+  const days = [...pastOf(state, scopes, inventStays(state, now), now), today];
+  await savePoolPoints(
+    row,
+    days.map((day) => ({ ...day, source: 'simulated' })),
+  );
 }
 
 /** The database multiplies the rows out, which is many times faster than sending them. */
@@ -71,27 +83,36 @@ async function inventPast(
   if (subject === 'host') await sumUpHosts(db, clusterId, period, starts);
 }
 
+function inventStays({ vms }: ClusterState, now: Date): Stay[] {
+  const random = seededRandom(DAYS);
+  const lately = () => now.getTime() - random.next() * WINDOW_DAYS * DAY_MS;
+  return [...vms.values()]
+    .sort((a, b) => compareNames(a.name, b.name))
+    .flatMap(({ placement, flavor }) => {
+      if (!placement) return [];
+      const stay = { host: placement.host, flavor };
+      const [one, another] = [lately(), lately()];
+      const gone = {
+        ...stay,
+        createdAt: Math.min(one, another),
+        deletedAt: Math.max(one, another),
+      };
+      return [
+        ...(random.next() < NEW_SHARE ? [{ ...stay, createdAt: lately(), deletedAt: null }] : []),
+        ...(random.next() < GONE_SHARE ? [gone] : []),
+      ];
+    });
+}
+
 /** Today first, then each day before it. */
-function pastFigures(today: CapacityFigures): CapacityFigures[] {
+function pastScores(today: Score): Score[] {
   const random = seededRandom(DAYS);
   const noise = () => random.next() - 0.5;
-  const lost = new Map(today.classes.map(({ name }) => [name, 0]));
   const past = range(1, DAYS + 1).map((back) => {
-    const classes = today.classes.map(({ name, allocatedVcpus, roomVcpus }) => {
-      const loss = DAILY_LOSS.get(name) ?? 0;
-      const vcpus = (lost.get(name) ?? 0) + roomVcpus * loss * (1 + 4 * noise());
-      lost.set(name, vcpus);
-      return {
-        name,
-        allocatedVcpus: Math.max(0, Math.round(allocatedVcpus - vcpus)),
-        roomVcpus: Math.max(0, Math.round(roomVcpus + vcpus)),
-      };
-    });
-    const use = today.score.use * (1 - back / 200 + noise() / 50);
-    const fragmentation = today.score.fragmentation * (1 - back / 80 + noise() / 10);
-    const gain = use - today.score.use + today.score.fragmentation - fragmentation;
-    const score = { ...today.score, use, fragmentation, total: today.score.total + gain / 3 };
-    return { ...today, score, classes };
+    const use = today.use * (1 - back / 200 + noise() / 50);
+    const fragmentation = today.fragmentation * (1 - back / 80 + noise() / 10);
+    const gain = use - today.use + today.fragmentation - fragmentation;
+    return { ...today, use, fragmentation, total: today.total + gain / 3 };
   });
   return [today, ...past];
 }

@@ -1,6 +1,17 @@
-import { figuresOf } from '@/lib/capacity/forecast-figures';
+import { pastOf } from '@/lib/capacity/forecast/past';
+import { scopesOf } from '@/lib/capacity/forecast/scopes';
+import { capacityReport } from '@/lib/capacity/report';
 import { itemAt } from '@/lib/model/collections';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { serveJob } from '../threads/serve-job';
+import type { Figures, FiguresJob } from './capacity-history';
 
-await serveJob((_job, snapshots) => figuresOf(new ClusterState(itemAt(snapshots, 0))));
+await serveJob(({ stays, now }: FiguresJob, snapshots): Figures => {
+  const state = new ClusterState(itemAt(snapshots, 0));
+  const scopes = scopesOf(state);
+  return {
+    score: capacityReport(state).score,
+    scopes: scopes.map(({ figures }) => figures),
+    past: stays ? pastOf(state, scopes, stays, new Date(now)) : [],
+  };
+});

@@ -34,6 +34,9 @@ export async function prune(clusterId: string, now: Date): Promise<void> {
       await db.usageRollup.deleteMany({ where: { clusterId, subject, period, at: { lt: since } } });
     }
   }
+  await db.poolSample.deleteMany({
+    where: { clusterId, at: { lt: daysAgo(CAPACITY_DAILY_DAYS, now) } },
+  });
   await db.$executeRaw`
     DELETE FROM "CapacitySample"
     WHERE "clusterId" = ${clusterId} AND at < ${daysAgo(CAPACITY_HOURLY_DAYS, now)}

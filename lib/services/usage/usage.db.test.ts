@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forecastClasses } from '@/lib/capacity/forecast';
+import { nextToRunOut } from '@/lib/capacity/forecast/forecast';
 import { demoCloud } from '@/lib/drivers/simulated/demo-cloud';
 import { range } from '@/lib/model/collections';
 import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
@@ -13,6 +13,7 @@ import { changeCluster } from '../store/cluster-change';
 import { viewCluster } from '../store/read-cluster';
 import { recordCapacity, viewCapacityHistory } from './capacity-history';
 import { seedUsageHistory } from './demo-history';
+import { viewForecast } from './forecast';
 import { daysAgo, prune } from './retention';
 import { rollUp, rollUpHostSamples } from './roll-up';
 import { viewUsageHistory } from './view';
@@ -111,11 +112,17 @@ test('the score is recorded once an hour, and thins to one a day', async () => {
     {
       at: new Date(timeAt(5, 2)),
       simulated: false,
-      classes: [{ name: 'standard', allocatedVcpus: 4, roomVcpus: 60 }],
+      score: { fragmentation: 0 },
     },
   ]);
+  const [whole] = (await viewForecast(ADMIN, name)).scopes;
+  expect(whole.pools.find(({ pool }) => pool === 'shared-vcpus')).toMatchObject({
+    used: 4,
+    room: 60,
+  });
   await prune(id, daysAgo(-400));
   expect(await viewCapacityHistory(ADMIN, name)).toEqual([]);
+  expect((await viewForecast(ADMIN, name)).scopes).toEqual([]);
 });
 
 test('predicted demand leans towards recent days', async () => {
@@ -143,8 +150,9 @@ test("the demo's history is labelled, has a forecast, and shows one project idli
 
   const history = await viewCapacityHistory(ADMIN, name);
   expect(history.map(({ simulated }) => simulated)).toEqual(Array(46).fill(true));
-  const compute = forecastClasses(history).find((each) => each.name === 'compute');
-  const { earliest, likely, latest } = compute.outlook.runOut;
+  const forecast = await viewForecast(ADMIN, name);
+  expect(forecast.sources).toEqual(['simulated']);
+  const { earliest, likely, latest } = nextToRunOut(forecast)[0].pool.outlook.runOut;
   expect(earliest < likely && likely < latest).toBe(true);
 
   const uses = [...(await usageOfVms(id, daysAgo(60)))];

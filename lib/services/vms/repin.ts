@@ -84,8 +84,9 @@ export async function viewMistunings(
 /** Repins each VM of a host that needs it, as after a new core split. Gives the operations' ids. */
 export function repinHost(actor: Actor, cluster: string, host: string): Promise<string[]> {
   return changeCluster(actor, 'operate', { name: cluster }, async (change) => {
+    const { name } = change.state.host(host);
     requireRepins(change.state);
-    const { repins, obstacles } = planRepins(change.state, host);
+    const { repins, obstacles } = planRepins(change.state, name);
     if (repins.length === 0) throw conflict(obstacles[0] ?? `No VM on ${host} needs a repin.`);
     const ids: string[] = [];
     for (const { vm, to } of repins) ids.push(await beginRepin(change, vm, to));

@@ -193,10 +193,22 @@ export function answerResize(
   vmId: string,
   kind: 'confirm' | 'revert',
 ): Promise<string> {
-  return changeCluster(actor, 'operate', { name: cluster }, (change) => {
+  return changeCluster(actor, 'operate', { name: cluster }, async (change) => {
     const vm = change.state.vm(vmId);
     const reason = whyNoAnswer(change.state, vm);
     if (reason) throw conflict(reason);
-    return beginOperation(change, { kind, vm });
+    const isOurs = await awaitsOurAnswer(change, vm);
+    const id = await beginOperation(change, { kind, vm });
+    // The approval of a resize covers its answer.
+    if (isOurs) change.acts.pop();
+    return id;
   });
+}
+
+async function awaitsOurAnswer({ tx, row }: ClusterChange, vm: Vm): Promise<boolean> {
+  const last = await tx.operation.findFirst({
+    where: { clusterId: row.id, vmId: vm.id, state: 'succeeded' },
+    orderBy: { createdAt: 'desc' },
+  });
+  return last?.kind === 'resize' && last.flavorName === vm.flavor.name;
 }

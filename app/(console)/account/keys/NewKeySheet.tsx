@@ -3,10 +3,8 @@
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
-import { Button } from '@/components/ui/Button';
 import { NumberField, SelectField, TextField } from '@/components/ui/fields';
-import { CodeBlock } from '@/components/ui/layout';
-import { Notice } from '@/components/ui/Notice';
+import { SecretOnce } from '@/components/ui/SecretOnce';
 import { SidePanel } from '@/components/ui/Sheet';
 import { KEY_ROLE_LABELS, type KeyRole, LONGEST_KEY_DAYS } from '@/lib/model/api-key';
 import { createKeyAction } from './actions';
@@ -25,7 +23,9 @@ export function NewKeySheet({ roles, closeHref }: { roles: KeyRole[]; closeHref:
   return (
     <SidePanel title="New API key" onClose={close}>
       {secret ? (
-        <Secret secret={secret} onDone={close} />
+        <SecretOnce secret={secret} onDone={close}>
+          Copy the key now. It is not stored, so it cannot be shown again.
+        </SecretOnce>
       ) : (
         <ActionForm action={create} footer={<Submit>Create key</Submit>}>
           <TextField
@@ -52,27 +52,5 @@ export function NewKeySheet({ roles, closeHref }: { roles: KeyRole[]; closeHref:
         </ActionForm>
       )}
     </SidePanel>
-  );
-}
-
-function Secret({ secret, onDone }: { secret: string; onDone(): void }) {
-  const [copied, setCopied] = useState(false);
-  const copy = () => navigator.clipboard.writeText(secret).then(() => setCopied(true));
-  return (
-    <div className="space-y-4">
-      <Notice tone="warn">Copy the key now. It is not stored, so it cannot be shown again.</Notice>
-      <div className="select-all">
-        <CodeBlock>{secret}</CodeBlock>
-      </div>
-      <div className="flex gap-2">
-        {/* Browsers lend the clipboard only to HTTPS and loopback pages. */}
-        {isSecureContext && (
-          <Button tone="primary" onClick={copy}>
-            {copied ? 'Copied' : 'Copy'}
-          </Button>
-        )}
-        <Button onClick={onDone}>Done</Button>
-      </div>
-    </div>
   );
 }

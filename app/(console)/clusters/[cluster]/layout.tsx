@@ -4,8 +4,12 @@ import { load } from '@/app/_server/doors';
 import { loadCluster, segments } from '@/app/_server/pages';
 import { syncAction } from '@/app/(console)/connect/actions';
 import { CloudLine } from '@/components/connections/CloudLine';
+import { clusterPaths } from '@/components/paths';
 import { SourceLine } from '@/components/shell/SourceLine';
+import { TextLink } from '@/components/ui/Button';
 import { Gate } from '@/components/ui/Gate';
+import { count } from '@/lib/model/words';
+import { countWaitingApprovals } from '@/lib/services/approvals/view';
 import { viewConnection } from '@/lib/services/connections/view';
 import { countAhead } from '@/lib/services/queries/capacity';
 
@@ -14,7 +18,7 @@ export default async function ClusterLayout(props: {
   children: ReactNode;
 }) {
   const { cluster } = await segments(props.params);
-  const { cloud, whyNoActions: reason, changedAt } = await loadCluster(cluster);
+  const { cloud, whyNoActions: reason, changedAt, requiresApproval } = await loadCluster(cluster);
   await load((actor) => after(() => countAhead(actor, cluster)));
   const connection = cloud && (await load((actor) => viewConnection(actor, cluster)));
   return (
@@ -31,7 +35,20 @@ export default async function ClusterLayout(props: {
       ) : (
         <SourceLine cluster={cluster} simulated changedAt={changedAt} />
       )}
+      {requiresApproval && <ApprovalLine cluster={cluster} />}
       {props.children}
     </Gate>
+  );
+}
+
+async function ApprovalLine({ cluster }: { cluster: string }) {
+  const waiting = await load((actor) => countWaitingApprovals(actor, cluster));
+  return (
+    <p className="mb-2 text-xs text-muted print:hidden">
+      Acting here takes a second person.{' '}
+      <TextLink href={clusterPaths(cluster).approvals}>
+        {waiting > 0 ? count(waiting, 'request waits', 'requests wait') : 'Approvals'}
+      </TextLink>
+    </p>
   );
 }

@@ -29,6 +29,7 @@ const serverSchema = z
     status: z.string(),
     tenant_id: z.string(),
     user_id: z.string(),
+    created: timeSchema.optional(),
     updated: timeSchema,
     metadata: z.record(z.string(), z.string()).catch({}),
     /** Null for a server that boots from a volume. Its properties are shown from 2.98. */
@@ -45,6 +46,7 @@ const serverSchema = z
     locked: z.boolean().default(false),
     fault: z.object({ message: z.string(), created: timeSchema.catch(NaN) }).optional(),
     pinned_availability_zone: z.string().nullish(),
+    'OS-SRV-USG:terminated_at': timeSchema.nullish(),
     'OS-EXT-SRV-ATTR:host': z.string().nullable(),
     'OS-EXT-STS:vm_state': z.string(),
     'OS-EXT-STS:task_state': z.string().nullable(),

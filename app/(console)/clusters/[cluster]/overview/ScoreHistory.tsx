@@ -1,8 +1,9 @@
+import { load } from '@/app/_server/doors';
 import { Empty, Section } from '@/components/ui/layout';
 import { SimulatedBadge } from '@/components/usage/SimulatedBadge';
 import { TimeFigure } from '@/components/usage/TimeFigure';
 import { DAY_MS } from '@/lib/model/dates';
-import { loadHistory } from '../usage/load-history';
+import { viewCapacityHistory } from '@/lib/services/usage/capacity-history';
 
 const SERIES = [
   { key: 'total', label: 'Score', colour: 'var(--color-accent)' },
@@ -11,7 +12,7 @@ const SERIES = [
 ] as const;
 
 export async function ScoreHistory({ cluster }: { cluster: string }) {
-  const history = await loadHistory(cluster);
+  const history = await load((actor) => viewCapacityHistory(actor, cluster));
   const days = new Map(history.map((point) => [Math.floor(point.at.getTime() / DAY_MS), point]));
   const period = days.size > 3 ? 'day' : 'hour';
   return (

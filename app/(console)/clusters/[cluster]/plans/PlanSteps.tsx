@@ -50,6 +50,7 @@ export function PlanSteps({ label, cluster, plan, shown, isStanding = false }: P
             whyNotInState('step', run) ??
             obstacle?.why ??
             hindrance?.why ??
+            plan.unapproved ??
             whyStepWaits(step, index, statuses)
           }
         >

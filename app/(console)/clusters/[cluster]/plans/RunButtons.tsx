@@ -1,4 +1,6 @@
+import { clusterPaths, withQuery } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
+import { ActionLink } from '@/components/ui/ActionLink';
 import type { ClusterView } from '@/lib/model/cluster-view';
 import { count, formatDuration, listNames } from '@/lib/model/words';
 import { clearsHosts, vmsLeftBy } from '@/lib/planner/plan';
@@ -14,7 +16,7 @@ interface Props {
 
 export function RunButtons({ view, plan, isStanding = false }: Props) {
   const cluster = view.name;
-  const { id, run, title, hindrance } = plan;
+  const { id, run, title, hindrance, unapproved } = plan;
   const label = runLabel(plan);
   return (
     <>
@@ -25,7 +27,7 @@ export function RunButtons({ view, plan, isStanding = false }: Props) {
         <ActionButton
           tone="primary"
           action={runAllAction.bind(null, cluster, id, isStanding)}
-          unavailable={hindrance?.why}
+          unavailable={hindrance?.why ?? unapproved}
           confirm={
             run === 'paused'
               ? undefined
@@ -38,6 +40,11 @@ export function RunButtons({ view, plan, isStanding = false }: Props) {
         >
           {label}
         </ActionButton>
+      )}
+      {label && unapproved && isStanding && (
+        <ActionLink tone="primary" href={withQuery(clusterPaths(cluster).plan(id), { ask: '' })}>
+          Ask for approval…
+        </ActionLink>
       )}
       {IN_PROGRESS.includes(run) && (
         <ActionButton
@@ -56,7 +63,7 @@ export function RunButtons({ view, plan, isStanding = false }: Props) {
 }
 
 /** Null when there is nothing to run. */
-function runLabel(plan: CheckedPlan): string | null {
+export function runLabel(plan: CheckedPlan): string | null {
   const { run, review, statuses, ending, hostsToPowerOff: toPowerOff } = plan;
   if (whyNotInState('run', run)) return null;
   if (run === 'paused') return 'Resume';

@@ -10,6 +10,7 @@ import { describePlan, describeTerms, gainOf } from '@/lib/planner/review/answer
 import type { AutomaticWait } from '@/lib/services/plans/automatic-decision';
 import type { CheckedPlan } from '@/lib/services/plans/view';
 import type { HeldVm, StandingView } from '@/lib/services/plans/view-standing';
+import { askForAutomaticModeAction } from '../approvals/actions';
 import {
   freezePlanAction,
   releaseVmAction,
@@ -132,20 +133,28 @@ export function AutomaticNotice({
   wait: AutomaticWait | null;
 }) {
   if (!wait) return <Notice>Automatic mode is about to run the recommendation.</Notice>;
-  const { why, until, planId, canResume } = wait;
+  const { why, until, planId, canResume, approvalId } = wait;
   const resume = canResume && (
     <ActionButton size="small" action={resumeAutomaticAction.bind(null, cluster)}>
       Resume now
     </ActionButton>
   );
+  const ask = approvalId === null && (
+    <ActionButton size="small" action={askForAutomaticModeAction.bind(null, cluster)}>
+      Ask for approval
+    </ActionButton>
+  );
   return (
-    <Notice tone={canResume ? 'warn' : 'info'} button={resume}>
+    <Notice tone={canResume ? 'warn' : 'info'} button={resume || ask}>
       <strong className="font-medium">
         Automatic mode {canResume ? 'rests' : 'waits'}
         {until && ` until ${formatDeadline(until)}`}.
       </strong>{' '}
       {why}{' '}
       {planId && <TextLink href={clusterPaths(cluster).plan(planId)}>Open that plan</TextLink>}
+      {approvalId && (
+        <TextLink href={clusterPaths(cluster).approval(approvalId)}>Open the request</TextLink>
+      )}
     </Notice>
   );
 }

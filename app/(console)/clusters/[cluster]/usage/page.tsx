@@ -65,7 +65,7 @@ export default async function UsagePage(props: PageProps<'cluster'>) {
         />
       </div>
       {charted.subject === 'cluster' && (
-        <Forecast cluster={cluster} chart={{ flavorClass: param(query, 'class') }} />
+        <Forecast cluster={cluster} chart={{ pool: param(query, 'pool') }} />
       )}
       <UsageTable view={view} query={query} hostUses={hostUses} />
       {'source' in query && (

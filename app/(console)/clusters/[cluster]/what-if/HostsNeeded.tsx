@@ -3,13 +3,13 @@ import { clusterPaths, param, type SearchParams } from '@/components/paths';
 import { Button } from '@/components/ui/Button';
 import { type Choice, SelectField, TextArea } from '@/components/ui/fields';
 import { Empty, Section } from '@/components/ui/layout';
-import { Notice } from '@/components/ui/Notice';
 import { parseMix } from '@/components/what-if/mix-text';
-import type { Sizing } from '@/lib/capacity/what-if/sizing';
+import { SizingAnswer } from '@/components/what-if/SizingAnswer';
 import type { ClusterView } from '@/lib/model/cluster-view';
-import { count, listNames } from '@/lib/model/words';
+import { listNames } from '@/lib/model/words';
 import { countHostsNeeded } from '@/lib/services/what-if/questions';
 import { Answer } from './Answer';
+import { PurchaseFields, readPurchase } from './PurchaseFields';
 
 const TITLE = 'How many hosts for this demand?';
 
@@ -42,20 +42,14 @@ export function HostsNeeded(props: { view: ClusterView; kinds: Choice[]; query: 
         className="max-w-2xl space-y-3"
       >
         <input type="hidden" name="view" value="hosts" />
-        <SelectField
-          name="like"
-          label="Hosts like"
-          options={kinds}
-          defaultValue={param(query, 'like')}
-        />
+        <PurchaseFields kinds={kinds} query={query} />
         <TextArea
           name="demand"
           label="Demand"
-          required
           rows={3}
           placeholder={`${flavors[0]}=100`}
           defaultValue={param(query, 'demand')}
-          hint={`One flavor=count a line. The flavors are ${listNames(flavors, 20)}.`}
+          hint={`Empty is what the forecast expects in the days ahead. Otherwise one flavor=count a line. The flavors are ${listNames(flavors, 20)}.`}
         />
         <SelectField
           name="place"
@@ -65,45 +59,25 @@ export function HostsNeeded(props: { view: ClusterView; kinds: Choice[]; query: 
         />
         <Button type="submit">Count hosts</Button>
       </Form>
-      {param(query, 'demand') && (
+      {'place' in query && (
         <Answer
           query={query}
           waiting="Trying numbers of hosts with the scheduler…"
           ask={async (actor, form) => {
-            const like = form.text('like');
-            const sizing = await countHostsNeeded(actor, cluster, {
-              like,
-              demand: parseMix(form.raw('demand'), 'demand'),
+            const purchase = readPurchase(form);
+            const stated = form.optional('demand') && parseMix(form.raw('demand'), 'demand');
+            const { sizing, demand } = await countHostsNeeded(actor, cluster, {
+              ...purchase,
+              demand: stated,
               usesPresentRoom: form.text('place') !== 'alone',
             });
-            return <SizingAnswer sizing={sizing} like={like} />;
+            const expected = stated ? undefined : { demand, days: purchase.days };
+            return (
+              <SizingAnswer sizing={sizing} kinds={purchase.kinds.length} expected={expected} />
+            );
           }}
         />
       )}
     </Section>
-  );
-}
-
-function SizingAnswer({ sizing, like }: { sizing: Sizing; like: string }) {
-  if (sizing.hosts === null) {
-    return (
-      <Notice tone="warn" details={sizing.reasons}>
-        {sizing.isInDoubt
-          ? `Cannot tell how many hosts like ${like} it takes, because too little is known of that host to place ${sizing.flavor}. Import its files.`
-          : `No number of hosts like ${like} will do, because an empty one refuses ${sizing.flavor}.`}
-      </Notice>
-    );
-  }
-  const { hosts, vms, refusedWithOneFewer, isInDoubt } = sizing;
-  const figure = `${isInDoubt ? 'At most ' : ''}${count(hosts, 'host')} like ${like}.`;
-  return (
-    <Notice tone="good">
-      <strong>{hosts === 0 ? 'No new host is needed.' : figure}</strong> The scheduler started{' '}
-      {vms === 1 ? 'the VM' : `all ${count(vms, 'VM')}`}.
-      {refusedWithOneFewer !== null &&
-        ` With one host fewer it refused ${count(refusedWithOneFewer, 'VM')}.`}
-      {isInDoubt && ' Hosts whose size, layout or pins are unknown may have room too.'} No spare
-      host is included, and quotas and public addresses are not counted.
-    </Notice>
   );
 }

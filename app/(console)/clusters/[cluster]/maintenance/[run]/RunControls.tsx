@@ -17,7 +17,7 @@ export interface RunProps {
   run: RunView;
 }
 
-export function RunControls({ cluster, run }: RunProps) {
+export function RunControls({ cluster, run, unapproved }: RunProps & { unapproved?: string }) {
   const { id, state, reason, isPlanning, endedAt } = run;
   const mayGoOn = whyNotInRun('start', state) === null;
   return (
@@ -27,7 +27,7 @@ export function RunControls({ cluster, run }: RunProps) {
           tone="primary"
           changesCloud
           action={startRunAction.bind(null, cluster, id)}
-          unavailable={state === 'ready' ? whyNotStart(run) : null}
+          unavailable={(state === 'ready' ? whyNotStart(run) : null) ?? unapproved}
           confirm={
             state === 'ready'
               ? { title: `Start "${reason}"?`, text: describeStart(run), closeLabel: 'Not now' }

@@ -1,5 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { askToStartRunAction } from '@/app/(console)/clusters/[cluster]/approvals/actions';
+import { WorkApproval } from '@/app/(console)/clusters/[cluster]/approvals/WorkApproval';
 import { FleetMap } from '@/components/fleet/FleetMap';
 import { LiveStatus } from '@/components/operations/LiveStatus';
 import { Timeline } from '@/components/plans/Timeline';
@@ -13,6 +15,7 @@ import { byName, itemAt, sum } from '@/lib/model/collections';
 import { describeOperation } from '@/lib/model/operation';
 import { formatInZone } from '@/lib/model/window';
 import { count, formatDuration, formatNumber } from '@/lib/model/words';
+import { viewRunApproval } from '@/lib/services/maintenance/approval';
 import { listRunOperations, type RunView, viewRun } from '@/lib/services/maintenance/view';
 import { viewFleet } from '@/lib/services/queries/hosts';
 import { StateBadge } from '../StateBadge';
@@ -24,19 +27,30 @@ import { Turns } from './Turns';
 export const metadata = { title: 'Maintenance run' };
 
 export default async function RunPage(props: PageProps<'cluster' | 'run'>) {
-  const { cluster, paths, at } = await clusterPage<'run'>(props);
+  const { cluster, paths, at, query } = await clusterPage<'run'>(props);
   const run = await load((actor) => viewRun(actor, cluster, at.run));
   const operations = await load((actor) => listRunOperations(actor, cluster, run.id));
   const { groups } = await load((actor) => viewFleet(actor, cluster, 'cpu'));
+  const approval = await load((actor) => viewRunApproval(actor, cluster, run.id));
   const { state, note, readError, waves, terms } = run;
   const isLively = run.isPlanning || (state !== 'ready' && !run.endedAt);
 
   return (
     <>
       <PageHeader title={run.reason} badges={<StateBadge run={run} />} answer={run.answer}>
-        <RunControls cluster={cluster} run={run} />
+        <RunControls cluster={cluster} run={run} unapproved={approval?.lack?.why} />
       </PageHeader>
       {note && state !== 'ready' && <Notice tone={run.endedAt ? 'info' : 'warn'}>{note}</Notice>}
+      {approval && (
+        <WorkApproval
+          cluster={cluster}
+          standing={approval}
+          href={paths.maintenanceRun(run.id)}
+          isAhead={(state === 'ready' || state === 'paused') && !run.isPlanning}
+          isAsking={'ask' in query}
+          ask={askToStartRunAction.bind(null, cluster, run.id)}
+        />
+      )}
       {readError && (
         <Notice tone="warn">
           The run waits for a fresh read of the cloud, which has failed. {readError}{' '}

@@ -1,5 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
+import { askToRunPlanAction } from '@/app/(console)/clusters/[cluster]/approvals/actions';
+import { WorkApproval } from '@/app/(console)/clusters/[cluster]/approvals/WorkApproval';
 import { HeldRooms } from '@/app/(console)/clusters/[cluster]/failures/HeldRoom';
 import { FenceNotice } from '@/app/(console)/clusters/[cluster]/hosts/FenceNotice';
 import { clusterPaths, param, withQuery } from '@/components/paths';
@@ -10,16 +12,21 @@ import { ScoreTable, SlotChanges } from '@/components/plans/ScoreTable';
 import { SearchProgress } from '@/components/plans/SearchProgress';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { AutoRefresh } from '@/components/ui/AutoRefresh';
-import { ButtonLink } from '@/components/ui/Button';
+import { ButtonLink, buttonClass } from '@/components/ui/Button';
 import { Pager } from '@/components/ui/DataTable';
 import { Badge, PageHeader, Section } from '@/components/ui/layout';
 import { Time } from '@/components/ui/Time';
+import { Unavailable } from '@/components/ui/Unavailable';
+import type { ClusterView } from '@/lib/model/cluster-view';
 import { clampPage, PAGE_SIZE } from '@/lib/model/listing';
+import { platformOf } from '@/lib/model/platforms';
 import type { ExpectedVm } from '@/lib/model/room-hold';
 import { formatNumber } from '@/lib/model/words';
 import { describeTerms, measureOf } from '@/lib/planner/review/answer';
+import { whyNoScript } from '@/lib/planner/review/plan-text';
 import { describeNow } from '@/lib/planner/run/outcome';
 import { IN_PROGRESS, whyNotInState } from '@/lib/planner/run/run-state';
+import { viewPlanApproval } from '@/lib/services/plans/approval';
 import { STANDING_AUTHOR } from '@/lib/services/plans/recommend';
 import { type CheckedPlan, isChecked, type StoredPlan, viewPlan } from '@/lib/services/plans/view';
 import {
@@ -32,7 +39,7 @@ import {
 import { PlanFigures } from '../PlanFigures';
 import { PlanNotices } from '../PlanNotices';
 import { PlanSteps } from '../PlanSteps';
-import { RunButtons } from '../RunButtons';
+import { RunButtons, runLabel } from '../RunButtons';
 
 export const metadata = { title: 'Plan' };
 
@@ -42,6 +49,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
   if (!isChecked(plan)) return <Searching cluster={cluster} plan={plan} />;
 
   const { id, run, request, result, statuses } = plan;
+  const approval = await load((actor) => viewPlanApproval(actor, cluster, id));
   const { goal } = request;
   const hasSteps = result.steps.length > 0;
   const isFrozen = run === 'new' && plan.requestedBy === STANDING_AUTHOR;
@@ -88,6 +96,7 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
             Plan again
           </ActionButton>
         )}
+        {hasSteps && platformOf(view).runsNova && <ScriptLink view={view} plan={plan} />}
         {isFrozen && (
           <ActionButton action={freezePlanAction.bind(null, cluster, id, false)}>
             Unfreeze
@@ -108,6 +117,16 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       {goal.kind === 'hold-room' && <HeldRooms cluster={cluster} only={(hold) => hold.id === id} />}
       {goal.kind === 'evacuate' && run !== 'done' && (
         <FenceNotice cluster={cluster} host={goal.host} />
+      )}
+      {approval && (
+        <WorkApproval
+          cluster={cluster}
+          standing={approval}
+          href={paths.plan(id)}
+          isAhead={runLabel(plan) !== null && !plan.isOutdated}
+          isAsking={'ask' in query}
+          ask={askToRunPlanAction.bind(null, cluster, id)}
+        />
       )}
       <PlanNotices cluster={cluster} view={view} plan={plan} />
       {hasSteps && <PlanFigures plan={plan} />}
@@ -146,6 +165,18 @@ export default async function PlanPage(props: PageProps<'cluster' | 'plan'>) {
       )}
       <AutoRefresh everyMs={isLively ? 1500 : 30_000} />
     </>
+  );
+}
+
+function ScriptLink({ view, plan }: { view: ClusterView; plan: CheckedPlan }) {
+  const reason =
+    whyNoScript(platformOf(view), plan) ??
+    (plan.obstacles.length > 0 && 'The cluster has changed, so plan again.');
+  if (reason) return <Unavailable reason={reason}>Download script</Unavailable>;
+  return (
+    <a href={`${clusterPaths(view.name).plan(plan.id)}/script`} download className={buttonClass()}>
+      Download script
+    </a>
   );
 }
 

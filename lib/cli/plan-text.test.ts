@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import type { Goal } from '@/lib/planner/plan';
+import { reportOf } from '@/lib/planner/review/plan-text';
 import { cluster, pinned, pinnedHost, start, vm } from '@/test/builders';
 import { checkedPlan } from '@/test/planner/planning';
 import { progressLine } from './plan';
-import { reportOf } from './plan-text';
 
 const GOAL: Goal = { kind: 'make-room', vmIds: ['warehouse'] };
 

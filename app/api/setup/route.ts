@@ -1,0 +1,3 @@
+import { handleSetup } from '@/lib/api/setup';
+
+export const POST = handleSetup;

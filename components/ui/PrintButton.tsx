@@ -1,0 +1,11 @@
+'use client';
+
+import { Button } from './Button';
+
+export function PrintButton() {
+  return (
+    <Button tone="primary" onClick={() => window.print()}>
+      Print, or save as PDF
+    </Button>
+  );
+}
