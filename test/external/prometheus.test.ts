@@ -1,14 +1,10 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { defaultQueries, prometheusSettingsSchema } from '@/lib/model/usage';
 import { measure } from '@/lib/services/usage/measure';
 import { describeMatches } from '@/lib/services/usage/source';
 import { cluster, flavor, host, start } from '@/test/builders';
+import { listen, startPrometheus } from '../prometheus';
 
 /* A real Prometheus from PATH, behind a password, scrapes stand-ins for the libvirt exporters. */
 
@@ -58,28 +54,17 @@ function exposition(infoOf) {
   return `${lines.join('\n')}\n`;
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'headroom-prometheus-'));
 const exporter = createServer((request, response) => {
   response
     .writeHead(200, { 'content-type': 'text/plain; version=0.0.4' })
     .end(exposition(EXPORTERS[request.url]));
 });
-let prometheus: ChildProcess | undefined;
+let prometheus = null;
 let url: string;
-
-async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return `127.0.0.1:${server.address().port}`;
-}
-
-function writeConfig(name, config) {
-  writeFileSync(join(folder, name), JSON.stringify(config));
-  return join(folder, name);
-}
 
 beforeAll(async () => {
   const targets = [await listen(exporter)];
-  const config = writeConfig('prometheus.yml', {
+  const config = {
     scrape_configs: Object.entries(SETUPS).flatMap(([setup, jobs]) =>
       jobs.map(([path, instance], index) => ({
         job_name: `${setup} ${index}`,
@@ -88,23 +73,9 @@ beforeAll(async () => {
         static_configs: [{ targets, labels: { instance, setup } }],
       })),
     ),
-  });
-  const web = writeConfig('web.yml', { basic_auth_users: { headroom: PASSWORD_HASH } });
-  const placeholder = createServer();
-  const address = await listen(placeholder);
-  await once(placeholder.close(), 'close');
-  url = `http://${address}`;
-  prometheus = spawn(
-    'prometheus',
-    [
-      `--config.file=${config}`,
-      `--web.config.file=${web}`,
-      `--web.listen-address=${address}`,
-      `--storage.tsdb.path=${join(folder, 'data')}`,
-    ],
-    { stdio: 'ignore' },
-  );
-  await once(prometheus, 'spawn');
+  };
+  prometheus = await startPrometheus(config, { basic_auth_users: { headroom: PASSWORD_HASH } });
+  url = prometheus.url;
   const isScraped = async (setup) =>
     expect((await measured(queriesIn(setup))).vm.measurements).toHaveLength(2);
   await vi.waitFor(() => Promise.all(Object.keys(SETUPS).map(isScraped)), {
@@ -114,10 +85,9 @@ beforeAll(async () => {
 }, 120_000);
 
 afterAll(async () => {
-  if (prometheus?.kill()) await once(prometheus, 'exit');
+  await prometheus?.close();
   exporter.closeAllConnections();
   exporter.close();
-  rmSync(folder, { recursive: true });
 });
 
 /** The default queries, as if Prometheus held only this set-up. */
