@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { ServerProcess } from '@/scripts/server-process';
 import {
   button,
   expect,
@@ -94,4 +95,28 @@ test('the commands of docs/api.md do the main job on the demo', async ({ page, s
   expect((await page.request.delete(path, bearing(secret))).status()).toBe(204);
   const tooLarge = { ...bearing(secret), data: { name: 'x'.repeat(2 ** 21) } };
   expect((await page.request.post('/api/v1/clusters', tooLarge)).status()).toBe(413);
+});
+
+test('the first administrator and key come from the command line or the token, once', async ({
+  request,
+}) => {
+  const user = { name: 'Admin', email: 'admin@example.org', password: 'twelve characters' };
+  const fresh = await new ServerProcess([]).start();
+  const setUp = (token) =>
+    request.post(`${fresh.url}/api/setup`, { ...bearing(token), data: user });
+  try {
+    await expect.poll(() => fresh.output).toContain('token=');
+    const [, token] = fresh.output.match(/token=(\S+)/);
+    expect((await setUp('another')).status()).toBe(401);
+
+    const { key } = JSON.parse(await fresh.command('create-admin', user.email, '--json'));
+    const users = await request.get(`${fresh.url}/api/v1/users`, bearing(key));
+    expect((await users.json()).items).toMatchObject([{ email: user.email, role: 'admin' }]);
+    expect((await setUp(token)).status()).toBe(401);
+    await expect(fresh.command('create-admin', 'second@example.org')).rejects.toThrow(
+      'an administrator already',
+    );
+  } finally {
+    await fresh.dispose();
+  }
 });

@@ -25,6 +25,8 @@ const ADMIN_PAGES = [
     '/requests/use',
     '/requests/capacity',
     '/notifications',
+    '/alerts',
+    '/alerts/webhooks',
     DEMO,
   ],
   ...[
@@ -43,6 +45,9 @@ const ADMIN_PAGES = [
     'projects',
     'policy',
     'settings',
+    'approvals',
+    'alerts',
+    'report',
   ].map((page) => `${DEMO}/${page}`),
 ];
 

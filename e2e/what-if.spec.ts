@@ -76,13 +76,21 @@ test('a demand is answered with a number of hosts, or with why none will do', as
   await field(page, 'The new hosts are').selectOption('alone');
   await button(page, 'Count hosts').click();
   await expect(main(page)).toContainText(
-    '11 hosts like cmp-01. The scheduler started all 21 VMs. With one host fewer it refused 1 VM.',
+    '11 hosts and 1 spare like cmp-01. The scheduler started all 21 VMs. With one host fewer it refused 1 VM.',
   );
   await expectAccessible(page);
 
   await field(page, 'Demand').fill('gpu.8=1');
   await button(page, 'Count hosts').click();
-  await expect(main(page)).toContainText('No number of hosts like cmp-01 will do');
+  await expect(main(page)).toContainText('No number of these hosts will do');
+
+  await field(page, 'Demand').fill('c2.16=4\ngpu.8=1');
+  await field(page, 'Kind 2').selectOption('gpu-01');
+  await field(page, 'Price').fill('9000');
+  await field(page, 'Price 2').fill('30000');
+  await field(page, 'Spares of each kind').fill('0');
+  await button(page, 'Count hosts').click();
+  await expect(main(page)).toContainText('3 hosts of 2 kinds, for 48,000 in all.');
 });
 
 test('an empty cluster compares without a NaN', async ({ page }) => {

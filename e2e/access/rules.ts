@@ -4,6 +4,8 @@
  *   signed-in  any user, who gets only what is their own
  *   project    the members of the project in the address, and reviewers
  *   reviewer   reviewers and administrators
+ *   viewer     viewers, operators and administrators
+ *   operator   operators and administrators
  *   admin      administrators
  *   api-key    nobody by a session: only a key counts. lib/api tests what each key may do
  */
@@ -15,6 +17,7 @@ const IN_CLUSTER = words(`
   aggregates connection decisions/[decision] failures findings fit flavors groups hosts
   hosts/[host] overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
   vms/[vm] vms/[vm]/migrate vms/[vm]/resize enforcement enforcement/[rule] what-if maintenance maintenance/new maintenance/[run]
+  approvals approvals/[approval] report alerts
 `);
 
 export const PAGES = {
@@ -28,12 +31,11 @@ export const PAGES = {
   ),
   ...all('project', ['/projects/[cluster]/[project]', '/requests/[request]']),
   ...all('reviewer', ['/requests/capacity', '/requests/use']),
+  ...all('admin', words('/connect /users /users/keys /alerts/webhooks')),
+  // The page for imports only tells them whom to ask.
+  ...all('viewer', words('/activity /alerts /clusters /clusters/[cluster] /import')),
   ...all(
-    'admin',
-    words('/activity /clusters /clusters/[cluster] /connect /import /users /users/keys'),
-  ),
-  ...all(
-    'admin',
+    'viewer',
     IN_CLUSTER.map((page) => `/clusters/[cluster]/${page}`),
   ),
 };
@@ -51,21 +53,23 @@ export const ROUTES = {
   'GET /metrics': 'api-key',
   // Its key is the token of one hand-over.
   'POST /api/maintenance/callback': 'api-key',
+  // Its key is the one-time token.
+  'POST /api/setup': 'api-key',
   ...all(
     'api-key',
     words('GET POST PUT PATCH DELETE OPTIONS').map((method) => `${method} /api/v1/[[...path]]`),
   ),
   ...all('public', ['GET /api/health', 'GET /sign-in/oidc', 'GET /sign-in/oidc/callback']),
   ...all('signed-in', ['GET /api/search', 'GET /api/session']),
-  ...all('admin', [
-    'POST /api/imports',
+  ...all('admin', ['POST /api/imports', 'GET /api/templates/[name]']),
+  ...all('viewer', [
     'GET /api/tasks',
-    'GET /api/templates/[name]',
     'GET /api/clusters/[cluster]/sync',
     'GET /clusters/[cluster]/snapshot',
     'GET /clusters/[cluster]/hosts/[host]/nova.conf',
     'GET /clusters/[cluster]/plans/[plan]/progress',
     'GET /clusters/[cluster]/plans/[plan]/scene',
+    'GET /clusters/[cluster]/plans/[plan]/script',
     'GET /clusters/[cluster]/vms/[vm]/domain.xml',
   ]),
 };
@@ -81,23 +85,30 @@ export const ACTIONS = {
   ...all(
     'admin',
     words(`
-    allowActionsAction applySplitAction changeAction copyAction deleteCopyAction
-    cancelOperationAction cancelPlanAction connectAction
-    createClusterAction createPlanAction createVmAction deleteAggregateAction deleteClassAction
-    deleteClusterAction deleteFlavorAction deleteGroupAction deleteHostAction
-    deleteProjectAction deleteUserAction deleteVmAction discardPlanAction disconnectAction
-    enableKeyAction unlinkUserAction
-    enableHostsAction freezePlanAction installFlavorsAction limitMovesAction migrateVmAction
-    optimizeStartAction pausePlanAction placeAction removeSourceAction replanAction runAllAction
-    runStepAction saveAggregateAction saveClassAction saveConnectionAction saveFlavorAction
+    addDestinationAction allowActionsAction applySplitAction changeAction connectAction copyAction
+    createClusterAction createVmAction deleteAggregateAction deleteClassAction deleteClusterAction
+    deleteCopyAction deleteDestinationAction deleteFlavorAction deleteGroupAction deleteHostAction
+    deleteProjectAction deleteUserAction deleteVmAction disconnectAction enableKeyAction
+    enforceRuleAction installFlavorsAction removeSourceAction requireApprovalAction
+    saveAggregateAction saveAlertRulesAction saveClassAction saveConnectionAction saveFlavorAction
     saveGroupAction saveHostAction savePlanningAction savePolicyAction saveProjectAction
-    saveSourceAction saveUseReviewAction saveUserAction settleOperationAction
-    startSelectedAction startVmAction stopSearchAction stopVmAction syncAction
-    releaseVmAction resumeAutomaticAction forgetRefusalsAction makeRoomForRetryAction releaseRoomAction
-    resizeVmAction makeRoomToResizeAction answerResizeAction confirmHostOffAction evacuateAction
-      createRunAction startRunAction pauseRunAction cancelRunAction discardRunAction amendRunAction
-      enforceRuleAction repinVmAction repinHostAction closeHostAction skipHostAction markDoneAction handOverAgainAction
-      testConnectionAction testSourceAction updateClusterAction updateVmAction withdrawStartAction
+    saveSourceAction saveUseReviewAction saveUserAction testConnectionAction testDestinationAction
+    testSourceAction unlinkUserAction updateClusterAction updateVmAction
+  `),
+  ),
+  ...all(
+    'operator',
+    words(`
+    amendRunAction answerResizeAction askForAutomaticModeAction askToRunPlanAction
+    askToStartRunAction cancelOperationAction cancelPlanAction cancelRunAction carryOutAction
+    closeHostAction confirmHostOffAction createPlanAction createRunAction decideApprovalAction
+    discardPlanAction discardRunAction enableHostsAction evacuateAction forgetRefusalsAction
+    freezePlanAction handOverAgainAction limitMovesAction makeRoomForRetryAction
+    makeRoomToResizeAction markDoneAction migrateVmAction optimizeStartAction pausePlanAction
+    pauseRunAction placeAction releaseRoomAction releaseVmAction repinHostAction repinVmAction
+    replanAction resizeVmAction resumeAutomaticAction runAllAction runStepAction
+    settleOperationAction skipHostAction startRunAction startSelectedAction startVmAction
+    stopSearchAction stopVmAction syncAction withdrawApprovalAction withdrawStartAction
   `),
   ),
 };

@@ -1,9 +1,13 @@
-import { button, expect, field, fillIn, link, main, signIn, test } from '../fixtures';
+import { ROLE_LABELS } from '@/lib/model/user';
+import { pressAndConfirm } from '../connected';
+import { button, expect, field, fillIn, link, main, signIn, switchTo, test } from '../fixtures';
 import { callAction, fill, findActions, findPages, findRoutes } from './doors';
 import { ACTIONS, FORMS, PAGES, QUERIES, ROUTES } from './rules';
 
 const STRANGER = { email: 'stranger@test.example', password: 'a long enough password' };
 const HOST_OR_PIN = /\b(cmp|gen|nfv|gpu|epyc|colo)-\d\d|pinned to|\bpins\b/i;
+
+const FOR_OTHERS = /Secret plans|stranger@/;
 
 /** `web` is the project in every address. The tenant manages it, and the stranger manages `telco`. */
 const PERSONAS = {
@@ -14,6 +18,8 @@ const PERSONAS = {
     mustNotSee: /analytics|genomics|imaging|pt-1042|db-1|Secret plans/,
   },
   reviewer: { passes: ['public', 'signed-in', 'project', 'reviewer'], mustNotSee: HOST_OR_PIN },
+  viewer: { passes: ['public', 'signed-in', 'viewer'], mustNotSee: FOR_OTHERS },
+  operator: { passes: ['public', 'signed-in', 'viewer', 'operator'], mustNotSee: FOR_OTHERS },
 };
 
 const segments = {
@@ -56,6 +62,22 @@ test.beforeAll(async ({ browser, server }) => {
     await page.getByRole('link', { name: /^Why / }).first().getAttribute('href'),
   );
 
+  // It stays in the list once the requirement has been lifted again.
+  await page.goto('/clusters/demo/approvals');
+  await pressAndConfirm(page, 'Require a second person');
+  await button(page, 'Ask to end approvals').click();
+  await expect(main(page)).toContainText('Waiting for approval');
+  const approval = page.url();
+  segments.approval = lastSegment(approval);
+  await switchTo(page, 'Operator');
+  await page.goto(approval);
+  await button(page, 'Approve').click();
+  await expect(main(page)).toContainText('A second person has approved it.');
+  await switchTo(page, 'Administrator');
+  await page.goto(approval);
+  await button(page, 'Carry it out').click();
+  await expect(main(page)).toContainText('Any operator can act on this cluster alone.');
+
   await page.goto('/requests/new?cluster=demo&project=web');
   await field(page, 'Technical justification').fill('Secret plans of web.');
   await button(page, 'Submit request').click();
@@ -65,8 +87,7 @@ test.beforeAll(async ({ browser, server }) => {
 });
 
 async function become(page, persona) {
-  if (persona === 'tenant' || persona === 'reviewer')
-    await signIn(page, persona === 'tenant' ? 'Tenant' : 'Reviewer');
+  if (persona in ROLE_LABELS) await signIn(page, ROLE_LABELS[persona]);
   if (persona !== 'stranger') return;
   await page.goto('/sign-in');
   await field(page, 'Email').fill(STRANGER.email);
@@ -79,7 +100,8 @@ async function become(page, persona) {
 function expectNoLeak(persona, asked, text) {
   const echoed = [segments.host, segments.vm].filter((name) => asked.includes(name));
   const rest = echoed.reduce((left, name) => left.replaceAll(name, ''), text);
-  for (const secret of [HOST_OR_PIN, PERSONAS[persona].mustNotSee]) {
+  const { passes, mustNotSee } = PERSONAS[persona];
+  for (const secret of passes.includes('viewer') ? [mustNotSee] : [HOST_OR_PIN, mustNotSee]) {
     expect.soft(secret.exec(rest)?.[0], `${persona} at ${asked}`).toBeUndefined();
   }
 }
@@ -138,7 +160,9 @@ for (const [persona, { passes }] of Object.entries(PERSONAS)) {
     for (const action of findActions()) {
       const rule = ACTIONS[action.name];
       if (rule === 'public') continue;
-      const args = argumentsFor(action, rule);
+      // An operator gets past the door, and must find nothing behind it to change.
+      const isOperating = rule === 'operator' && passes.includes(rule);
+      const args = argumentsFor(action, rule, isOperating ? 'no-such' : segments.cluster);
       const { text, code, status } = await callAction(
         page.request,
         action,
@@ -147,10 +171,12 @@ for (const [persona, { passes }] of Object.entries(PERSONAS)) {
       );
       expectNoLeak(persona, `${action.name} ${fill(action.page, segments)}`, text);
       if (!passes.includes(rule)) {
-        expect.soft(code, action.name).toBe(refusals[persona] ?? refusals[rule] ?? 'forbidden');
+        const byRule = persona === 'viewer' ? undefined : refusals[rule];
+        expect.soft(code, action.name).toBe(refusals[persona] ?? byRule ?? 'forbidden');
       } else {
         expect.soft(status, action.name).toBeLessThan(400);
         expect.soft(['unauthenticated', 'fault'], action.name).not.toContain(code);
+        if (isOperating) expect.soft(code, action.name).not.toBe('forbidden');
       }
     }
   });
@@ -174,12 +200,13 @@ test("another project's address answers as one that does not exist", async ({ pa
   }
 });
 
-function argumentsFor({ name, parameters }, rule) {
+function argumentsFor({ name, parameters }, rule, cluster) {
   const form = new FormData();
   for (const [key, value] of Object.entries(FORMS[name] ?? {})) form.set(key, String(value));
   const byName = {
     ...segments,
-    id: rule === 'admin' ? segments.plan : segments.request,
+    cluster,
+    id: rule === 'admin' || rule === 'operator' ? segments.plan : segments.request,
     until: new Date().toISOString(),
     hosts: [segments.host],
     // Out of date, so that a walk by someone who may act changes nothing.

@@ -17,22 +17,34 @@ export const labSchedulerConf = () => ({
   bytes: readFileSync(join(folder, 'etc/nova/nova.conf')),
 });
 
+const databasePort = () =>
+  Number(readFileSync(join(folder, 'openstack-lab.port'), 'utf8')) + DATABASE_PORT_OFFSET;
+
+const openDatabase = () =>
+  createConnection({ host: '127.0.0.1', port: databasePort(), user: 'nova', password: PASSWORD });
+
+/** The lab's clock cannot be set, so this moves a server's creation and deletion into the past. */
+export async function backdateServer(id, { createdDaysAgo, deletedDaysAgo = 0 }) {
+  const owner = await openDatabase();
+  await owner.query(
+    `UPDATE nova.instances SET created_at = created_at - INTERVAL ? DAY,
+       launched_at = launched_at - INTERVAL ? DAY, deleted_at = deleted_at - INTERVAL ? DAY,
+       terminated_at = terminated_at - INTERVAL ? DAY, updated_at = updated_at - INTERVAL ? DAY
+     WHERE uuid = ?`,
+    [createdDaysAgo, createdDaysAgo, deletedDaysAgo, deletedDaysAgo, deletedDaysAgo, id],
+  );
+  await owner.end();
+}
+
 /** Makes an account with no more than the manual's GRANT lines, and gives a connection's fields for it. */
 export async function labDatabaseFields() {
-  const port =
-    Number(readFileSync(join(folder, 'openstack-lab.port'), 'utf8')) + DATABASE_PORT_OFFSET;
-  const owner = await createConnection({
-    host: '127.0.0.1',
-    port,
-    user: 'nova',
-    password: PASSWORD,
-  });
+  const owner = await openDatabase();
   const account = "headroom@'127.0.0.1'";
   await owner.query(`CREATE OR REPLACE USER ${account} IDENTIFIED BY 'reader-password'`);
   for (const grant of grantStatements('nova_api', ['nova'], account)) await owner.query(grant);
   await owner.end();
   return {
-    databaseAddress: `127.0.0.1:${port}`,
+    databaseAddress: `127.0.0.1:${databasePort()}`,
     databaseUser: 'headroom',
     databasePassword: 'reader-password',
     databaseWithoutTls: true,
