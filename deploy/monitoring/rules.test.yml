@@ -83,7 +83,8 @@ tests:
       - alertname: HeadroomRunningOut
         eval_time: 6h10m
         exp_alerts:
-          - exp_labels: { severity: warning, cluster: prod, scope: aggregate, name: rack, pool: memory }
+          - exp_labels:
+              { severity: warning, cluster: prod, scope: aggregate, name: rack, pool: memory }
             exp_annotations:
               summary: "prod is likely to run out of memory within 30 days (aggregate rack)."
 

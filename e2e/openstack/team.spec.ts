@@ -59,10 +59,10 @@ async function writeInputs(folder) {
 }
 
 test('the script of docs/scripting.md goes from an empty install to a drained host', async () => {
-  const { id: small } = (await cloud.flavors()).find(({ name }) => name === 'gp.small');
+  const flavors = Object.fromEntries((await cloud.flavors()).map(({ name, id }) => [name, id]));
   const [stays, left] = [
-    await cloud.boot('stays', small, 'cmp-06'),
-    await cloud.boot('left', small, 'cmp-06'),
+    await cloud.boot('stays', flavors['gp.medium'], 'cmp-06'),
+    await cloud.boot('left', flavors['gp.small'], 'cmp-06'),
   ];
   await cloud.admin.nova('DELETE', `/servers/${left.id}`);
   await until('the deletion', async () => (await cloud.ownServers()).length === 1);

@@ -26,10 +26,6 @@ export function enforcementPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/enforcement`;
 }
 
-export function overviewPath(cluster: string): string {
-  return `${rootsOf(cluster).fleet}/overview`;
-}
-
 export function failuresPath(cluster: string): string {
   return `${rootsOf(cluster).fleet}/failures`;
 }

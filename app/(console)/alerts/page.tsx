@@ -16,6 +16,10 @@ export const metadata = { title: 'Alerts' };
 
 const GRAVE: AlertKind[] = ['host-down', 'serious-finding', 'sync-failing', 'plan-failed'];
 
+function urgencyOf({ kind }: AlertView): number {
+  return GRAVE.includes(kind) ? 2 : Number(kind === 'waiting');
+}
+
 function timeColumn(key: 'beganAt' | 'endedAt', header: string): Column<AlertView> {
   return {
     key,
@@ -53,14 +57,16 @@ const COLUMNS: Column<AlertView>[] = [
 export default async function AlertsPage({ searchParams }: PageProps) {
   const query = await searchParams;
   const showsEnded = param(query, 'tab') === 'ended';
-  const open = await load((actor) => listAlerts(actor, 'open'));
+  const open = (await load((actor) => listAlerts(actor, 'open'))).sort(
+    (a, b) => urgencyOf(b) - urgencyOf(a),
+  );
   return (
     <>
       <PageHeader
         title="Alerts"
         answer={
           open.length > 0
-            ? `${count(open.length, 'alert is', 'alerts are')} open. Each is as it was when it began.`
+            ? `${count(open.length, 'alert is', 'alerts are')} open, the gravest first. Their figures are from when they began.`
             : 'No alert is open.'
         }
       >

@@ -184,7 +184,10 @@ describe('entitlement', () => {
       true,
       true,
     ]);
-    const hosts = before.hosts.map((host) => ({ ...host, provider: { ...host.provider, own: {} } }));
+    const hosts = before.hosts.map((host) => ({
+      ...host,
+      provider: { ...host.provider, own: {} },
+    }));
     expect(world).toEqual({ ...before, hosts });
   });
 

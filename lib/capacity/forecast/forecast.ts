@@ -14,7 +14,7 @@ import {
 
 /** `cloud` is worked out from the cloud's record of servers, and `no-deletions` from one that had no deleted server. */
 export const SOURCES = ['recorded', 'cloud', 'no-deletions', 'simulated'] as const;
-export type Source = (typeof SOURCES)[number];
+type Source = (typeof SOURCES)[number];
 
 /** The figures of one day. */
 export interface PoolPoint {

@@ -28,7 +28,7 @@ import { describeHost, hostsByKind, withHostsLike, withoutHosts } from './hosts'
 
 const MOST_VMS = 5000;
 
-export const MOST_KINDS = 8;
+const MOST_KINDS = 8;
 
 /** Hosts times starts, over all tries. Past it, the search for a cheaper mix ends. */
 const MOST_EFFORT = 60_000_000;

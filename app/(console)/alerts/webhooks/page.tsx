@@ -33,7 +33,7 @@ export default async function WebhooksPage({ searchParams }: PageProps) {
     <>
       <PageHeader
         title="Webhooks and mail"
-        answer={`Every alert goes to ${count(destinations.length, 'address', 'addresses')}. Operators and administrators also get it at the bell, ${byMail}.`}
+        answer={`${destinations.length > 0 ? `Every alert goes to ${count(destinations.length, 'address', 'addresses')}.` : 'No address has been added.'} Operators and administrators get alerts at the bell, ${byMail}.`}
       >
         <ButtonLink tone="primary" href={`${HERE}?new`}>
           Add an address
