@@ -21,6 +21,7 @@ export function clusterPaths(cluster: string) {
     fleet,
     overview: `${fleet}/overview`,
     findings: `${fleet}/findings`,
+    efficiency: `${fleet}/efficiency`,
     usage: `${fleet}/usage`,
     whatIf: `${fleet}/what-if`,
     hosts: `${fleet}/hosts`,

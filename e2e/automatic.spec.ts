@@ -114,7 +114,7 @@ test('a frozen plan and a VM that is left alone hold automatic mode back', async
   await page.goto('/clusters/held/plans');
   await button(held, 'Release').click();
   await expect(held).toHaveCount(0);
-  await goTo(page, 'Overview');
+  await goTo(page, 'Efficiency');
   await expect(main(page)).toContainText('None is recommended');
 });
 

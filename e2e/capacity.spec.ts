@@ -49,8 +49,14 @@ test('the Overview is home, and leads to the findings', async ({ page }) => {
   await page.getByLabel('Current cluster').selectOption('demo');
   await expect(main(page)).toContainText('The tightest resource is');
   await expect(row(page, 'Slots by flavor', 'c2.24')).toContainText(/^c2\.240/);
+  await expect(page.getByRole('list', { name: 'Needs someone now' })).toContainText(
+    'No host has room for c2.24',
+  );
+  await expectAccessible(page);
+  await link(page, 'What fragmentation costs').click();
   await expect(main(page)).toContainText('Score over time');
   await expectAccessible(page);
+  await page.goBack();
 
   await page.getByRole('link', { name: /serious finding/ }).click();
   const shares = page.getByRole('region', { name: 'CPU shares are invalid on cgroup v2' });
@@ -121,7 +127,7 @@ test("the operators' capacity cases hold on the pages", async ({ page, server })
     await server.command('import', save(server, state));
   await signIn(page, 'Administrator');
 
-  await page.goto('/clusters/mixed/overview?ratios=hosts');
+  await page.goto('/clusters/mixed/efficiency?ratios=hosts');
   await expect(row(page, 'hosts', 'reserves')).toContainText('0 of 224');
   await expect(row(page, 'hosts', 'pinned')).toContainText(/30 of 48.*no shared pool/);
   await expect(main(page)).not.toContainText(NONSENSE);
@@ -140,10 +146,11 @@ test("the operators' capacity cases hold on the pages", async ({ page, server })
     'p4.1',
     /^3$/,
     'Dedicated CPUs on 3 hosts',
-    '6 dedicated CPUs',
   ]);
+  await page.goto('/clusters/scattered/efficiency');
+  await expect(row(page, 'Room lost by flavor', 'p4.1')).toContainText('6 dedicated CPUs');
 
-  for (const path of ['overview', 'findings']) {
+  for (const path of ['overview', 'findings', 'efficiency']) {
     await page.goto(`/clusters/empty/${path}`);
     await expect(main(page)).toContainText('This cluster has no hosts yet');
   }

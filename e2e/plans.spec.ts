@@ -50,7 +50,7 @@ test('review a plan, stop it short, leave a VM alone, and run it', async ({ page
   await defragment(page, 8);
   await expect(main(page)).toContainText('8 moves make room for 4 more p16.32.');
   await expect(page.getByRole('table', { name: 'Score' })).toContainText(
-    /Score1.*Score2.*Use.*Fragmentation.*Unevenness/,
+    /Before the plan.*After it.*Use.*Fragmentation.*Unevenness/,
   );
   await expect(page.getByRole('list', { name: 'Slots by flavor' })).toContainText('p16.32 0 → 4');
   await expect(page.getByRole('slider', { name: 'Steps played' })).toBeVisible();

@@ -45,7 +45,8 @@ test('a VM has one state everywhere, and a host that is down comes first', async
   await page.goto('/clusters/outage/overview');
   await expect(main(page)).toContainText(/Overview\s*h1 is down, with 1 VM on it\./);
   await expectAccessible(page);
-  await link(page, 'List the VMs').click();
+  await expect(link(page, 'h1 is down, with 1 VM on it')).toBeVisible();
+  await link(page, 'List the VMs on hosts that are down').click();
   await expect(main(page).locator('tbody tr')).toContainText(['lost']);
 
   const states = { lost: 'host down', fine: 'running', frozen: 'paused', broken: 'in error' };
@@ -93,10 +94,10 @@ test('what cannot start says why, and what is not modelled says so', async ({ pa
   await expect(row(page, 'small')).toContainText('Project has ended');
 });
 
-test("the Overview's export has the capacity beside the use", async ({ page }) => {
+test('the export of ratios has the capacity beside the use', async ({ page }) => {
   await signIn(page, 'Administrator');
   await importCluster(page, cloud('export'));
-  await page.goto('/clusters/export/overview?ratios=hosts');
+  await page.goto('/clusters/export/efficiency?ratios=hosts');
   const saved = page.waitForEvent('download');
   await link(page, 'Export CSV').click();
   const [header, first] = readFileSync(await (await saved).path(), 'utf8').split('\r\n');

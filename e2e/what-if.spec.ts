@@ -29,6 +29,8 @@ async function apply(page) {
 
 test('a copy is changed, compared under churn, and deleted', async ({ page }) => {
   await copy(page, 'demo');
+  await expect(button(page, 'Replay')).toHaveCount(0);
+  await link(page, 'compare it now').click();
   await expect(main(page)).toContainText(/Both refuse \d+ of 500 starts/);
 
   await link(page, 'Fail hosts').click();
@@ -96,6 +98,7 @@ test('a demand is answered with a number of hosts, or with why none will do', as
 test('an empty cluster compares without a NaN', async ({ page }) => {
   await importCluster(page, cluster([], { name: 'nothing' }));
   await copy(page, 'nothing');
+  await link(page, 'compare it now').click();
   await expect(main(page)).toContainText('Both refuse 0 of 0 starts.');
   await expect(main(page)).not.toContainText(NONSENSE);
 });

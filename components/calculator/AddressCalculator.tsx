@@ -113,7 +113,7 @@ function AddressChart({ demand, need }: { demand: AddressDemand; need: AddressNe
   return (
     <LineFigure
       title="Addresses needed by size"
-      xLabel="vCPUs given out"
+      xLabel="vCPUs allocated"
       yLabel="Addresses"
       series={labels.map((label, index) => ({ label, ...seriesLook(index) }))}
       points={[...sizes]

@@ -1,32 +1,66 @@
 import type { FlavorCapacity } from '@/lib/capacity/flavor-tally';
-import { describeLimits, describePools, describeSlots } from '@/lib/capacity/report-words';
-import { count, formatMiB, formatNumber } from '@/lib/model/words';
+import { describeLimits, describeSlots } from '@/lib/capacity/report-words';
+import { count, formatMiB } from '@/lib/model/words';
 import { clusterPaths, withQuery } from '../paths';
 import { TextLink } from '../ui/Button';
+import { Folded } from '../ui/Folded';
 import { TableFrame, TableHead } from '../ui/layout';
+import { Bar } from '../ui/Meter';
 
-export function FlavorSlots({ cluster, flavors }: { cluster: string; flavors: FlavorCapacity[] }) {
-  const { fit } = clusterPaths(cluster);
+const SHOWN = 24;
+
+interface Props {
+  cluster: string;
+  flavors: FlavorCapacity[];
+}
+
+function roomOf({ slots, setAsideSlots }: FlavorCapacity): number {
+  return slots || setAsideSlots;
+}
+
+/** A flavor that no host suits has not run out, and so comes last. */
+function rankOf(flavor: FlavorCapacity): number {
+  return roomOf(flavor) > 0 || flavor.suitedHosts > 0 ? roomOf(flavor) : Number.MAX_SAFE_INTEGER;
+}
+
+/** The flavors with the least room first. */
+export function FlavorSlots({ cluster, flavors }: Props) {
+  const sorted = flavors.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const rest = sorted.slice(SHOWN);
   return (
-    <TableFrame label="Slots by flavor">
-      <TableHead
-        headers={['Flavor', 'Slots', 'If unfragmented', 'Limited by', 'Stranded once full', 'Size']}
-      />
+    <>
+      <SlotBars label="Slots by flavor" cluster={cluster} flavors={sorted.slice(0, SHOWN)} />
+      {rest.length > 0 && (
+        <Folded summary={count(rest.length, 'more flavor')}>
+          <SlotBars label="Slots of the other flavors" cluster={cluster} flavors={rest} />
+        </Folded>
+      )}
+    </>
+  );
+}
+
+function SlotBars({ label, cluster, flavors }: Props & { label: string }) {
+  const { fit } = clusterPaths(cluster);
+  const most = Math.max(1, ...flavors.map(roomOf));
+  return (
+    <TableFrame label={label}>
+      <TableHead headers={['Flavor', 'More fit', 'Limited by', 'Size']} />
       <tbody>
         {flavors.map((flavor) => {
-          const { name, slots, pooledSlots, suitedHosts, setAsideSlots, unknownHosts } = flavor;
-          const isOut = slots + setAsideSlots + unknownHosts === 0;
+          const { name, unknownHosts } = flavor;
+          const isOut = roomOf(flavor) + unknownHosts === 0;
           return (
             <tr key={name}>
               <td>
                 <TextLink href={withQuery(fit, { flavor: name })}>{name}</TextLink>
               </td>
               <td className={`font-semibold whitespace-nowrap ${isOut ? 'text-bad' : ''}`}>
-                {describeSlots(flavor)}
+                <span className="flex items-center gap-3">
+                  <Bar share={roomOf(flavor) / most} className="h-2.5 w-20 shrink-0 sm:w-56" />
+                  {describeSlots(flavor)}
+                </span>
               </td>
-              <td>{suitedHosts > 0 ? formatNumber(pooledSlots) : '–'}</td>
               <td className="min-w-56">{describeLimits(flavor)}</td>
-              <td className="min-w-44">{suitedHosts > 0 ? describePools(flavor.stranded) : '–'}</td>
               <td className="whitespace-nowrap text-muted">
                 {count(flavor.vcpus, 'vCPU')}, {formatMiB(flavor.memoryMiB)}
               </td>

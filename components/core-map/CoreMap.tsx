@@ -9,7 +9,7 @@ import { useRovingFocus } from '../ui/use-roving-focus';
 import { CellBox } from './CellBox';
 import { describeCpu, describeVm, LOOKS, lookOf, tagAt } from './cpu-look';
 import { DevicePools } from './DevicePools';
-import { Legend } from './Legend';
+import { Legend, TagKey } from './Legend';
 import { VmList } from './VmList';
 
 interface Props {
@@ -149,6 +149,7 @@ export function CoreMap({
           lends={map.vms.some((vm) => vm.priority === 'low')}
         />
       )}
+      {!compact && !list && <TagKey maps={[map]} tagOrder={tagged} />}
       {map.unlocatedCpus > 0 && (
         <p className="text-xs text-muted">
           VMs take {count(map.unlocatedCpus, 'more dedicated CPU')} than the map shows. Only virsh

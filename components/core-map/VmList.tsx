@@ -19,6 +19,7 @@ interface Props {
 }
 
 export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
+  const hasPriority = vms.some(({ priority }) => priority);
   const rows = vms.map((vm) => [
     vm.name,
     vm.flavor,
@@ -31,7 +32,17 @@ export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
   return (
     <div className="space-y-2.5">
       <TableFrame label="VMs on this host">
-        <TableHead headers={['Tag', 'VM', 'Flavor', 'vCPUs', 'Memory', 'Priority', 'CPUs']} />
+        <TableHead
+          headers={[
+            'Tag',
+            'VM',
+            'Flavor',
+            'vCPUs',
+            'Memory',
+            ...(hasPriority ? ['Priority'] : []),
+            'CPUs',
+          ]}
+        />
         <tbody onMouseLeave={() => onPoint(null)} onBlur={() => onPoint(null)}>
           {vms.map((vm) => (
             <tr
@@ -53,9 +64,11 @@ export function VmList({ cluster, vms, tags, litIds, onPoint }: Props) {
               <td className="whitespace-nowrap">
                 {vm.isSizeUnknown ? 'unknown' : formatMiB(vm.memoryMiB)}
               </td>
-              <td>
-                <PriorityBadge priority={vm.priority} />
-              </td>
+              {hasPriority && (
+                <td>
+                  <PriorityBadge priority={vm.priority} />
+                </td>
+              )}
               <td className="min-w-48 font-mono text-xs">{describeCpus(vm)}</td>
             </tr>
           ))}

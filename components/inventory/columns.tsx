@@ -1,4 +1,4 @@
-import type { Project, Quota } from '@/lib/model/cluster';
+import type { ClusterSettings, Project, Quota } from '@/lib/model/cluster';
 import { dateOf } from '@/lib/model/dates';
 import { hasEnded } from '@/lib/scheduler/admission';
 import { withQuery } from '../paths';
@@ -22,8 +22,22 @@ export function nameColumn(header: string, listPath: string): Column<{ name: str
   };
 }
 
-export const QUOTA_COLUMNS: Column<{ quota: Quota; used: Record<keyof Quota, number> }>[] =
-  QUOTA_LINES.map(({ key, label, unit, format }) => ({
+interface QuotaUse {
+  quota: Quota;
+  used: Record<keyof Quota, number>;
+}
+
+/** Addresses and units show only where some project has a quota of them, or the cluster counts them. */
+export function quotaColumns(rows: QuotaUse[], settings?: ClusterSettings): Column<QuotaUse>[] {
+  const isOn = {
+    vms: true,
+    vcpus: true,
+    memoryMiB: true,
+    publicIps: (settings?.publicIps ?? null) !== null,
+    entitlementUnits: rows.some(({ used }) => used.entitlementUnits > 0),
+  };
+  return QUOTA_LINES.map(({ key, label, unit, format }) => ({
+    isHidden: !isOn[key] && rows.every(({ quota }) => quota[key] === null),
     key,
     header: label,
     value: ({ used }) => used[key],
@@ -35,6 +49,7 @@ export const QUOTA_COLUMNS: Column<{ quota: Quota; used: Record<keyof Quota, num
       <InlineMeter used={used[key]} capacity={quota[key] ?? Infinity} format={format} />
     ),
   }));
+}
 
 export const END_COLUMN: Column<Pick<Project, 'endsOn'>> = {
   key: 'ends',

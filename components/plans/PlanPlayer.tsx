@@ -9,7 +9,7 @@ import type { Step } from '@/lib/planner/plan';
 import { applyStep, hostsOf } from '@/lib/planner/run/steps';
 import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { CoreMap } from '../core-map/CoreMap';
-import { Legend } from '../core-map/Legend';
+import { Legend, TagKey } from '../core-map/Legend';
 import { Button } from '../ui/Button';
 import { fetchJson } from '../ui/polling';
 import { taggedVms } from './tags';
@@ -121,6 +121,7 @@ function Player({ scene, steps }: { scene: Snapshot; steps: Step[] }) {
         </div>
       ))}
       <Legend looks={new Set([...uses, 'bystander'])} />
+      <TagKey maps={[...before, ...after]} tagOrder={tagOrder} />
     </div>
   );
 }

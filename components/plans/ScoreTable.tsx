@@ -27,7 +27,7 @@ export function formatScore(value: number): string {
 export function ScoreTable({ before, after }: Pick<Review, 'before' | 'after'>) {
   return (
     <TableFrame label="Score">
-      <TableHead headers={['Part', 'Score1, before', 'Score2, after']} />
+      <TableHead headers={['Measure', 'Before the plan', 'After it']} />
       <tbody>
         {PARTS.map(({ part, label, note }) => (
           <tr key={part} className={part === 'total' ? 'font-medium' : undefined}>

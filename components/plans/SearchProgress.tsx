@@ -23,13 +23,13 @@ export function SearchProgress({ url, measure }: { url: string; measure: string 
     refetchInterval: POLL_MS,
   });
   useRefreshFor(data?.hasEnded ? url : undefined);
-  const figure = (value: number | null | undefined) =>
-    value == null ? 'none yet' : formatNumber(value);
+  const { value = null, bound = null } = data?.progress ?? {};
+  if (value === null) return <p className="text-muted">Looking for a first plan…</p>;
   return (
     <Facts
       items={{
-        [`${measure}, best so far`]: figure(data?.progress?.value),
-        'No plan does better than': figure(data?.progress?.bound),
+        [`${measure}, best so far`]: formatNumber(value),
+        'Best that any plan could reach': bound !== null && formatNumber(bound),
       }}
     />
   );

@@ -71,6 +71,7 @@ function clusterLinks(cluster: string): NavLink[] {
       more: [
         { label: 'Findings', href: paths.findings },
         { label: 'Usage', href: paths.usage },
+        { label: 'Efficiency', href: paths.efficiency },
         { label: 'Report', href: paths.report },
       ],
     },
@@ -94,7 +95,8 @@ function clusterLinks(cluster: string): NavLink[] {
     { label: 'Will it fit?', href: paths.fit },
     { label: 'Plans', href: paths.plans, more: [{ label: 'Approvals', href: paths.approvals }] },
     { label: 'Maintenance', href: paths.maintenance },
-    { label: 'What if', href: paths.whatIf, more: [CALCULATOR] },
+    { label: 'What if', href: paths.whatIf },
+    CALCULATOR,
     { label: 'Flavors', href: paths.flavors },
     { label: 'Projects', href: paths.projects },
     {

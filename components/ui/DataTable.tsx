@@ -26,6 +26,8 @@ export interface Column<Row> {
   cell?(row: Row): ReactNode;
   /** The column's own columns in a CSV file, by header, where `value` would not do. */
   csv?: Record<string, (row: Row) => CsvCell>;
+  /** For what this cluster does not use. A CSV file keeps it, so that its shape is the same everywhere. */
+  isHidden?: boolean;
 }
 
 interface TableProps<Row> {
@@ -83,7 +85,8 @@ const FEW_COLUMNS = 3;
 
 /** For a page of rows that the database has already chosen. */
 export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
-  const { label, columns, rowKey, params, empty, defaultSort, wrap = (table) => table } = props;
+  const { label, rowKey, params, empty, defaultSort, wrap = (table) => table } = props;
+  const columns = props.columns.filter(({ isHidden }) => !isHidden);
   const query = listQuery(params, defaultSort);
   if (page.total === 0 && query.search === '') return empty;
 
@@ -128,7 +131,12 @@ export function PagedTable<Row>({ page, allRows, ...props }: PagedProps<Row>) {
             </ButtonLink>
           )}
           {allRows && param(params, 'csv') === label && (
-            <CsvExport label={label} columns={columns} allRows={allRows} doneHref={href({})} />
+            <CsvExport
+              label={label}
+              columns={props.columns}
+              allRows={allRows}
+              doneHref={href({})}
+            />
           )}
         </div>
       </div>

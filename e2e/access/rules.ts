@@ -17,7 +17,7 @@ const IN_CLUSTER = words(`
   aggregates connection decisions/[decision] failures findings fit flavors groups hosts
   hosts/[host] overview plans plans/[plan] plans/new plans/settings policy projects settings usage vms
   vms/[vm] vms/[vm]/migrate vms/[vm]/resize enforcement enforcement/[rule] what-if maintenance maintenance/new maintenance/[run]
-  approvals approvals/[approval] report alerts
+  approvals approvals/[approval] report alerts efficiency
 `);
 
 export const PAGES = {

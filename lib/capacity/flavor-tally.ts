@@ -209,3 +209,13 @@ export class FlavorTally {
 function limitOf({ id, label }: Filter, hosts: number | null): Limit {
   return { rule: id, label, hosts };
 }
+
+/** Some host suits the flavor, and it is known that none has room. */
+export function hasRunOut({
+  suitedHosts,
+  slots,
+  setAsideSlots,
+  unknownHosts,
+}: FlavorCapacity): boolean {
+  return suitedHosts > 0 && slots + setAsideSlots + unknownHosts === 0;
+}

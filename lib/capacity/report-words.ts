@@ -3,7 +3,7 @@ import { describeDownHosts, HOST_DOWN } from '@/lib/model/vm-status';
 import { count, formatMiB, formatNumber, listNames } from '@/lib/model/words';
 import { describeUnmodelled } from '@/lib/scheduler/unmodelled';
 import type { CpuRatios } from './cpu-ratios';
-import type { FlavorCapacity, Pools } from './flavor-tally';
+import { type FlavorCapacity, hasRunOut, type Pools } from './flavor-tally';
 import type { CapacityReport } from './report';
 import { fullnessOf, type ResourceUse } from './resources';
 
@@ -32,12 +32,9 @@ function describeRoom({ hosts, resources, flavors }: CapacityReport): string {
   const percent = Math.round(100 * fullnessOf(tightest));
   const first =
     tightest.used === 0
-      ? 'Nothing is given out yet.'
-      : `The tightest resource is ${tightest.label}: ${describeUse(tightest)} given out (${percent}%).`;
-  const full = flavors
-    .filter((each) => each.suitedHosts > 0 && each.slots + each.setAsideSlots === 0)
-    .filter((each) => each.unknownHosts === 0)
-    .map(({ name }) => name);
+      ? 'Nothing is allocated yet.'
+      : `The tightest resource is ${tightest.label}: ${describeUse(tightest)} allocated (${percent}%).`;
+  const full = flavors.filter(hasRunOut).map(({ name }) => name);
   return full.length === 0 ? first : `${first} There is no room for ${listNames(full, 4)}.`;
 }
 

@@ -29,7 +29,7 @@ export function capacityCommand(path: string, options: { hosts?: boolean; json?:
 }
 
 function printResources({ hosts, resources, stranded }: CapacityReport): void {
-  console.log(`\nGiven out on ${count(hosts.open, 'enabled host')} of known size`);
+  console.log(`\nAllocated on ${count(hosts.open, 'enabled host')} of known size`);
   printTable(
     resources.map((use) => [use.label, use.capacity + use.used > 0 ? describeUse(use) : 'none']),
   );

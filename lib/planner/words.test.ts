@@ -13,7 +13,7 @@ describe('words', () => {
   it.each<[Goal, Plan['verdict'], number, number | null, string]>([
     [ROOM, 'optimal', 0, 0, 'No VM needs to move.'],
     [ROOM, 'optimal', 3, 3, 'No plan can do it in fewer moves.'],
-    [ROOM, 'feasible', 5, 3, 'At most 2 moves could be saved.'],
+    [ROOM, 'feasible', 5, 3, 'A shorter plan may exist, but none has fewer than 3 moves.'],
     [ROOM, 'feasible', 5, null, 'A plan with fewer moves may exist.'],
     [ROOM, 'impossible', 0, null, 'It is proven that no plan can make room for this VM.'],
     [

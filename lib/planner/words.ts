@@ -164,7 +164,7 @@ function describeSearch(goal: Goal, plan: Plan): string {
   if (plan.value === 0) return `No ${goal.kind === 'evacuate' ? 'other ' : ''}VM needs to move.`;
   if (plan.verdict === 'optimal') return 'No plan can do it in fewer moves.';
   if (plan.bound === null) return 'A plan with fewer moves may exist.';
-  return `At most ${count(plan.value - plan.bound, 'move')} could be saved.`;
+  return `A shorter plan may exist, but none has fewer than ${count(plan.bound, 'move')}.`;
 }
 
 function aimOf(goal: Exclude<Goal, BalanceGoal>): string {

@@ -1,11 +1,15 @@
 import type { Policy } from '@/lib/model/cluster';
+import type { ClusterView } from '@/lib/model/cluster-view';
 import { canonicalJson } from '@/lib/model/collections';
+import type { Platform } from '@/lib/model/platforms';
 
 export interface Preset {
   id: string;
   label: string;
   summary: string;
   policy: Policy;
+  /** The platform whose own policy it is. */
+  platform?: Platform;
 }
 
 const GROUP_FILTERS = ['affinity', 'anti-affinity'];
@@ -74,6 +78,7 @@ export const PRESETS: readonly Preset[] = [
     label: 'Nova defaults',
     summary: 'Nova as it is installed: server groups only, and VMs spread out.',
     policy: NOVA,
+    platform: 'openstack',
   },
   {
     id: 'fill-first',
@@ -90,32 +95,42 @@ export const PRESETS: readonly Preset[] = [
     label: 'oVirt: none',
     summary: 'The least CPU load and the most free memory win. Nothing is balanced afterwards.',
     policy: ovirt('none', EVEN),
+    platform: 'ovirt',
   },
   {
     id: 'ovirt-evenly-distributed',
     label: 'oVirt: evenly_distributed',
     summary: 'Places as none does, and recommends moves that even out the load.',
     policy: ovirt('balance', EVEN),
+    platform: 'ovirt',
   },
   {
     id: 'ovirt-power-saving',
     label: 'oVirt: power_saving',
     summary: 'The busiest host that is not overloaded wins.',
     policy: ovirt('consolidate', { 'power-saving-load': 2, 'allocatable-memory': -1 }),
+    platform: 'ovirt',
   },
   {
     id: 'ovirt-vm-evenly-distributed',
     label: 'oVirt: vm_evenly_distributed',
     summary: 'The host with the fewest VMs wins.',
     policy: ovirt('balance', { 'num-instances': -2 }),
+    platform: 'ovirt',
   },
   {
     id: 'ovirt-cluster-maintenance',
     label: 'oVirt: cluster_maintenance',
     summary: 'Only highly available VMs start.',
     policy: ovirt('none', EVEN, ['cluster-maintenance']),
+    platform: 'ovirt',
   },
 ];
+
+/** A simulated cluster may try any platform's policy. */
+export function presetsFor({ cloud, settings }: ClusterView): Preset[] {
+  return PRESETS.filter(({ platform }) => !cloud || !platform || platform === settings.platform);
+}
 
 /** The first preset that a policy equals. */
 export function presetOf(policy: Policy): Preset | undefined {

@@ -119,7 +119,7 @@ async function FromCluster({ cluster }: { cluster: string }) {
       <p className="text-xs text-muted">
         Starting from <TextLink href={clusterPaths(cluster).overview}>{cluster}</TextLink>
         {demand.mix.length > 0
-          ? ": its VMs' sizes, grown until its CPUs or its memory are all given out."
+          ? ": its VMs' sizes, grown until its CPUs or its memory are all allocated."
           : ', which has no VM yet, so the mix is an example.'}
       </p>
       <AddressCalculator start={demand} />

@@ -1,6 +1,6 @@
 import { load } from '@/app/_server/doors';
 import type { PageProps } from '@/app/_server/pages';
-import { END_COLUMN, QUOTA_COLUMNS } from '@/components/inventory/columns';
+import { END_COLUMN, quotaColumns } from '@/components/inventory/columns';
 import { ActionLink } from '@/components/ui/ActionLink';
 import { TextLink } from '@/components/ui/Button';
 import { DataTable } from '@/components/ui/DataTable';
@@ -46,7 +46,7 @@ export default async function ProjectsPage({ searchParams }: PageProps) {
             ),
           },
           { key: 'cluster', header: 'Cluster', value: ({ cluster }) => cluster },
-          ...QUOTA_COLUMNS,
+          ...quotaColumns(projects),
           END_COLUMN,
         ]}
       />

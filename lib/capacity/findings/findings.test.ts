@@ -59,7 +59,7 @@ test('an optimised class is overcommitted only where it floats, or its memory is
   expect(found(state, 'optimised-overcommitted')).toEqual([
     'warning',
     'a: floats: not pinned, at a CPU ratio of 4.',
-    'c: c: the RAM ratio is 1.5, with 1 GiB given out on 64 GiB.',
+    'c: c: the RAM ratio is 1.5, with 1 GiB allocated on 64 GiB.',
   ]);
 });
 

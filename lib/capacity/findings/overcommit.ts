@@ -52,7 +52,7 @@ function isMemoryOvercommitted({ policy }: ClusterState, host: HostState): boole
 
 function describeMemory({ used, total, spec }: HostState): string {
   const real = formatMiB(total.memoryMiB - spec.reservedMemoryMiB);
-  return `the RAM ratio is ${spec.ramRatio}, with ${formatMiB(used.memoryMiB)} given out on ${real}`;
+  return `the RAM ratio is ${spec.ramRatio}, with ${formatMiB(used.memoryMiB)} allocated on ${real}`;
 }
 
 function namesOn(host: HostState, matches: (vm: Vm) => boolean): string {

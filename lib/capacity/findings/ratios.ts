@@ -75,6 +75,6 @@ function excess(host: HostState): Evidence[] {
   const { used, capacity } = host;
   return AMOUNTS.filter(({ amount }) => used[amount] > capacity[amount]).map(
     ({ amount, label, format }) =>
-      onHost(host, `${label}: ${format(used[amount])} given out, of ${format(capacity[amount])}.`),
+      onHost(host, `${label}: ${format(used[amount])} allocated, of ${format(capacity[amount])}.`),
   );
 }

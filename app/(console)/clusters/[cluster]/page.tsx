@@ -21,7 +21,7 @@ const MEASURE_WORDS: Record<Measure, { label: string; note: string }> = {
   cpu: { label: 'CPU', note: "The fuller of each node's two pools, dedicated or shared." },
   dedicated: { label: 'Dedicated', note: 'Pinned CPUs, of the dedicated set.' },
   shared: { label: 'Shared', note: 'Floating vCPUs, of what the ratio allows.' },
-  memory: { label: 'Memory', note: 'Memory given out, of what the ratio allows.' },
+  memory: { label: 'Memory', note: 'Allocated memory, of what the ratio allows.' },
   load: {
     label: 'Load',
     note: 'CPU load of the whole host, in its latest usage sample. It follows the VMs that have moved since.',
@@ -43,9 +43,11 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           <ActionLink needs="configure" tone="primary" href={paths.import}>
             Import files
           </ActionLink>
-          <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
-            New host
-          </ActionLink>
+          {!view.cloud && (
+            <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
+              New host
+            </ActionLink>
+          )}
         </Empty>
       </>
     );
@@ -57,6 +59,9 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
   const doubts = doubtsAbout(view.hosts);
   const note = totals.memoryMiB.capacity === Infinity && 'in use; the capacity is unknown';
   const { publicIps } = view.settings;
+  const closed = view.hosts.filter(
+    ({ status, known }) => status !== 'enabled' || known === 'name',
+  ).length;
   const tabs = MEASURES.map((by) => ({
     label: MEASURE_WORDS[by].label,
     href: withQuery(paths.fleet, { by }),
@@ -102,6 +107,12 @@ export default async function FleetPage(props: PageProps<'cluster'>) {
           <Meter label="Public IPv4" used={consumed.publicIps} capacity={publicIps} />
         )}
       </MeterRow>
+      {closed > 0 && (
+        <p className="text-xs text-muted">
+          These totals include {count(closed, 'host')} that cannot take VMs now, which the Overview
+          leaves out.
+        </p>
+      )}
       <Section
         title="Every host"
         note={`${MEASURE_WORDS[measure].note}${isInvented ? ' The samples are simulated.' : ''}`}

@@ -5,7 +5,6 @@ import { formatPairs } from '@/components/inventory/pairs';
 import { clusterPaths, type SearchParams, withQuery } from '@/components/paths';
 import { TextLink } from '@/components/ui/Button';
 import { type Column, DataTable } from '@/components/ui/DataTable';
-import { Folded } from '@/components/ui/Folded';
 import { Badge, Empty } from '@/components/ui/layout';
 import type { FlavorCapacity } from '@/lib/capacity/flavor-tally';
 import { describeSlots } from '@/lib/capacity/report-words';
@@ -55,7 +54,7 @@ export async function Catalog({ view, query }: { view: ClusterView; query: Searc
             text="A flavor is a size of VM, with extra specs for pinning, priority and huge pages."
           />
         }
-        columns={columnsOf(cluster, view.settings.entitlementLevels !== null)}
+        columns={columnsOf(view, rows)}
       />
     </>
   );
@@ -66,8 +65,9 @@ function describeRoom({ retired, room }: Row): string {
   return room.problem ? 'cannot boot' : describeSlots(room);
 }
 
-function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
+function columnsOf({ name: cluster, settings }: ClusterView, rows: Row[]): Column<Row>[] {
   const paths = clusterPaths(cluster);
+  const hasEntitlement = settings.entitlementLevels !== null;
   const priority = (flavor: Flavor) => priorityOf({ flavor, priority: null });
   return [
     {
@@ -99,6 +99,7 @@ function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
     {
       key: 'share',
       header: 'Core per vCPU',
+      isHidden: rows.every(({ coreShare }) => coreShare === null),
       value: ({ coreShare }) => (coreShare === null ? '' : Number(coreShare.toFixed(3))),
       cell: ({ coreShare }) =>
         coreShare === null ? (
@@ -110,11 +111,13 @@ function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
     {
       key: 'entitlement',
       header: 'Entitlement',
+      isHidden: !hasEntitlement,
       value: (row) => (hasEntitlement ? entitlementLevelOf(row) : 'off'),
     },
     {
       key: 'priority',
       header: 'Priority',
+      isHidden: !settings.priorityEnforced || !rows.some(priority),
       value: (row) => priority(row) ?? 'normal',
       cell: (row) => <PriorityBadge priority={priority(row)} />,
     },
@@ -139,12 +142,11 @@ function columnsOf(cluster: string, hasEntitlement: boolean): Column<Row>[] {
       key: 'specs',
       header: 'Extra specs',
       value: ({ extraSpecs }) => formatPairs(extraSpecs),
-      cell: ({ extraSpecs }) =>
-        Object.keys(extraSpecs).length > 0 && (
-          <Folded summary={Object.keys(extraSpecs).length}>
-            <pre className="font-mono text-xs text-muted">{formatPairs(extraSpecs)}</pre>
-          </Folded>
-        ),
+      cell: ({ extraSpecs }) => (
+        <pre className="max-w-md font-mono text-xs whitespace-pre-wrap text-muted wrap-anywhere">
+          {formatPairs(extraSpecs)}
+        </pre>
+      ),
     },
   ];
 }

@@ -43,7 +43,7 @@ function amountColumn(
 }
 
 export default async function HostsPage(props: PageProps<'cluster'>) {
-  const { cluster, paths, query } = await clusterPage(props);
+  const { cluster, view, paths, query } = await clusterPage(props);
   const hosts = await load((actor) => listHosts(actor, cluster));
   const enabled = hosts.filter(
     ({ spec }) => spec.status === 'enabled' && spec.known !== 'name',
@@ -57,9 +57,11 @@ export default async function HostsPage(props: PageProps<'cluster'>) {
         <ActionLink needs="configure" href={paths.import}>
           Import files
         </ActionLink>
-        <ActionLink needs="configure" tone="primary" href={withQuery(paths.hosts, { new: '' })}>
-          New host
-        </ActionLink>
+        {!view.cloud && (
+          <ActionLink needs="configure" tone="primary" href={withQuery(paths.hosts, { new: '' })}>
+            New host
+          </ActionLink>
+        )}
       </PageHeader>
       <DataTable
         label="hosts"

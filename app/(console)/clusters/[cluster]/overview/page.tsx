@@ -1,6 +1,6 @@
 import { Suspense } from 'react';
 import { load } from '@/app/_server/doors';
-import { clusterPage, loadCluster, type PageProps } from '@/app/_server/pages';
+import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { FlavorSlots } from '@/components/capacity/FlavorSlots';
 import { ResourceMeters } from '@/components/capacity/ResourceMeters';
 import { clusterPaths, withQuery } from '@/components/paths';
@@ -11,23 +11,25 @@ import { Figure } from '@/components/ui/Meter';
 import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import { describeFindings } from '@/lib/capacity/findings';
-import { describeCapacity, describePools } from '@/lib/capacity/report-words';
-import { DOWN_HOST_FIX, HOST_DOWN } from '@/lib/model/vm-status';
+import { nextToRunOut } from '@/lib/capacity/forecast/forecast';
+import { labelOfPool } from '@/lib/capacity/forecast/pools';
+import { describeRunOut, labelOfScope } from '@/lib/capacity/forecast/words';
+import { describeCapacity } from '@/lib/capacity/report-words';
+import { groupBy } from '@/lib/model/collections';
+import type { Host } from '@/lib/model/host';
+import { HOST_DOWN } from '@/lib/model/vm-status';
 import { count, formatNumber } from '@/lib/model/words';
-import { describePlan, gainOf } from '@/lib/planner/review/answer';
-import { type StandingView, viewStanding } from '@/lib/services/plans/view-standing';
 import { viewCapacity } from '@/lib/services/queries/capacity';
 import { glanceAtFindings } from '@/lib/services/queries/findings';
-import { Forecast } from '../usage/Forecast';
-import { Ratios } from './Ratios';
-import { ScoreHistory } from './ScoreHistory';
+import { viewForecast } from '@/lib/services/usage/forecast';
+import { NeedsSomeone } from './NeedsSomeone';
 
 export const metadata = { title: 'Overview' };
 
 export default async function OverviewPage(props: PageProps<'cluster'>) {
-  const { cluster, paths, query } = await clusterPage(props);
+  const { cluster, view, paths } = await clusterPage(props);
   const report = await load((actor) => viewCapacity(actor, cluster));
-  const { hosts, flavors, stranded, score } = report;
+  const { hosts, flavors } = report;
   if (hosts.all === 0) {
     return (
       <>
@@ -36,9 +38,11 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
           <ActionLink needs="configure" tone="primary" href={paths.import}>
             Import files
           </ActionLink>
-          <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
-            New host
-          </ActionLink>
+          {!view.cloud && (
+            <ActionLink needs="configure" href={withQuery(paths.hosts, { new: '' })}>
+              New host
+            </ActionLink>
+          )}
         </Empty>
       </>
     );
@@ -57,48 +61,51 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
           </ButtonLink>
         )}
       </PageHeader>
-      {report.downHosts.length > 0 && (
-        <Notice tone="bad">
-          VMs may have stopped with their host. {DOWN_HOST_FIX}{' '}
-          <TextLink href={withQuery(paths.vms, { q: HOST_DOWN })}>List the VMs</TextLink>
-        </Notice>
-      )}
+      <Section
+        title="Needs someone now"
+        aside={
+          report.downHosts.length > 0 && (
+            <TextLink href={withQuery(paths.vms, { q: HOST_DOWN })}>
+              List the VMs on hosts that are down
+            </TextLink>
+          )
+        }
+      >
+        <Suspense fallback={<p className="text-muted">Looking…</p>}>
+          <NeedsSomeone cluster={cluster} />
+        </Suspense>
+      </Section>
       {hosts.partlyKnown > 0 && (
         <Notice>
           {count(hosts.partlyKnown, 'host is', 'hosts are')} only partly known, and what is unknown
           is not counted. <TextLink href={paths.import}>Import more files</TextLink>
         </Notice>
       )}
+      <div className="grid gap-x-8 gap-y-4 sm:grid-cols-3">
+        <Figure label="Fleet" note={describeStatuses(view.hosts)}>
+          <TextLink href={paths.fleet}>
+            {count(hosts.all, 'host')} with {count(report.vms, 'VM')}
+          </TextLink>
+        </Figure>
+        <Suspense fallback={<Figure label="Findings">Looking…</Figure>}>
+          <FindingsGlance cluster={cluster} />
+        </Suspense>
+        <Suspense fallback={<Figure label="Next to run out">Looking…</Figure>}>
+          <ForecastGlance cluster={cluster} />
+        </Suspense>
+      </div>
       {hosts.open > 0 && (
         <Section
-          title="Given out"
-          note={`On the ${count(hosts.open, 'enabled host')} of known size, the tightest first.`}
+          title="Allocated"
+          note={`On the ${count(hosts.open, 'enabled host')} of known size, the tightest first.${hosts.open < hosts.all ? ` Fleet counts all ${formatNumber(hosts.all)} hosts, so its totals differ.` : ''}`}
         >
           <ResourceMeters resources={report.resources} />
         </Section>
       )}
-      <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2 xl:grid-cols-4">
-        <Figure label="Stranded" note="Left free even if each host is filled with its best flavor.">
-          {stranded && hosts.partlyKnown < hosts.all ? describePools(stranded) : 'unknown'}
-        </Figure>
-        <Figure
-          label="Fragmentation"
-          note={`The share of slots lost to scattered room. The cluster scores ${Math.round(score.total)} of 100.`}
-        >
-          {flavors.some(({ suitedHosts }) => suitedHosts > 0)
-            ? `${formatNumber(Math.round(10 * score.fragmentation) / 10)}%`
-            : 'unknown'}
-        </Figure>
-        <Suspense fallback={<Figure label="Is a plan worth running?">Looking…</Figure>}>
-          <PlanGlance cluster={cluster} />
-        </Suspense>
-        <Suspense fallback={<Figure label="Findings">Looking…</Figure>}>
-          <FindingsGlance cluster={cluster} />
-        </Suspense>
-      </div>
       <Section
         title="Room left"
-        note="Starting this many of one flavor succeeds, and one more fails. Flavors compete for the same room, and quotas are not counted."
+        note="How many more VMs of one flavor would start. Flavors compete for the same room, and quotas are not counted."
+        aside={<TextLink href={paths.efficiency}>What fragmentation costs</TextLink>}
       >
         {flavors.length > 0 ? (
           <FlavorSlots cluster={cluster} flavors={flavors} />
@@ -110,48 +117,32 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
           </Empty>
         )}
       </Section>
-      <div className="grid gap-6 xl:grid-cols-2">
-        <Suspense fallback={<Empty title="Reading the history…" />}>
-          <ScoreHistory cluster={cluster} />
-          <Forecast cluster={cluster} />
-        </Suspense>
-      </div>
-      <Ratios report={report} query={query} />
     </>
   );
 }
 
-async function PlanGlance({ cluster }: { cluster: string }) {
-  const { policy } = await loadCluster(cluster);
-  const standing = await load((actor) => viewStanding(actor, cluster));
-  const { verdict, reason } = judge(standing, policy.goal !== 'none');
-  return (
-    <Figure label="Is a plan worth running?" note={reason}>
-      <TextLink href={clusterPaths(cluster).plans}>{verdict}</TextLink>
-    </Figure>
+function describeStatuses(hosts: Host[]): string {
+  const tallies = [...groupBy(hosts, ({ status }) => status)].sort(
+    ([, a], [, b]) => b.length - a.length,
   );
+  return `${tallies.map(([status, { length }]) => `${formatNumber(length)} ${status}`).join(', ')}.`;
 }
 
-function judge(standing: StandingView, hasGoal: boolean) {
-  const { plans, checkedAt, error, isRunning } = standing;
-  const plan = [plans.starts, plans.goal].find((each) => each?.result.steps.length) ?? plans.goal;
-  if (plan) {
-    const { title, request, result, review, hindrance } = plan;
-    const because = plan === plans.goal && standing.reason ? `${standing.reason} ` : '';
-    const reason = `${title}: ${because}${describePlan(request.goal, result, review)}`;
-    // Consolidating may have hosts to power off, and nothing to move.
-    if (result.steps.length === 0 && gainOf(request.goal, result) === 0)
-      return { verdict: 'None was found', reason };
-    if (!hindrance) return { verdict: 'Yes: review it', reason };
-    return { verdict: 'One needs a second look', reason: `${reason} It cannot run as it stands.` };
-  }
-  if (error) return { verdict: 'Unknown', reason: `${error} It will be tried again.` };
-  if (!hasGoal) return { verdict: 'None is sought', reason: "The cluster's policy has no goal." };
-  if (!checkedAt && isRunning)
-    return { verdict: 'One is running', reason: 'The next is sought when it has ended.' };
-  if (!checkedAt) return { verdict: 'Not known yet', reason: 'The planner is looking.' };
-  const reason = standing.reason ?? 'The last look left nothing to run.';
-  return { verdict: 'None is recommended', reason };
+async function ForecastGlance({ cluster }: { cluster: string }) {
+  const forecast = await load((actor) => viewForecast(actor, cluster));
+  const [next] = nextToRunOut(forecast);
+  const { report } = clusterPaths(cluster);
+  const isSimulated = forecast.sources.includes('simulated');
+  const note =
+    next?.pool &&
+    `${labelOfScope(next.scope)}: ${labelOfPool(next.pool.pool)}.${isSimulated ? ' The history is simulated.' : ''}`;
+  return (
+    <Figure label="Next to run out" note={note}>
+      <TextLink href={report}>
+        {next ? describeRunOut(next.scope, next.pool) : 'See the report'}
+      </TextLink>
+    </Figure>
+  );
 }
 
 async function FindingsGlance({ cluster }: { cluster: string }) {

@@ -7,7 +7,7 @@ import { Badge, PageHeader, Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { SavedNotice } from '@/components/ui/SavedNotice';
 import { Tabs } from '@/components/ui/Tabs';
-import { PRESETS, presetOf } from '@/lib/scheduler/presets';
+import { presetOf, presetsFor } from '@/lib/scheduler/presets';
 import { describeUnmodelled, filtersWithoutRule } from '@/lib/scheduler/unmodelled';
 import { savePolicyAction } from './actions';
 import { PciAliases } from './PciAliases';
@@ -17,13 +17,13 @@ export const metadata = { title: 'Policy' };
 export default async function PolicyPage(props: PageProps<'cluster'>) {
   const { cluster, view, paths, query } = await clusterPage(props);
   const saved = param(query, 'saved');
-  const chosen = PRESETS.find((preset) => preset.id === param(query, 'preset'));
+  const chosen = presetsFor(view).find((preset) => preset.id === param(query, 'preset'));
   const { policyAssumed, priorityEnforced } = view.settings;
   const unmodelledFilters = filtersWithoutRule(view.settings);
   const inForce = presetOf(view.policy);
   const tabs = [
     { label: 'In force', href: paths.policy, current: !chosen },
-    ...PRESETS.map((preset) => ({
+    ...presetsFor(view).map((preset) => ({
       label: preset.label,
       href: withQuery(paths.policy, { preset: preset.id }),
       current: preset === chosen,

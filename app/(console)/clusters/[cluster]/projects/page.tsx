@@ -1,7 +1,7 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, openSheet, type PageProps } from '@/app/_server/pages';
 import { ClassFields, QuotaFields } from '@/components/allocations/AllocationFields';
-import { END_COLUMN, nameColumn, QUOTA_COLUMNS } from '@/components/inventory/columns';
+import { END_COLUMN, nameColumn, quotaColumns } from '@/components/inventory/columns';
 import { ItemSheet } from '@/components/inventory/ItemSheet';
 import { withQuery } from '@/components/paths';
 import { ActionLink } from '@/components/ui/ActionLink';
@@ -27,6 +27,7 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
   const grantable = view.settings.flavorClasses.filter(({ needsGrant }) => needsGrant);
   // A class that is open for now has no box, and its grant must outlast a save.
   const unshown = project?.classes.filter((name) => !grantable.some((each) => each.name === name));
+  const projects = await load((actor) => listProjectUse(actor, cluster));
   const seesProjects = await load((actor) => may(actor, 'see-projects'));
   const membersView: Column<ProjectSummary> = {
     key: 'view',
@@ -45,13 +46,13 @@ export default async function ProjectsPage(props: PageProps<'cluster'>) {
       </PageHeader>
       <DataTable<ProjectSummary>
         label="projects"
-        rows={await load((actor) => listProjectUse(actor, cluster))}
+        rows={projects}
         params={query}
         rowKey={({ name }) => name}
         empty={<Empty title="This cluster has no projects yet." text="A VM needs a project." />}
         columns={[
           nameColumn('Project', paths.projects),
-          ...QUOTA_COLUMNS,
+          ...quotaColumns(projects, view.settings),
           { key: 'classes', header: 'Classes', value: ({ classes }) => classes.join(', ') },
           END_COLUMN,
           ...(seesProjects ? [membersView] : []),

@@ -16,15 +16,15 @@ const SHOWN = 6;
 
 interface Props {
   cluster: string;
-  /** Adds every pool, and a chart of this one, or else of the one that is next to run out. */
-  chart?: { pool: string | undefined };
+  /** The one to chart. Without it, that is the one that is next to run out. */
+  pool: string | undefined;
 }
 
-export async function Forecast({ cluster, chart }: Props) {
+export async function Forecast({ cluster, pool }: Props) {
   const forecast = await load((actor) => viewForecast(actor, cluster));
   const next = nextToRunOut(forecast);
   const all = everyPool(forecast);
-  const charted = all.find((row) => keyOfRow(row) === chart?.pool) ?? next[0] ?? all[0];
+  const charted = all.find((row) => keyOfRow(row) === pool) ?? next[0] ?? all[0];
   const paths = clusterPaths(cluster);
   const simulated = forecast.sources.includes('simulated');
   return (
@@ -36,7 +36,7 @@ export async function Forecast({ cluster, chart }: Props) {
       >
         {charted ? (
           <>
-            {chart && charted.pool && <ForecastChart scope={charted.scope} pool={charted.pool} />}
+            {charted.pool && <ForecastChart scope={charted.scope} pool={charted.pool} />}
             <ForecastTable
               cluster={cluster}
               rows={(next.length > 0 ? next : all).slice(0, SHOWN)}
@@ -45,14 +45,12 @@ export async function Forecast({ cluster, chart }: Props) {
               {limitsOf(forecast).join(' ')}{' '}
               <TextLink href={paths.report}>Open the report</TextLink>
             </p>
-            {chart && (
-              <Folded summary={`All ${count(all.length, 'pool')}`}>
-                <div className="space-y-2">
-                  <SaveCsvButton label="Forecast" rows={forecastCsv(all)} />
-                  <ForecastTable cluster={cluster} rows={all} />
-                </div>
-              </Folded>
-            )}
+            <Folded summary={`All ${count(all.length, 'pool')}`}>
+              <div className="space-y-2">
+                <SaveCsvButton label="Forecast" rows={forecastCsv(all)} />
+                <ForecastTable cluster={cluster} rows={all} />
+              </div>
+            </Folded>
           </>
         ) : (
           <Empty

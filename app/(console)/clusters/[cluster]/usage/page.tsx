@@ -64,9 +64,7 @@ export default async function UsagePage(props: PageProps<'cluster'>) {
           periods={charted.subject === 'vm' ? undefined : periods}
         />
       </div>
-      {charted.subject === 'cluster' && (
-        <Forecast cluster={cluster} chart={{ pool: param(query, 'pool') }} />
-      )}
+      {charted.subject === 'cluster' && <Forecast cluster={cluster} pool={param(query, 'pool')} />}
       <UsageTable view={view} query={query} hostUses={hostUses} />
       {'source' in query && (
         <SourceSheet cluster={cluster} platform={view.settings.platform} source={source} />

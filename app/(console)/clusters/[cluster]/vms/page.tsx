@@ -68,9 +68,11 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
         title="VMs"
         answer={`${formatNumber(running)} of ${count(vms.length, 'VM')} ${running === 1 ? 'is' : 'are'} running. ${describeOtherStatuses(statuses)}`}
       >
-        <ActionLink needs="configure" href={withQuery(paths.vms, { new: '' })}>
-          New stopped VM
-        </ActionLink>
+        {!view.cloud && (
+          <ActionLink needs="configure" href={withQuery(paths.vms, { new: '' })}>
+            New stopped VM
+          </ActionLink>
+        )}
         <ButtonLink tone="primary" href={paths.fit}>
           Place a VM
         </ButtonLink>
@@ -133,6 +135,7 @@ export default async function VmsPage(props: PageProps<'cluster'>) {
           {
             key: 'priority',
             header: 'Priority',
+            isHidden: !view.settings.priorityEnforced || !vms.some(({ vm }) => priorityOf(vm)),
             value: ({ vm }) => priorityOf(vm) ?? 'normal',
             cell: ({ vm }) => <PriorityBadge priority={priorityOf(vm)} />,
           },

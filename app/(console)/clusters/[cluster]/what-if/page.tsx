@@ -66,7 +66,15 @@ export default async function WhatIfPage(props: PageProps<'cluster'>) {
       {shown === 'compare' && copy && (
         <>
           <Changes view={view} kinds={kinds} changes={copy.changes} query={query} />
-          <Compare cluster={cluster} query={query} />
+          {copy.changes.length > 0 || 'seed' in query ? (
+            <Compare cluster={cluster} query={query} />
+          ) : (
+            <p className="text-muted">
+              Make a change, and the copy is compared with its original. If you have edited it on
+              other pages,{' '}
+              <TextLink href={withQuery(paths.whatIf, { seed: 1 })}>compare it now</TextLink>.
+            </p>
+          )}
         </>
       )}
       {shown === 'copies' && <Copies cluster={cluster} copies={copies} />}

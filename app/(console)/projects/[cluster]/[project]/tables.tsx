@@ -47,9 +47,11 @@ export const VM_COLUMNS: Column<ProjectVm>[] = [
     cell: ({ flavor }) => (
       <>
         {flavor.guaranteedCpu}
-        <span className="block text-xs text-muted">
-          Priority <PriorityBadge priority={flavor.priority} />
-        </span>
+        {flavor.priority && (
+          <span className="block text-xs text-muted">
+            Priority <PriorityBadge priority={flavor.priority} />
+          </span>
+        )}
       </>
     ),
   },

@@ -152,10 +152,10 @@ function About({ settings, detail }: { settings: ClusterSettings; detail: VmDeta
           .map(([pool, held]) => `${held} × ${pool}`)
           .join('; '),
         'Scheduler hints': vm.hints?.filter((hint) => hint !== 'group').join(', '),
-        Priority: (
+        Priority: priorityOf(vm) && (
           <>
             <PriorityBadge priority={priorityOf(vm)} />
-            {priorityOf(vm) && !settings.priorityEnforced && ' not enforced by this cloud'}
+            {!settings.priorityEnforced && ' not enforced by this cloud'}
           </>
         ),
         'Emulator thread':

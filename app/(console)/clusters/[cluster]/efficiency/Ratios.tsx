@@ -24,7 +24,7 @@ export async function Ratios({ report, query }: { report: CapacityReport; query:
   const of = asked?.of ?? (ratios.aggregates.length > 0 ? 'aggregates' : 'hosts');
   const tabs = VIEWS.map((view) => ({
     label: view.label,
-    href: withQuery(paths.overview, { ratios: view.of }),
+    href: withQuery(paths.efficiency, { ratios: view.of }),
     current: view.of === of,
   }));
   return (
