@@ -78,7 +78,7 @@ test('a demand is answered with a number of hosts, or with why none will do', as
   await field(page, 'The new hosts are').selectOption('alone');
   await button(page, 'Count hosts').click();
   await expect(main(page)).toContainText(
-    '11 hosts and 1 spare like cmp-01. The scheduler started all 21 VMs. With one host fewer it refused 1 VM.',
+    '11 hosts like cmp-01, and 1 more as spare. The scheduler started all 21 VMs. With one host fewer it refused 1 VM.',
   );
   await expectAccessible(page);
 

@@ -18,7 +18,7 @@ export function keyOfRow({ scope, pool }: PoolRow): string {
 export function ForecastTable({ cluster, rows }: { cluster: string; rows: PoolRow[] }) {
   return (
     <TableFrame label="Forecast by pool">
-      <TableHead headers={['For', 'Pool', 'Runs out (80% range)', 'Room', 'Use a week']} />
+      <TableHead headers={['For', 'Pool', 'Runs out (80% range)', 'Room', 'Growth a week']} />
       <tbody>
         {rows.map((row) => {
           const { scope, pool } = row;

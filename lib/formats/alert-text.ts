@@ -5,8 +5,10 @@ const MOST_LINES = 20;
 const LONGEST_LINE = 400;
 
 /** Plain text, for the bell and for mail. */
-export function bodyOf({ event, alerts }: AlertMessage): string {
+export function bodyOf({ event, alerts, switchedOff }: AlertMessage): string {
   if (event === 'test') return 'Alerts will arrive like this.';
+  if (switchedOff)
+    return 'This kind of alert has been switched off. Nothing is known to have improved.';
   const lines = alerts.slice(0, MOST_LINES).map(({ title, text }) => {
     if (event === 'alert.ended') return `No longer so: ${title}.`;
     return (alerts.length === 1 ? text : `${title}. ${text}`).slice(0, LONGEST_LINE);
@@ -25,7 +27,7 @@ export function chatTextOf(message: AlertMessage): string {
   const label = kind && ALERT_LABELS[kind];
   const heading = {
     'alert.began': `Alert: ${label}`,
-    'alert.ended': `Ended: ${label}`,
+    'alert.ended': `${message.switchedOff ? 'Switched off' : 'Ended'}: ${label}`,
     test: 'Test',
   };
   const quoted = `${title}\n${bodyOf(message)}`

@@ -58,6 +58,8 @@ export const alertMessageSchema = z.object({
   kind: z.enum(ALERT_KINDS).nullable(),
   cluster: z.string().nullable(),
   simulated: z.boolean(),
+  /** They have ended because their kind was switched off, and may still be the case. */
+  switchedOff: z.boolean().default(false),
   title: z.string(),
   url: z.string(),
   alerts: z.array(

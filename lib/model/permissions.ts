@@ -7,7 +7,7 @@ const PERMISSIONS = {
   'see-projects': 'see every project and request',
   'decide-requests': 'decide requests and grants',
   'see-clusters': 'see clusters',
-  operate: 'plan, or start, stop or move VMs, or change the status of hosts',
+  operate: 'plan or approve, or start, stop or move VMs, or change the status of hosts',
   configure: 'create, edit, import or delete things',
   administer: 'manage users or webhooks, or read the audit log',
 } as const;

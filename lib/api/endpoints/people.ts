@@ -136,7 +136,7 @@ export const peopleEndpoints = [
     ...administering,
     id: 'createKey',
     route: 'POST /keys',
-    summary: 'Create another key of your own',
+    summary: "Create another key of an administrator's own",
     description: "Only an administrator's key can, so that a lesser one cannot outlive its expiry.",
     body: newKeySchema,
     example: { name: 'prometheus', role: 'metrics', days: 365 },

@@ -17,7 +17,7 @@ export function describeSizing(sizing: Sizing): string {
   const spares = sum(orders, (order) => order.spares);
   const kinds = orders.length > 1 ? `of ${orders.length} kinds` : `like ${orders[0]?.like}`;
   const price = cost === null ? '' : `, for ${formatNumber(cost)} in all`;
-  return `${isInDoubt ? 'At most ' : ''}${hosts}${spares > 0 ? ` and ${count(spares, 'spare')}` : ''} ${kinds}${price}.`;
+  return `${isInDoubt ? 'At most ' : ''}${hosts} ${kinds}${spares > 0 ? `, and ${formatNumber(spares)} more as spare` : ''}${price}.`;
 }
 
 /** What the answer rests on. */

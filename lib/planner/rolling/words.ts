@@ -54,5 +54,5 @@ export function describeRollingBlocker(blocker: RollingBlocker): string {
 /** A sentence, or nothing where the reserve covers every VM. */
 export function describeUncovered({ uncoveredVmIds: { length } }: RollingPlan): string {
   if (length === 0) return '';
-  return `The room for a host failure leaves out ${count(length, 'VM')}, on hosts whose failure could not be absorbed before the run either.`;
+  return `No room is kept for ${count(length, 'VM')} if their host fails, because even now the other hosts may not take them.`;
 }

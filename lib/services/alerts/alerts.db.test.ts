@@ -155,6 +155,20 @@ describe('delivery', () => {
   const twoHosts = () => store(cluster([host('a'), host('b')]));
   const log = () => listDeliveries(ADMIN, { take: 1000 });
 
+  test('switching a kind off is no all-clear', async () => {
+    const [hook, name] = [await receiver(), await twoHosts()];
+    await report(name, 'down');
+    await setRules(name, { off: ['host-down'] });
+    await report(name, 'down');
+    await deliverAlerts(hook.id);
+    expect(hook.requests.at(-1).body).toMatchObject({
+      event: 'alert.ended',
+      switchedOff: true,
+      title: `No longer watched on ${name}: a is down`,
+      text: expect.stringContaining('Nothing is known to have improved.'),
+    });
+  });
+
   test('once at its beginning and once at its end, to the bell, mail and a signed webhook', async () => {
     const [hook, inbox, name] = [await receiver(), await useSmtpServer(), await twoHosts()];
     const [operator, viewer] = [await user('operator'), await user('viewer')];

@@ -1,5 +1,6 @@
 import { downHostOf } from '@/lib/capacity/down-hosts';
 import { daysLeftIn } from '@/lib/capacity/forecast/forecast';
+import { labelOfPool } from '@/lib/capacity/forecast/pools';
 import { describeEnd, describeRoom } from '@/lib/capacity/forecast/words';
 import { describeLimits } from '@/lib/capacity/report-words';
 import type { Condition } from '@/lib/model/alert';
@@ -90,7 +91,7 @@ export const runningOut: Watch = async (cluster, { rules, open }) => {
     return {
       subject,
       title: describeEnd(scope, pool),
-      text: `Room left: ${describeRoom(scope, pool)}. The report says what to buy.`,
+      text: `Room left in ${labelOfPool(pool.pool)}: ${describeRoom(scope, pool)}. The report says what to buy.`,
       path: 'report',
     };
   });

@@ -6,6 +6,7 @@ import { formatNumber } from '@/lib/model/words';
 import type { Transaction } from '@/lib/platform/database/client';
 import type { Alert } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
+import { withdrawForDeletedVms } from '../approvals/stored';
 import { isConnected } from '../operations/driver-of';
 import { readCluster } from '../store/read-cluster';
 import type { ClusterRow } from '../store/rows';
@@ -39,6 +40,7 @@ export async function scheduleAlerts(): Promise<void> {
 export async function checkAlerts(clusterId: string): Promise<void> {
   const { db, log } = runtime();
   if ((await db.cluster.count({ where: { id: clusterId, ...OFFERED_CLUSTERS } })) === 0) return;
+  await withdrawForDeletedVms(await readCluster({ id: clusterId }));
   const alerts = await db.alert.findMany({ where: { clusterId, endedAt: null } });
   for (const kind of ALERT_KINDS) {
     const cluster = await readCluster({ id: clusterId });
@@ -87,7 +89,7 @@ const SEVERAL: Record<AlertKind, string> = {
   'host-down': 'hosts are down',
   'serious-finding': 'serious findings',
   'few-slots': 'flavors have few slots',
-  'running-out': 'forecasts run out soon',
+  'running-out': 'pools run out soon',
   'sync-failing': 'syncs are failing',
   'plan-failed': 'plans have failed',
   waiting: 'things wait for someone',
@@ -104,6 +106,8 @@ async function tell(
   const { url } = runtime().settings;
   const first = itemAt(alerts, 0);
   const isEnd = first.endedAt !== null;
+  const switchedOff = rulesOf(cluster).off.includes(kind);
+  const ending = switchedOff ? 'No longer watched on ' : 'Ended on ';
   const what =
     alerts.length === 1 ? first.title : `${formatNumber(alerts.length)} ${SEVERAL[kind]}`;
   const href = alerts.length === 1 ? inCluster(cluster.name, first.path) : '/alerts';
@@ -113,7 +117,8 @@ async function tell(
     kind,
     cluster: cluster.name,
     simulated: !isConnected({ row: cluster }),
-    title: `${isEnd ? 'Ended on ' : ''}${cluster.name}: ${what}`,
+    switchedOff,
+    title: `${isEnd ? ending : ''}${cluster.name}: ${what}`,
     url: url + href,
     alerts: alerts.map((alert) => ({
       ...pick(alert, ['id', 'subject', 'title', 'text']),

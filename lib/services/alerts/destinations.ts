@@ -124,6 +124,7 @@ export async function testDestination(actor: Actor, id: string): Promise<string 
     kind: null,
     cluster: null,
     simulated: false,
+    switchedOff: false,
     title: `A test from Headroom, by ${actor.email}`,
     url: `${settings.url}/alerts`,
     alerts: [],

@@ -50,7 +50,7 @@ function askFor(acts: Act[]): Ask {
   if (acts.length === 1) return { ...common, title, lines, step };
   return {
     ...common,
-    title: `${title}, and ${count(acts.length - 1, 'other step')}`,
+    title: `${count(acts.length, 'step')}, the last of them "${title}"`,
     lines: acts.map((act) => [`${act.title}.`, ...act.lines].join(' ')),
   };
 }

@@ -10,8 +10,10 @@ import { advance, alterHost, alterVm, arrive, end, planFor, runOut, solved } fro
 import { connected } from '@/test/scripted-cloud';
 import { ADMIN, file, later, operationsIn, stateOf, store, useRuntime } from '@/test/services';
 import { OPEN, refresh, setAutomatic } from '@/test/standing';
+import { checkAlerts } from '../alerts/check';
 import { runImport } from '../import/import-files';
 import { getItem } from '../inventory/catalog';
+import { saveFlavor } from '../inventory/flavors';
 import { saveHost } from '../inventory/hosts';
 import { askToStartRun } from '../maintenance/approval';
 import { listNotifications } from '../notifications/inbox';
@@ -22,6 +24,7 @@ import { discardPlan, replan } from '../plans/create';
 import { runAll, runStep } from '../plans/run';
 import { listPlans, viewPlan } from '../plans/view';
 import { exportSnapshot } from '../queries/cluster';
+import { viewCluster } from '../store/read-cluster';
 import { deleteVm, stopVm } from '../vms/lifecycle';
 import { migrateVm } from '../vms/move';
 import { answerResize, resizeVm } from '../vms/resize';
@@ -136,6 +139,33 @@ describe('single actions', () => {
     await endOperations(name);
     await answerResize(asker, name, 'a0', 'revert');
     expect(await listApprovals(ADMIN, name)).toHaveLength(1);
+  });
+
+  test.each(['resize', 'launch'])(
+    'that of a %s does not outlive an edit of the flavor',
+    async (kind) => {
+      const { name, asker, approve } = await small();
+      const id = await refused(ACTIONS[kind](asker, name));
+      await approve(id);
+      for (const each of ['s1.16', 's2.16']) {
+        const { item, revision } = await getItem(ADMIN, name, 'flavors', each);
+        await saveFlavor(ADMIN, name, { ...item, vcpus: 4 }, { revision, confirmed: true });
+      }
+      expect(await refused(ACTIONS[kind](asker, name))).not.toBe(id);
+    },
+  );
+
+  test('a request goes with its VM, and none is made for what changes nothing', async () => {
+    const { name, asker, approve } = await small();
+    const stop = await refused(stopVm(asker, name, 'a0'));
+    const deletion = await refused(deleteVm(ADMIN, name, 'a0'));
+    await approve(deletion);
+    await carryOutApproved(ADMIN, name, deletion);
+    await endOperations(name);
+    await checkAlerts((await viewCluster(ADMIN, name)).row.id);
+    expect(await viewApproval(ADMIN, name, stop)).toMatchObject({ state: 'withdrawn' });
+    expect(await setHostStatus(asker, { name }, 'c', 'enabled')).toBe('enabled');
+    expect(await listApprovals(ADMIN, name)).toHaveLength(2);
   });
 
   test('a real cloud is told nothing, not even that a host is off', async () => {

@@ -10,7 +10,10 @@ import { notFound } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
 import type { Approval, Prisma } from '@/lib/platform/database/generated/client';
+import { runtime } from '@/lib/platform/runtime';
+import { SYSTEM } from '../access';
 import { checkAlertsSoon } from '../alerts/wake';
+import type { LoadedCluster } from '../store/read-cluster';
 import { parseStoredOrNull } from '../store/stored-json';
 
 export interface StoredApproval extends Omit<Approval, 'state' | 'bounds' | 'step'> {
@@ -69,4 +72,15 @@ export async function withdrawApprovals(
 export function asSeenBy(reader: Actor, approval: StoredApproval): ApprovalView {
   const { clusterId: _cluster, subject: _subject, requesterId, step, ...shown } = approval;
   return { ...shown, isOwn: requesterId === reader.id, canCarryOut: step !== null };
+}
+
+/** A request about a VM that has been deleted can never be carried out. */
+export async function withdrawForDeletedVms({ row, state }: LoadedCluster): Promise<void> {
+  if (!row.requiresApproval) return;
+  const { db } = runtime();
+  const live = await findApprovals(db, { clusterId: row.id, ...liveIn('waiting', 'approved') });
+  const ids = live
+    .filter(({ step }) => step && 'vmId' in step && !state.vms.has(step.vmId))
+    .map(({ id }) => id);
+  if (ids.length > 0) await withdrawApprovals(db, SYSTEM, row.id, { id: { in: ids } });
 }

@@ -94,6 +94,8 @@ export function startRun(actor: Actor, cluster: string, id: string): Promise<voi
     requireActions(change);
     if (run.state === 'ready' && (run.isOutlineDue || !run.outline))
       throw conflict('The run has no plan to review yet.');
+    if (run.state === 'ready' && run.outline?.waves.length === 0)
+      throw conflict('The run has no host that can be emptied.');
     const other = await findActiveRun(change.tx, run.clusterId);
     if (other && other.id !== id)
       throw conflict(
@@ -136,6 +138,8 @@ export function cancelRun(actor: Actor, cluster: string, id: string): Promise<vo
     });
     for (const move of moves) await requestCancel(change, move);
     await auditRun(change, run, 'cancel', 'Cancelled');
+    const waiting = { subject: subjectOfRun(run), state: 'waiting' } as const;
+    await withdrawApprovals(change.tx, actor, change.row.id, waiting);
     const returning = turnsIn(run, 'emptying').map((turn) =>
       inPhase(turn, 'returning', now, { fate: 'waiting' }),
     );

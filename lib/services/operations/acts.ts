@@ -1,4 +1,6 @@
+import { canonicalJson, pick } from '@/lib/model/collections';
 import { formatCpuSet } from '@/lib/model/cpu-set';
+import type { Flavor } from '@/lib/model/flavor';
 import type { HostStatus } from '@/lib/model/host';
 import { describeOperation } from '@/lib/model/operation';
 import type { StepFacts, VmStepKind } from '@/lib/model/steps';
@@ -9,6 +11,17 @@ import type { Act } from '../approvals/acts';
 
 /* Operations as an approver reads them. An approval is bound to what a person chose, not to what the scheduler did. */
 
+function describeFlavor({ name, vcpus, memoryMiB }: Flavor): string {
+  return `${name}: ${count(vcpus, 'vCPU')} and ${formatMiB(memoryMiB)}`;
+}
+
+/** A flavor can be edited, or made anew under its name, after the approval. */
+function factsOf(flavor: Flavor): string {
+  return canonicalJson(
+    pick(flavor, ['name', 'vcpus', 'memoryMiB', 'diskGiB', 'ephemeralGiB', 'extraSpecs']),
+  );
+}
+
 export function actOnVm(
   state: ClusterState,
   vm: Vm,
@@ -17,8 +30,7 @@ export function actOnVm(
 ): Act {
   const { kind, sourceHost: from, targetHost, cold, flavorName } = operation;
   const { id: vmId, name, project, flavor } = vm;
-  const size = `${count(flavor.vcpus, 'vCPU')} and ${formatMiB(flavor.memoryMiB)}`;
-  const lines = [`${name} is of project ${project}, with the flavor ${flavor.name}: ${size}.`];
+  const lines = [`${name} is of project ${project}, with the flavor ${describeFlavor(flavor)}.`];
   const act = {
     title: describeOperation(operation),
     lines,
@@ -30,7 +42,7 @@ export function actOnVm(
     case 'start': {
       const { group, zone, priority } = vm;
       if (!state.vms.has(vmId)) {
-        const facts = ['create', name, project, flavor.name, group, zone, priority];
+        const facts = ['create', name, project, factsOf(flavor), group, zone, priority];
         return { facts, title: `Create and start ${name}`, lines, path: 'fit' };
       }
       const kept = from && `It starts on ${from}, whose status is ${state.host(from).spec.status}.`;
@@ -49,7 +61,14 @@ export function actOnVm(
     case 'resize': {
       const step = { kind, vmId, from: flavor.name, flavor: flavorName ?? '' };
       const isLive = !cold && !state.platform.hasScheduler;
-      return { ...act, facts: [step], lines: isLive ? lines : [...lines, ...restarts], step };
+      const wanted = target?.flavor ?? state.flavor(step.flavor);
+      const resized = [...lines, `It gets the flavor ${describeFlavor(wanted)}.`];
+      return {
+        ...act,
+        facts: [step, factsOf(wanted)],
+        lines: isLive ? resized : [...resized, ...restarts],
+        step,
+      };
     }
     case 'repin': {
       const cpus = formatCpuSet(target ? heldCpus(target) : []);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Observation } from '@/lib/drivers/driver';
 import { DISABLED_REASONS } from '@/lib/drivers/marks';
 import { conflict, isHeadroomError } from '@/lib/model/errors';
-import { type HostStatus, type RequestedStatus, withStatus } from '@/lib/model/host';
+import { type Host, type HostStatus, type RequestedStatus, withStatus } from '@/lib/model/host';
 import { HOST_STEPS, type HostStepKind, STEPS } from '@/lib/model/steps';
 import type { Actor } from '@/lib/model/user';
 import { count } from '@/lib/model/words';
@@ -88,6 +88,10 @@ async function beginHostStep(
   if (kind === 'maintenance' && hasVms && cloudPlatformOf(change)?.closesOnlyEmptyHosts)
     return null;
 
+  // To repeat it on a host that is in service changes nothing, so nobody is asked.
+  if (kind === 'enable' && row.requiresApproval && isPlainlyEnabled(state.host(name).spec))
+    return null;
+
   const facts = { vmName: null, sourceHost: null, targetHost: name, cold: false, flavorName: null };
   const title = kind === 'fence' ? `Confirm that ${name} is off` : STEPS[kind].describe(facts);
   change.acts.push(actOnHost(state, name, status, title));
@@ -112,6 +116,10 @@ async function beginHostStep(
   await runtime().jobs.enqueue(tx, 'advance-operation', job, LONGEST_SILENCE_MS);
   const sending = { state: 'sending', sentAt: new Date(), requestedBy: actor.email } as const;
   return tx.operation.create({ data: { id, kind, memoryMiB: 0, ...onHost, ...sending } });
+}
+
+function isPlainlyEnabled({ status, fence }: Host): boolean {
+  return status === 'enabled' && !fence;
 }
 
 /** For an operation whose sender has died. A real cloud is read, and never told again. */

@@ -5,7 +5,7 @@ import { LEAST_STEPS, WINDOW_DAYS } from '@/lib/capacity/forecast/trend';
 import { type Score, scoreSchema } from '@/lib/capacity/score';
 import type { Stay } from '@/lib/model/cloud-history';
 import { sum } from '@/lib/model/collections';
-import { dateOf, HOUR_MS } from '@/lib/model/dates';
+import { dateOf, HOUR_MS, MINUTE_MS } from '@/lib/model/dates';
 import type { Actor } from '@/lib/model/user';
 import { idleWattsOf } from '@/lib/planner/review/review';
 import { runtime } from '@/lib/platform/runtime';
@@ -52,20 +52,28 @@ export async function viewCapacityHistory(actor: Actor, cluster: string): Promis
   }));
 }
 
-/** Records the score and the pools once an hour, and on the first day whenever the catalog changes. */
+/** Counting is long work, so a larger cluster is counted again less often. */
+const VMS_PER_MINUTE = 2000;
+
+/** Records the score once an hour, and the pools also soon after the cluster has changed. */
 export async function recordCapacity(clusterId: string, now: Date): Promise<void> {
   const { db } = runtime();
   const hour = new Date(now.getTime() - (now.getTime() % HOUR_MS));
   const isRecorded = (await db.capacitySample.count({ where: { clusterId, at: hour } })) > 0;
   const recorded = await db.poolSample.findMany({
     where: { clusterId, source: { in: ['recorded', 'simulated'] } },
-    select: { catalogRevision: true },
+    select: { at: true, catalogRevision: true },
+    orderBy: { day: 'desc' },
     take: LEAST_STEPS + 1,
   });
-  if (isRecorded && recorded.length > 1) return;
   const cluster = await readCluster({ id: clusterId });
   const { row, state } = cluster;
-  if (isRecorded && recorded[0]?.catalogRevision === row.catalogRevision) return;
+  const [last] = recorded;
+  const isNewCatalog = recorded.length <= 1 && last?.catalogRevision !== row.catalogRevision;
+  const restMs = Math.floor(state.vms.size / VMS_PER_MINUTE) * MINUTE_MS;
+  const isOutdated = !last || (row.changedAt > last.at && +now - +last.at >= restMs);
+  const isDue = !isRecorded || isNewCatalog;
+  if (!isDue && !isOutdated) return;
   // A cloud that has not been read yet is not a full one.
   if (state.hosts.length === 0) return;
 
@@ -73,7 +81,7 @@ export async function recordCapacity(clusterId: string, now: Date): Promise<void
   const work = (stays: Stay[] | null) =>
     inThread<Figures>('figures-worker', [snapshot], { stays, now: now.getTime() });
   const { score, scopes } = await work(null);
-  const isYoung = recorded.length <= LEAST_STEPS && isConnected(cluster);
+  const isYoung = isDue && recorded.length <= LEAST_STEPS && isConnected(cluster);
   const stays =
     isYoung && (await lacksPast(clusterId, scopes)) && (await readStays(clusterId, now));
   if (stays) await savePast(cluster, (await work(stays)).past);

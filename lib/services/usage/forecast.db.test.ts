@@ -2,13 +2,14 @@ import { expect, test, vi } from 'vitest';
 import { range } from '@/lib/model/collections';
 import { DAY_MS, HOUR_MS } from '@/lib/model/dates';
 import { cluster, flavor, host, start } from '@/test/builders';
-import { planFor, runOut } from '@/test/plans';
+import { alterHost, planFor, runOut } from '@/test/plans';
 import { at, connected, P2, server, totals } from '@/test/scripted-cloud';
 import { ADMIN, store, useRuntime } from '@/test/services';
 import { checkAlerts } from '../alerts/check';
 import { listAlerts } from '../alerts/view';
 import { setHostStatus } from '../operations/host-status';
 import { runAll } from '../plans/run';
+import { viewCluster } from '../store/read-cluster';
 import { countHostsNeeded } from '../what-if/questions';
 import { recordCapacity } from './capacity-history';
 import { viewForecast } from './forecast';
@@ -52,6 +53,20 @@ test("the cloud's record of servers gives a forecast, and an alert, on the first
   await checkAlerts(id);
   const alerts = (await listAlerts(ADMIN, 'open')).filter((alert) => alert.cluster === name);
   expect(alerts).toMatchObject([{ kind: 'running-out', subject: 'cluster' }]);
+});
+
+test('the pools follow a change within the hour', async () => {
+  const name = await store(cluster([host('a'), host('b')]));
+  const { id } = (await viewCluster(ADMIN, name)).row;
+  const roomOf = async () =>
+    (await viewForecast(ADMIN, name)).scopes[0].pools.find(({ pool }) => pool === 'memory').room;
+  await recordCapacity(id, inHours(-24));
+  const hourBegan = Date.now() - (Date.now() % HOUR_MS);
+  await recordCapacity(id, new Date(hourBegan));
+  const before = await roomOf();
+  await alterHost(name, 'a', { status: 'disabled' });
+  await recordCapacity(id, new Date(hourBegan + 1));
+  expect(await roomOf()).toBe(before / 2);
 });
 
 test('savings are the hours that hosts really were off', async () => {

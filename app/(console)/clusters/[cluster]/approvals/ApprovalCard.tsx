@@ -60,7 +60,7 @@ export function ApprovalCard({ cluster, approval }: Props) {
           />
         </div>
         <div>
-          <Facts items={{ ...(bounds && factsOf(bounds, approval)), Window: windowOf(approval) }} />
+          <Facts items={{ ...(bounds && factsOf(bounds, approval)), Valid: windowOf(approval) }} />
         </div>
       </div>
       {state === 'waiting' && <Decision cluster={cluster} approval={approval} />}

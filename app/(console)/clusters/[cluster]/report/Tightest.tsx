@@ -30,7 +30,7 @@ export function TightestPools({ forecast }: { forecast: Forecast }) {
   return (
     <Section
       title="What is tight"
-      note="The fullest pools of the cluster and its aggregates. A host that is out of service has no room."
+      note="The fullest pools of the cluster and its aggregates. A host that is out of service adds its use, and no room."
       aside={<SaveCsvButton label="Pools" rows={csv} />}
     >
       <TableFrame label="The fullest pools">
@@ -47,7 +47,7 @@ export function TightestPools({ forecast }: { forecast: Forecast }) {
                   format={(amount) => formatAmount(pool.pool, amount)}
                 />
               </td>
-              <td>{Math.floor(100 * fullnessOf(pool))}%</td>
+              <td>{Math.round(100 * fullnessOf(pool))}%</td>
               <td>{describeRoom(scope, pool)}</td>
             </tr>
           ))}

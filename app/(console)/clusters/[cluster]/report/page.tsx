@@ -9,7 +9,7 @@ import { PrintButton } from '@/components/ui/PrintButton';
 import { SaveCsvButton } from '@/components/ui/SaveCsv';
 import { SizingAnswer } from '@/components/what-if/SizingAnswer';
 import { everyPool, nextToRunOut } from '@/lib/capacity/forecast/forecast';
-import { describeForecast, limitsOf } from '@/lib/capacity/forecast/words';
+import { describeForecast, labelOfScope, limitsOf } from '@/lib/capacity/forecast/words';
 import { formatDeadline } from '@/lib/model/dates';
 import { count } from '@/lib/model/words';
 import { viewCapacity } from '@/lib/services/queries/capacity';
@@ -64,7 +64,12 @@ export default async function ReportPage(props: PageProps<'cluster'>) {
         aside={<SaveCsvButton label="Forecast" rows={forecastCsv(everyPool(forecast))} />}
       >
         <ForecastTable cluster={cluster} rows={next.slice(0, ROWS_OF_FORECAST)} />
-        {charted?.pool?.outlook && <ForecastChart scope={charted.scope} pool={charted.pool} />}
+        {charted?.pool?.outlook && (
+          <>
+            <h3 className="text-xs font-medium">{labelOfScope(charted.scope)}</h3>
+            <ForecastChart scope={charted.scope} pool={charted.pool} />
+          </>
+        )}
       </Section>
       <Section title="What to buy">
         <Answer

@@ -31,7 +31,7 @@ export default async function ApprovalPage(props: PageProps<'cluster' | 'approva
     <>
       <PageHeader title={title} answer={ANSWERS[state]}>
         {path !== 'approvals' && (
-          <ButtonLink href={inCluster(cluster, path)}>Open its page</ButtonLink>
+          <ButtonLink href={inCluster(cluster, path)}>Open what it is about</ButtonLink>
         )}
         <ButtonLink href={paths.approvals}>All approvals</ButtonLink>
       </PageHeader>
