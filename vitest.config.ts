@@ -9,7 +9,7 @@ export default defineConfig({
         resolve,
         test: {
           name: 'unit',
-          include: ['{lib,bench,components}/**/*.test.ts'],
+          include: ['{lib,bench,components}/**/*.test.ts', 'test/*.test.ts'],
           exclude: ['**/*.db.test.ts'],
           maxWorkers: 2,
           // The code under test is pure, and loading it anew for each file takes a third of the time.

@@ -15,7 +15,7 @@ import { visit } from './load/visit';
 import { readSnapshotAt } from './snapshot-input';
 import { elapsedMs, percentile } from './timing';
 
-/* Times one cluster from a file in a real browser. docs/performance.md gives the method. */
+/* Times one cluster from a file in a real browser. docs/development/performance.md gives the method. */
 
 const STARTS = 7;
 

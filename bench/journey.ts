@@ -15,7 +15,7 @@ import { type Rig, usageOf, withRig } from './load/rig';
 import { visit } from './load/visit';
 import { elapsedMs } from './timing';
 
-/* The main job in a real browser: import, make room, drain. docs/performance.md gives the method. */
+/* The main job in a real browser: import, make room, drain. docs/development/performance.md gives the method. */
 
 const LONGEST_RUN_MS = 3_600_000;
 

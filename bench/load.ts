@@ -15,7 +15,7 @@ import { furnish } from './load/site';
 import { timeStanding } from './load/standing';
 import { CLUSTER } from './load/visit';
 
-/* Times the built server from a real browser. docs/performance.md gives the method. */
+/* Times the built server from a real browser. docs/development/performance.md gives the method. */
 
 const PARTS = ['import', 'pages', 'users', 'churn', 'embedded'] as const;
 type Part = (typeof PARTS)[number];

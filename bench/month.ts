@@ -17,7 +17,7 @@ import { refreshRecommendation } from '@/lib/services/plans/recommend';
 import { prune } from '@/lib/services/upkeep/prune';
 import { collectUsage } from '@/lib/services/usage/collect';
 
-/* Runs the demo's writes on the embedded database under a fast clock. docs/performance.md gives the method. */
+/* Runs the demo's writes on the embedded database under a fast clock. docs/development/performance.md gives the method. */
 
 const MINUTE_MS = 60_000;
 /** Of the size at the start of the last third, which the rest of the run may add. */

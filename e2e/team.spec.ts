@@ -41,8 +41,8 @@ async function guarded(page, name) {
 const approval = (page) => page.getByRole('region', { name: 'Approval' });
 
 test('an operator plans, another approves, and a viewer watches', async ({ page }) => {
-  await guarded(page, 'two-people');
-  await page.goto('/clusters/two-people/hosts/h1');
+  await guarded(page, 'second-person');
+  await page.goto('/clusters/second-person/hosts/h1');
   await link(page, 'Drain…').click();
   await main(page).locator('button[type=submit]').click();
   await expect(heading(page)).toHaveText('Drain h1');
@@ -69,7 +69,7 @@ test('an operator plans, another approves, and a viewer watches', async ({ page 
   await switchTo(page, 'Administrator');
   await expect(async () => {
     await page.goto('/notifications');
-    await link(page, 'two-people: "Drain h1" waits for approval').click({ timeout: 1000 });
+    await link(page, 'second-person: "Drain h1" waits for approval').click({ timeout: 1000 });
   }).toPass();
   await expect(page.getByRole('table', { name: 'Steps' })).toContainText('second');
   await expect(approval(page)).toContainText(/A disk of h1 is failing.*At most 3/s);
@@ -84,7 +84,9 @@ test('an operator plans, another approves, and a viewer watches', async ({ page 
   await expect(page).not.toHaveURL(plan);
   await expect(approval(page)).toContainText('Approved');
   await pressAndConfirm(page, 'Run all');
-  await expect.poll(async () => (await stateOf(page, 'two-people')).host('h1').vmIds).toEqual([]);
+  await expect
+    .poll(async () => (await stateOf(page, 'second-person')).host('h1').vmIds)
+    .toEqual([]);
 });
 
 test('a single migration waits, and is carried out with one press', async ({ page }) => {

@@ -23,7 +23,18 @@ try {
   await page.getByRole('group', { name: /^Cores of/ }).waitFor();
   await save('core-map');
 
+  await page.goto('/connect');
+  await page.getByRole('button', { name: 'Test connection' }).waitFor();
+  await save('connect');
+
+  await page.goto('/requests');
+  await page.locator('tbody a').first().click();
+  await page.getByRole('button', { name: 'Approve' }).waitFor();
+  await save('request');
+
   await page.goto('/clusters/demo/fit?flavor=c2.24');
+  await page.getByRole('button', { name: 'Make room and start it' }).waitFor();
+  await save('no-valid-host');
   await page.getByRole('button', { name: 'Make room and start it' }).click();
   await page.getByRole('heading', { name: 'Before and after' }).waitFor();
   await page.getByText('Loading the maps…').waitFor({ state: 'hidden' });
@@ -33,6 +44,18 @@ try {
   await page.getByRole('link', { name: 'Kernel update' }).click();
   await page.getByRole('table', { name: 'Timeline' }).waitFor();
   await save('maintenance');
+
+  await page.goto('/clusters/demo/hosts/colo-03?edit');
+  await page.getByLabel('Status').selectOption('down');
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+  await page.getByRole('table', { name: 'VMs that are down' }).waitFor();
+  await save('dead-host');
+
+  await page.goto('/clusters/demo/overview');
+  await page.getByRole('list', { name: 'Needs someone now' }).waitFor();
+  await page.getByText('Looking…').first().waitFor({ state: 'hidden' });
+  await save('overview');
 } finally {
   await browser.close();
   await server.dispose();

@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { range } from '@/lib/model/collections';
 import { FAULTS } from './faults';
 
-/* Seed N always runs the same fault with the same random choices. See docs/faults.md. */
+/* Seed N always runs the same fault with the same random choices. See docs/development/faults.md. */
 
 const { values } = parseArgs({
   options: {
