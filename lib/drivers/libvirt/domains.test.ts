@@ -189,6 +189,9 @@ test('storage is local unless it is declared shared', () => {
     'fixed',
   ]);
   expect(whyBarred(disks, new Set(['/nfs/a']))).toBe('The host does not have /base.');
+  const copied = disks.filter(({ need }) => need === 'copied');
+  expect(whyBarred(copied, new Set())).toBeNull();
+  expect(whyBarred(copied, new Set([copied[0].path]))).toContain('a copy never overwrites');
 });
 
 test('text stays one word of a script', () => {

@@ -7,9 +7,12 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { handleCallback } from '@/lib/api/callback';
 import { postEvent } from '@/lib/drivers/http/webhook';
 import { runtime } from '@/lib/platform/runtime';
-import { cluster, host } from '@/test/builders';
+import { cluster, flavor, host, start } from '@/test/builders';
+import { startLocalServer } from '@/test/local-server';
 import { hostsIn, plannedRun } from '@/test/maintenance';
-import { store, useRuntime } from '@/test/services';
+import { alterVm } from '@/test/plans';
+import { ADMIN, store, useRuntime } from '@/test/services';
+import { viewCluster } from '../store/read-cluster';
 
 useRuntime();
 afterEach(() => vi.useRealTimers());
@@ -91,11 +94,38 @@ test('a receiver that reports a failure pauses the run', async () => {
   const run = await started(url);
   expect(await callBack(calls[0].callback.token, { eror: 'x' })).toBe(400);
   expect(await callBack(calls[0].callback.token, { error: 'No space in /boot.' })).toBe(204);
+  expect(await callBack(calls[0].callback.token)).toBe(401);
   expect(await run.proceed()).toMatchObject({
     state: 'paused',
     note: expect.stringContaining('No space in /boot.'),
     turns: [{ phase: 'handed-over' }],
   });
+});
+
+test('a VM that arrives while one host is handed over is moved before the next host is', async () => {
+  const state = cluster(['a', 'b', 'c'].map((each) => host(each)));
+  const { placement } = start(state, flavor(1), { id: 'late', on: 'c' });
+  const name = await store(state);
+  const hostOfLate = async () => (await viewCluster(ADMIN, name)).state.vm('late').placement.host;
+  const seen = [];
+  const hook = await startLocalServer(async ({ body }) => {
+    seen.push([body.host, await hostOfLate()]);
+    const other = body.host === 'a' ? 'b' : 'a';
+    if (seen.length === 1)
+      await alterVm(name, 'late', { placement: { ...placement, host: other } });
+    return {};
+  });
+  onTestFinished(hook.close);
+  const run = await plannedRun(name, {
+    hosts: ['a', 'b'],
+    maxHostsOut: 2,
+    webhook: { url: hook.url, secret },
+  });
+  await run.start();
+  expect(seen.sort()).toEqual([
+    ['a', 'c'],
+    ['b', 'c'],
+  ]);
 });
 
 test.each([500, 302])('a reply of %i pauses the run, and nothing is sent twice', async (status) => {
