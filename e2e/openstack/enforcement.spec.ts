@@ -118,6 +118,16 @@ test('connecting: every rule is advisory', async ({ page }) => {
   await pressAndConfirm(page, 'Allow actions');
   expect(await syncNow(page, CLUSTER)).toBeNull();
 
+  const UNUSED = /New host|New stopped VM|Priority|Entitlement|Public IPv4/;
+  for (const path of ['hosts', 'vms', 'flavors', 'projects']) {
+    await page.goto(`${HOME}/${path}`);
+    await expect(main(page).getByRole('table').first()).toBeVisible();
+    await expect(main(page)).not.toContainText(UNUSED);
+  }
+  await page.goto(`${HOME}/policy`);
+  await expect(link(page, 'Nova defaults')).toBeVisible();
+  await expect(link(page, 'oVirt: none')).toHaveCount(0);
+
   await page.goto(`${HOME}/settings`);
   await field(page, 'Levels, in units per vCPU').fill('high:1, default:0.25');
   await button(page, 'Save').click();

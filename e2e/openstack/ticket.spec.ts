@@ -82,7 +82,8 @@ test('"No valid host", from the UUID to the user\'s own server running', async (
 
   expect(await syncNow(page, CLUSTER)).toBeNull();
   expect((await stateOf(page, CLUSTER)).has.holds).toBe(false);
-  await page.goto(`${HOME}/failures`);
+  await page.goto(`${HOME}/overview`);
+  await page.getByRole('link', { name: /found no host in the last 24 hours/ }).click();
   await expect(page.getByRole('table', { name: 'NUMA fit' })).toContainText('solver deleted');
 
   const moved = [...(await stateOf(page, CLUSTER)).vms.values()].find(
