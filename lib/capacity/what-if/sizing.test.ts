@@ -90,7 +90,7 @@ describe('several kinds', () => {
       big: 2,
       shared: 3,
       cost: 75,
-      words: '2 hosts like big and 3 hosts like shared, for 75 in all.',
+      words: '5 hosts of 2 kinds, for 75 in all.',
     });
   });
 
@@ -107,7 +107,7 @@ describe('several kinds', () => {
     expect(buy({ big: 30, small: 10 }, { 'p8.1': 9 }, { spares: 1 })).toEqual({
       small: 9,
       cost: 100,
-      words: '9 hosts and 1 spare like small, for 100 in all.',
+      words: '9 hosts like small, and 1 more as spare, for 100 in all.',
     });
   });
 

@@ -87,6 +87,8 @@ test('a copy outlives its original, and stays marked', async () => {
   await deleteCluster(ADMIN, name, { confirmed: true });
   expect((await viewWhatIf(ADMIN, copy)).copy).toMatchObject({ original: null });
   await expect(compareCopy(ADMIN, copy, {})).rejects.toThrow('original has been deleted');
-  const question = { like: 'a', demand: [{ flavor: 'p4.1', amount: 6 }] };
-  expect(await countHostsNeeded(ADMIN, copy, question)).toMatchObject({ hosts: 3 });
+  const question = { kinds: [{ like: 'a' }], demand: [{ flavor: 'p4.1', amount: 6 }] };
+  expect(await countHostsNeeded(ADMIN, copy, question)).toMatchObject({
+    sizing: { orders: [{ hosts: 3 }] },
+  });
 });
