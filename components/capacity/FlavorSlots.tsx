@@ -8,6 +8,8 @@ import { TableFrame, TableHead } from '../ui/layout';
 import { Bar } from '../ui/Meter';
 
 const SHOWN = 24;
+/** Or where every flavor is scarce, a single slot would look like plenty. */
+const LEAST_FULL_BAR = 50;
 
 interface Props {
   cluster: string;
@@ -41,7 +43,7 @@ export function FlavorSlots({ cluster, flavors }: Props) {
 
 function SlotBars({ label, cluster, flavors }: Props & { label: string }) {
   const { fit } = clusterPaths(cluster);
-  const most = Math.max(1, ...flavors.map(roomOf));
+  const most = Math.max(LEAST_FULL_BAR, ...flavors.map(roomOf));
   return (
     <TableFrame label={label}>
       <TableHead headers={['Flavor', 'More fit', 'Limited by', 'Size']} />

@@ -15,7 +15,7 @@ export function SideNav({ groups, onNavigate }: { groups: NavGroup[]; onNavigate
       onClick={onNavigate}
       aria-current={link === current ? 'page' : undefined}
       className={cn(
-        'flex items-center justify-between rounded-md px-2 py-1',
+        'flex items-center justify-between rounded-md px-2 py-1 lg:min-h-6 lg:py-0.5',
         link === current ? 'bg-accent-soft font-medium text-accent' : 'hover:bg-sunken',
       )}
     >

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { hostSchema } from '@/lib/model/host';
 import { layoutFromTotals } from '@/lib/model/partly-known';
-import { cluster, fill, flavor, GIB, host, pinned } from '@/test/builders';
+import { cluster, fill, flavor, GIB, host, pinned, start } from '@/test/builders';
 import { answerFor } from './allocation/flavor-answers';
 import { forecastOf } from './forecast/forecast';
 import { scopesOf } from './forecast/scopes';
@@ -44,6 +44,17 @@ test('a project that has ended is told so, from the day after', () => {
   const state = cluster([host('a')], { projects: [{ name: 'old', endsOn: TODAY }] });
   expect(answerFor(state, 'old', flavor(1), TODAY).answer).toBe('can-start');
   expect(answerFor(state, 'old', flavor(1), '2026-06-02').answer).toBe('project-ended');
+});
+
+test('a flavor that fits only on kept hosts has not run out, for the report either', () => {
+  const state = cluster([host('kept', { cpuRatio: 1 }), host('open', { cpuRatio: 1 })], {
+    flavors: [flavor(8)],
+    projects: [{ name: 'default' }, { name: 'telco' }],
+    aggregates: [{ name: 'kept', hosts: ['kept'], metadata: { filter_tenant_id: 'telco' } }],
+  });
+  start(state, flavor(1), { on: 'open' });
+  expect(describeSlots(roomOf(state))).toBe('1 for telco');
+  expect(describeForecast(forecastFor(state))).toMatch(/^Only hosts that are kept .* s8\.1\./);
 });
 
 test('room on hosts that are kept for a project is shown with its name', () => {

@@ -25,6 +25,8 @@ export const scopeFiguresSchema = z.object({
       slots: z.number(),
       /** Where all the hosts that suit it are set aside: for whom. */
       onlyFor: z.array(z.string()),
+      /** The hosts that are kept for certain projects have room for it, which `slots` leaves out. */
+      hasRoomSetAside: z.boolean().default(false),
     })
     .optional(),
 });
@@ -108,6 +110,9 @@ function flavorScope(state: ClusterState, flavor: Flavor, stocks: StocksOf): Sco
         vms: sum(state.hosts, ({ used }) => used.flavors.get(flavor.name) ?? 0),
         slots: Math.min(slots, counter.clusterRoom.slots),
         onlyFor: [...new Set(onlyFor)].sort(compareNames),
+        hasRoomSetAside:
+          open.length > 0 &&
+          suited.some((host) => isolation?.(host) === 0 && counter.roomOn(host).slots > 0),
       },
     },
   };

@@ -41,12 +41,16 @@ export function describeEnd(scope: ScopeForecast, pool: PoolForecast): string {
 }
 
 export function describeForecast({ scopes }: Forecast): string {
-  const closed = scopes.filter(({ flavor }) => flavor?.slots === 0);
+  const none = scopes.filter(({ flavor }) => flavor?.slots === 0);
+  const closed = none.filter(({ flavor }) => !flavor?.hasRoomSetAside);
+  const kept = none.filter(({ flavor }) => flavor?.hasRoomSetAside).map(({ name }) => name);
   const namesOf = (isPartlyKnown: boolean) =>
     closed.filter((scope) => scope.isPartlyKnown === isPartlyKnown).map(({ name }) => name);
   const [full, unknown] = [namesOf(false), namesOf(true)];
   const sentences = [
     full.length > 0 && `There is no room for ${listNames(full, 4)}.`,
+    kept.length > 0 &&
+      `Only hosts that are kept for certain projects are known to have room for ${listNames(kept, 2)}.`,
     unknown.length > 0 && `Too little is known to count the room for ${listNames(unknown, 4)}.`,
     describeNext(scopes),
   ];

@@ -11,6 +11,7 @@ import { Figure } from '@/components/ui/Meter';
 import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import { describeFindings } from '@/lib/capacity/findings';
+import { hasRunOut } from '@/lib/capacity/flavor-tally';
 import { nextToRunOut } from '@/lib/capacity/forecast/forecast';
 import { labelOfPool } from '@/lib/capacity/forecast/pools';
 import { describeRunOut, labelOfScope } from '@/lib/capacity/forecast/words';
@@ -48,7 +49,7 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
     );
   }
 
-  const crowdedOut = flavors.find(({ slots, pooledSlots }) => slots === 0 && pooledSlots > 0);
+  const crowdedOut = flavors.find((flavor) => hasRunOut(flavor) && flavor.pooledSlots > 0);
   return (
     <>
       <PageHeader title="Overview" answer={describeCapacity(report)}>
@@ -139,7 +140,7 @@ async function ForecastGlance({ cluster }: { cluster: string }) {
   return (
     <Figure label="Next to run out" note={note}>
       <TextLink href={report}>
-        {next ? describeRunOut(next.scope, next.pool) : 'See the report'}
+        {next ? describeRunOut(next.scope, next.pool) : 'not known yet'}
       </TextLink>
     </Figure>
   );
