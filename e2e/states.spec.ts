@@ -40,8 +40,11 @@ test('a VM has one state everywhere, and a host that is down comes first', async
   await importCluster(page, cloud('outage'));
   await importCluster(page, cloud('outage', 'down'));
 
-  await page.goto('/notifications');
-  await main(page).getByText('outage: h1 is down, with 1 VM on it').waitFor();
+  // A job raises the alert, a moment after the import.
+  await expect(async () => {
+    await page.goto('/notifications');
+    await main(page).getByText('outage: h1 is down, with 1 VM on it').waitFor({ timeout: 1000 });
+  }).toPass();
   await page.goto('/clusters/outage/overview');
   await expect(main(page)).toContainText(/Overview\s*h1 is down, with 1 VM on it\./);
   await expectAccessible(page);
