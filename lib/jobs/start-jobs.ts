@@ -3,6 +3,7 @@ import { checkAlerts, scheduleAlerts } from '@/lib/services/alerts/check';
 import { deliverAlerts } from '@/lib/services/alerts/deliver';
 import { applyDue } from '@/lib/services/allocations/apply';
 import { warnOfEndDates } from '@/lib/services/allocations/end-dates';
+import { withdrawForDeletedVms } from '@/lib/services/approvals/stored';
 import { applyEnforcement } from '@/lib/services/enforcement/apply';
 import { sweepAbandonedClusters } from '@/lib/services/inventory/staging';
 import { advanceMaintenance } from '@/lib/services/maintenance/advance';
@@ -58,6 +59,7 @@ export async function startJobs(): Promise<void> {
     ['queue-due-syncs', EVERY_MINUTE, queueDueSyncs],
     ['schedule-alerts', EVERY_MINUTE, scheduleAlerts],
     ['expire', EVERY_MINUTE, expire],
+    ['withdraw-approvals', EVERY_MINUTE, withdrawForDeletedVms],
     ['sweep-imports', EVERY_MINUTE, sweepAbandonedClusters],
     ['warn-of-lapses', EVERY_HOUR, warnOfLapses],
     ['prune', EVERY_HOUR, prune],

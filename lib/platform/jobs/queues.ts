@@ -17,6 +17,7 @@ export interface JobPayloads {
   'schedule-alerts': Record<string, never>;
   'queue-due-syncs': Record<string, never>;
   expire: Record<string, never>;
+  'withdraw-approvals': Record<string, never>;
   'sweep-imports': Record<string, never>;
   prune: Record<string, never>;
 }
@@ -55,6 +56,7 @@ export const QUEUES: Record<JobName, Queue> = {
   'warn-of-lapses': SCHEDULED,
   'queue-due-syncs': SCHEDULED,
   expire: SCHEDULED,
+  'withdraw-approvals': SCHEDULED,
   'sweep-imports': SCHEDULED,
   prune: SCHEDULED,
 };

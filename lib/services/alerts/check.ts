@@ -6,7 +6,7 @@ import { formatNumber } from '@/lib/model/words';
 import type { Transaction } from '@/lib/platform/database/client';
 import type { Alert } from '@/lib/platform/database/generated/client';
 import { runtime } from '@/lib/platform/runtime';
-import { withdrawForDeletedVms } from '../approvals/stored';
+
 import { isConnected } from '../operations/driver-of';
 import { readCluster } from '../store/read-cluster';
 import type { ClusterRow } from '../store/rows';
@@ -40,7 +40,7 @@ export async function scheduleAlerts(): Promise<void> {
 export async function checkAlerts(clusterId: string): Promise<void> {
   const { db, log } = runtime();
   if ((await db.cluster.count({ where: { id: clusterId, ...OFFERED_CLUSTERS } })) === 0) return;
-  await withdrawForDeletedVms(await readCluster({ id: clusterId }));
+
   const alerts = await db.alert.findMany({ where: { clusterId, endedAt: null } });
   for (const kind of ALERT_KINDS) {
     const cluster = await readCluster({ id: clusterId });

@@ -10,7 +10,6 @@ import { advance, alterHost, alterVm, arrive, end, planFor, runOut, solved } fro
 import { connected } from '@/test/scripted-cloud';
 import { ADMIN, file, later, operationsIn, stateOf, store, useRuntime } from '@/test/services';
 import { OPEN, refresh, setAutomatic } from '@/test/standing';
-import { checkAlerts } from '../alerts/check';
 import { runImport } from '../import/import-files';
 import { getItem } from '../inventory/catalog';
 import { saveFlavor } from '../inventory/flavors';
@@ -24,13 +23,13 @@ import { discardPlan, replan } from '../plans/create';
 import { runAll, runStep } from '../plans/run';
 import { listPlans, viewPlan } from '../plans/view';
 import { exportSnapshot } from '../queries/cluster';
-import { viewCluster } from '../store/read-cluster';
 import { deleteVm, stopVm } from '../vms/lifecycle';
 import { migrateVm } from '../vms/move';
 import { answerResize, resizeVm } from '../vms/resize';
 import { launchVms, startVms } from '../vms/start';
 import { carryOutApproved } from './carry-out';
 import { decideApproval, setApprovalRequired, withdrawApproval } from './decide';
+import { withdrawForDeletedVms } from './stored';
 import { listApprovals, viewApproval } from './view';
 
 vi.mock('@/lib/drivers/open-cloud');
@@ -162,7 +161,7 @@ describe('single actions', () => {
     await approve(deletion);
     await carryOutApproved(ADMIN, name, deletion);
     await endOperations(name);
-    await checkAlerts((await viewCluster(ADMIN, name)).row.id);
+    await withdrawForDeletedVms();
     expect(await viewApproval(ADMIN, name, stop)).toMatchObject({ state: 'withdrawn' });
     expect(await setHostStatus(asker, { name }, 'c', 'enabled')).toBe('enabled');
     expect(await listApprovals(ADMIN, name)).toHaveLength(2);
@@ -174,6 +173,8 @@ describe('single actions', () => {
     await alterHost(name, 'a', { status: 'down' });
     await refused(confirmHostOff(asker, name, 'a', 'webhook'));
     await refused(setHostStatus(asker, { name }, 'b', 'maintenance'));
+    // It only looks enabled: the cloud may have disabled it since the last sync.
+    await refused(setHostStatus(asker, { name }, 'b', 'enabled'));
     expect([cloud.setHostStatus, cloud.fence].map(({ mock }) => mock.calls)).toEqual([[], []]);
   });
 });

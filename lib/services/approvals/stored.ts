@@ -6,6 +6,7 @@ import {
   type Bounds,
   boundsSchema,
 } from '@/lib/model/approval';
+import { groupBy } from '@/lib/model/collections';
 import { notFound } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
@@ -13,7 +14,7 @@ import type { Approval, Prisma } from '@/lib/platform/database/generated/client'
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
 import { checkAlertsSoon } from '../alerts/wake';
-import type { LoadedCluster } from '../store/read-cluster';
+import { readCluster, unlessDeleted } from '../store/read-cluster';
 import { parseStoredOrNull } from '../store/stored-json';
 
 export interface StoredApproval extends Omit<Approval, 'state' | 'bounds' | 'step'> {
@@ -74,13 +75,17 @@ export function asSeenBy(reader: Actor, approval: StoredApproval): ApprovalView 
   return { ...shown, isOwn: requesterId === reader.id, canCarryOut: step !== null };
 }
 
-/** A request about a VM that has been deleted can never be carried out. */
-export async function withdrawForDeletedVms({ row, state }: LoadedCluster): Promise<void> {
-  if (!row.requiresApproval) return;
+/** Runs every minute. A request about a VM that has been deleted can never be carried out. */
+export async function withdrawForDeletedVms(): Promise<void> {
   const { db } = runtime();
-  const live = await findApprovals(db, { clusterId: row.id, ...liveIn('waiting', 'approved') });
-  const ids = live
-    .filter(({ step }) => step && 'vmId' in step && !state.vms.has(step.vmId))
-    .map(({ id }) => id);
-  if (ids.length > 0) await withdrawApprovals(db, SYSTEM, row.id, { id: { in: ids } });
+  const live = await findApprovals(db, liveIn('waiting', 'approved'));
+  for (const [clusterId, approvals] of groupBy(live, ({ clusterId }) => clusterId)) {
+    await unlessDeleted(clusterId, async (id) => {
+      const { state } = await readCluster({ id });
+      const ids = approvals
+        .filter(({ step }) => step && 'vmId' in step && !state.vms.has(step.vmId))
+        .map((approval) => approval.id);
+      if (ids.length > 0) await withdrawApprovals(db, SYSTEM, id, { id: { in: ids } });
+    });
+  }
 }

@@ -88,9 +88,9 @@ async function beginHostStep(
   if (kind === 'maintenance' && hasVms && cloudPlatformOf(change)?.closesOnlyEmptyHosts)
     return null;
 
-  // To repeat it on a host that is in service changes nothing, so nobody is asked.
-  if (kind === 'enable' && row.requiresApproval && isPlainlyEnabled(state.host(name).spec))
-    return null;
+  // Nobody is asked to approve what changes nothing. A real cloud may have changed since it was read.
+  const isRepeated = kind === 'enable' && isPlainlyEnabled(state.host(name).spec);
+  if (isRepeated && row.requiresApproval && !isConnected(change)) return null;
 
   const facts = { vmName: null, sourceHost: null, targetHost: name, cold: false, flavorName: null };
   const title = kind === 'fence' ? `Confirm that ${name} is off` : STEPS[kind].describe(facts);
