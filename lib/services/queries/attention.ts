@@ -4,7 +4,7 @@ import type { Condition } from '@/lib/model/alert';
 import { sum } from '@/lib/model/collections';
 import { inCluster } from '@/lib/model/paths';
 import type { Actor } from '@/lib/model/user';
-import { count, listNames } from '@/lib/model/words';
+import { count, formatNumber, listNames } from '@/lib/model/words';
 import { describePlan } from '@/lib/planner/review/answer';
 import { downHosts } from '../alerts/capacity-conditions';
 import { rulesOf } from '../alerts/rules';
@@ -12,7 +12,7 @@ import type { Watch } from '../alerts/watch';
 import { failedPlans, waitingWork } from '../alerts/work-conditions';
 import { viewStanding } from '../plans/view-standing';
 import { viewCluster } from '../store/read-cluster';
-import { listFailures } from '../tickets/failures';
+import { countFailures } from '../tickets/failures';
 import { daysAgo } from '../usage/retention';
 import { viewCapacity } from './capacity';
 
@@ -29,7 +29,7 @@ export async function listAttention(actor: Actor, cluster: string): Promise<Atte
   const read = (watch: Watch) => watch(loaded, { rules: rulesOf(loaded.row), open: [] });
   const found: [Attention['kind'], Matter[]][] = [
     ['host-down', await read(downHosts)],
-    ['failed-requests', await failedRequests(actor, cluster)],
+    ['failed-requests', await failedRequests(loaded.row.id)],
     ['plan-failed', await read(failedPlans)],
     ['run-out', await flavorsRunOut(actor, cluster)],
     ['waiting', [...(await read(waitingWork)), ...(await recommendedPlans(actor, cluster))]],
@@ -46,20 +46,13 @@ export async function listAttention(actor: Actor, cluster: string): Promise<Atte
     }));
 }
 
-async function failedRequests(actor: Actor, cluster: string): Promise<Matter[]> {
-  const since = daysAgo(1);
-  const causes = (await listFailures(actor, cluster)).groups
-    .map(({ label, failures }) => ({
-      label,
-      recent: failures.filter(({ at }) => at >= since).length,
-    }))
-    .filter(({ recent }) => recent > 0)
-    .sort((a, b) => b.recent - a.recent);
+async function failedRequests(clusterId: string): Promise<Matter[]> {
+  const causes = await countFailures(clusterId, daysAgo(1));
   if (causes.length === 0) return [];
-  const total = sum(causes, ({ recent }) => recent);
+  const total = sum(causes, ({ failures }) => failures);
   const title = `${count(total, 'request')} found no host in the last 24 hours`;
   const text = `${listNames(
-    causes.map(({ label, recent }) => `${label} (${recent})`),
+    causes.map(({ label, failures }) => `${label} (${formatNumber(failures)})`),
     3,
   )}.`;
   return [{ title, text, path: 'failures' }];

@@ -7,6 +7,7 @@ import { at, connected, P2, server } from '@/test/scripted-cloud';
 import { ADMIN, reloaded, stateOf, step, useRuntime } from '@/test/services';
 import { forgetRefusals } from '../operations/refusals';
 import { runAll } from '../plans/run';
+import { listAttention } from '../queries/attention';
 import { listFailures } from '../tickets/failures';
 import { lookUp } from '../tickets/look-up';
 import { expire } from '../upkeep/expire';
@@ -143,6 +144,20 @@ test('failed requests are grouped by cause, and found by their ids after the ser
     ['Memory', [null]],
   ]);
   expect((await lookUp(ADMIN, REQUEST)).hits).toMatchObject([{ kind: 'failure', key: 'huge' }]);
+});
+
+test('the Overview counts more failed requests than the list shows', async () => {
+  const { name, world, sync } = await nearlyFull();
+  world.vms.push(...Array.from({ length: 1005 }, (_, n) => failed(`huge-${n}`, pinned(2, 500))));
+  await sync();
+
+  expect((await listFailures(ADMIN, name)).more).toBe(5);
+  const { items } = (await listAttention(ADMIN, name)).find(
+    ({ kind }) => kind === 'failed-requests',
+  );
+  expect(items).toMatchObject([
+    { title: '1,005 requests found no host in the last 24 hours', text: 'Memory (1,005).' },
+  ]);
 });
 
 describe('a move that the cloud refuses', () => {

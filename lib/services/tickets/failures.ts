@@ -101,6 +101,20 @@ export async function listFailures(
   };
 }
 
+/** The commonest first. Unlike the list, it has no limit. */
+export async function countFailures(
+  clusterId: string,
+  since: Date,
+): Promise<{ label: string; failures: number }[]> {
+  const causes = await runtime().db.failedRequest.groupBy({
+    by: 'cause',
+    where: { clusterId, at: { gte: since } },
+    _count: true,
+    orderBy: { _count: { cause: 'desc' } },
+  });
+  return causes.map(({ cause, _count }) => ({ label: labelOfCause(cause), failures: _count }));
+}
+
 /** Why a server found no host, as that looked when Headroom first saw it. */
 export async function causeAtFirst(
   actor: Actor,
