@@ -62,7 +62,7 @@ function describeNext(scopes: ScopeForecast[]): string {
   if (next?.pools[0]) return `${describeEnd(next, next.pools[0])}.`;
   if (scopes.some(({ pools }) => pools.some(({ outlook }) => outlook)))
     return 'Nothing that has room is likely to run out within a year.';
-  return `A forecast needs ${LEAST_STEPS} days of the room that Headroom records each hour. Usage samples do not show room, so imported ones add no days.`;
+  return `A forecast needs ${LEAST_STEPS} days of the room that Headroom has recorded. Usage samples do not show room, so imported ones add no days.`;
 }
 
 /** What a reader must know before relying on it. */

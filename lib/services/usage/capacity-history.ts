@@ -25,13 +25,14 @@ export interface ScorePoint {
 }
 
 export interface FiguresJob {
+  withScore: boolean;
   /** With them, the days before `now` are worked out too. */
   stays: Stay[] | null;
   now: number;
 }
 
 export interface Figures {
-  score: Score;
+  score: Score | null;
   scopes: ScopeFigures[];
   past: PoolPoint[];
 }
@@ -52,46 +53,60 @@ export async function viewCapacityHistory(actor: Actor, cluster: string): Promis
   }));
 }
 
-/** Counting is long work, so a larger cluster is counted again less often. */
-const VMS_PER_MINUTE = 2000;
-
 /** Records the score once an hour, and the pools also soon after the cluster has changed. */
 export async function recordCapacity(clusterId: string, now: Date): Promise<void> {
   const { db } = runtime();
-  const hour = new Date(now.getTime() - (now.getTime() % HOUR_MS));
-  const isRecorded = (await db.capacitySample.count({ where: { clusterId, at: hour } })) > 0;
-  const recorded = await db.poolSample.findMany({
-    where: { clusterId, source: { in: ['recorded', 'simulated'] } },
-    select: { at: true, catalogRevision: true },
-    orderBy: { day: 'desc' },
-    take: LEAST_STEPS + 1,
-  });
   const cluster = await readCluster({ id: clusterId });
-  const { row, state } = cluster;
-  const [last] = recorded;
-  const isNewCatalog = recorded.length <= 1 && last?.catalogRevision !== row.catalogRevision;
-  const restMs = Math.floor(state.vms.size / VMS_PER_MINUTE) * MINUTE_MS;
-  const isOutdated = !last || (row.changedAt > last.at && +now - +last.at >= restMs);
-  const isDue = !isRecorded || isNewCatalog;
-  if (!isDue && !isOutdated) return;
   // A cloud that has not been read yet is not a full one.
-  if (state.hosts.length === 0) return;
+  if (cluster.state.hosts.length === 0) return;
+  const hour = new Date(now.getTime() - (now.getTime() % HOUR_MS));
+  const due = await whatIsDue(cluster, hour, now);
+  if (!due.pools) return;
 
-  const snapshot = state.toSnapshot();
-  const work = (stays: Stay[] | null) =>
-    inThread<Figures>('figures-worker', [snapshot], { stays, now: now.getTime() });
-  const { score, scopes } = await work(null);
-  const isYoung = isDue && recorded.length <= LEAST_STEPS && isConnected(cluster);
+  const snapshot = cluster.state.toSnapshot();
+  const work = (job: Omit<FiguresJob, 'now'>) =>
+    inThread<Figures>('figures-worker', [snapshot], { ...job, now: now.getTime() });
+  const { score, scopes } = await work({ withScore: due.score, stays: null });
+  // The cloud's history is a long read, so it is asked for only once the count shows a gap.
   const stays =
-    isYoung && (await lacksPast(clusterId, scopes)) && (await readStays(clusterId, now));
-  if (stays) await savePast(cluster, (await work(stays)).past);
+    due.past && (await lacksPast(clusterId, scopes)) && (await readStays(clusterId, now));
+  if (stays) await savePast(cluster, (await work({ withScore: false, stays })).past);
 
-  await savePoolPoints(row, [{ at: now, source: 'recorded', scopes }]);
+  await savePoolPoints(cluster.row, [{ at: now, source: 'recorded', scopes }]);
+  if (!score) return;
   const { count } = await db.capacitySample.createMany({
     data: { clusterId, at: hour, figures: { score } },
     skipDuplicates: true,
   });
   if (count > 0) await countStandbyHour(cluster, now);
+}
+
+/** Counting is long work, so a larger cluster is counted again less often. */
+const VMS_PER_MINUTE = 2000;
+
+async function whatIsDue(
+  cluster: LoadedCluster,
+  hour: Date,
+  now: Date,
+): Promise<{ score: boolean; pools: boolean; past: boolean }> {
+  const { db } = runtime();
+  const { id: clusterId, catalogRevision, changedAt } = cluster.row;
+  const isNewHour = (await db.capacitySample.count({ where: { clusterId, at: hour } })) === 0;
+  const days = await db.poolSample.findMany({
+    where: { clusterId, source: { in: ['recorded', 'simulated'] } },
+    select: { at: true, catalogRevision: true },
+    orderBy: { day: 'desc' },
+    take: LEAST_STEPS + 1,
+  });
+  const [last] = days;
+  const isBeingSetUp = days.length <= 1 && last?.catalogRevision !== catalogRevision;
+  const restMs = Math.floor(cluster.state.vms.size / VMS_PER_MINUTE) * MINUTE_MS;
+  const isOutdated = !last || (changedAt > last.at && +now - +last.at >= restMs);
+  return {
+    score: isNewHour,
+    pools: isNewHour || isBeingSetUp || isOutdated,
+    past: (isNewHour || isBeingSetUp) && days.length <= LEAST_STEPS && isConnected(cluster),
+  };
 }
 
 /** Also once a flavor or an aggregate has other hosts, as when their layouts become known. */

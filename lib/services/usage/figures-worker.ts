@@ -6,11 +6,11 @@ import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { serveJob } from '../threads/serve-job';
 import type { Figures, FiguresJob } from './capacity-history';
 
-await serveJob(({ stays, now }: FiguresJob, snapshots): Figures => {
+await serveJob(({ withScore, stays, now }: FiguresJob, snapshots): Figures => {
   const state = new ClusterState(itemAt(snapshots, 0));
   const scopes = scopesOf(state);
   return {
-    score: capacityReport(state).score,
+    score: withScore ? capacityReport(state).score : null,
     scopes: scopes.map(({ figures }) => figures),
     past: stays ? pastOf(state, scopes, stays, new Date(now)) : [],
   };

@@ -35,7 +35,7 @@ export default async function ReportPage(props: PageProps<'cluster'>) {
         <PageHeader title={title} />
         <Empty
           title="No room has been recorded yet."
-          text="It is recorded within a minute once the cluster has hosts, and then every hour."
+          text="It is recorded within a minute once the cluster has hosts."
         />
       </>
     );

@@ -55,7 +55,7 @@ export async function Forecast({ cluster, pool }: Props) {
         ) : (
           <Empty
             title="No room has been recorded yet."
-            text="It is recorded every hour, once the cluster has hosts."
+            text="It is recorded within a minute once the cluster has hosts."
           />
         )}
       </Section>
