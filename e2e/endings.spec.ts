@@ -85,6 +85,10 @@ test('a host returns to service only once its drain is cancelled', async ({ page
   await expect(button(page, 'Cancel the drain')).toHaveCount(0);
   await button(page, 'Return to service').click();
   await expect(button(page, 'Return to service')).toHaveCount(0);
+
+  await pressAndConfirm(page, 'Put into maintenance');
+  await expect(button(page, 'Return to service')).toBeEnabled();
+  await expect(button(page, 'Put into maintenance')).toHaveCount(0);
 });
 
 test('a migration that is cancelled ends its plan as cancelled, with the name', async ({

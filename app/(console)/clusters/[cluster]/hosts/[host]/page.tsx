@@ -1,23 +1,19 @@
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { HeldRooms } from '@/app/(console)/clusters/[cluster]/failures/HeldRoom';
-import { enableHostsAction } from '@/app/(console)/clusters/[cluster]/plans/actions';
 import { calculatorPath } from '@/components/calculator/calculator-path';
 import { CoreMap } from '@/components/core-map/CoreMap';
 import { HostStatusBadge } from '@/components/inventory/badges';
 import { HostCapacity } from '@/components/inventory/HostCapacity';
-import { clusterPaths, withQuery } from '@/components/paths';
-import { ActionButton } from '@/components/ui/ActionButton';
+import { withQuery } from '@/components/paths';
 import { ActionLink } from '@/components/ui/ActionLink';
 import { ButtonLink, buttonClass, TextLink } from '@/components/ui/Button';
 import { Badge, CodeBlock, Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
 import type { HostReport } from '@/lib/capacity/host-report';
-import { formatHostNames } from '@/lib/formats/host-names';
 import { writeNovaConf } from '@/lib/formats/nova-conf-writer';
 import { formatHypervisorVersion } from '@/lib/model/cpu-model';
-import type { Host } from '@/lib/model/host';
 import { hasKnownLayout } from '@/lib/model/partly-known';
 import { platformOf } from '@/lib/model/platforms';
 import { formatMiB } from '@/lib/model/words';
@@ -25,11 +21,11 @@ import { getItem } from '@/lib/services/inventory/catalog';
 import { viewRunKeeping } from '@/lib/services/maintenance/view';
 import { describeDrain, viewDrain } from '@/lib/services/plans/in-progress';
 import { getHost } from '@/lib/services/queries/hosts';
-import { closeHostAction } from '../actions';
 import { HostSheet } from '../HostSheet';
 import { DownVms } from './DownVms';
 import { DrainNotice, HostNotices, RefusedMoves } from './HostNotices';
 import { Mistunings } from './Mistunings';
+import { ServiceButtons } from './ServiceButtons';
 
 export const metadata = { title: 'Host' };
 
@@ -61,24 +57,9 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
         <ServiceButtons
           cluster={cluster}
           host={host.spec}
+          platform={platformOf(view)}
           unavailable={run?.why ?? (drain && describeDrain(name, drain))}
         />
-        {host.spec.status === 'down' &&
-          !platformOf(view).hasScheduler &&
-          !host.spec.maintenanceReason && (
-            <ActionButton
-              needs="operate"
-              changesCloud
-              action={closeHostAction.bind(null, cluster, name)}
-              confirm={{
-                title: `Put ${name} into maintenance?`,
-                text: 'Headroom then starts VMs elsewhere without asking it, except for those that it was seen to have. Be sure that it runs none of the others.',
-                closeLabel: 'Not now',
-              }}
-            >
-              Put into maintenance
-            </ActionButton>
-          )}
         <ActionLink needs="configure" href={withQuery(path, { edit: '' })}>
           Edit
         </ActionLink>
@@ -169,35 +150,3 @@ function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnfor
 }
 
 /** Takes a host out of service, or brings back one that Headroom took out. */
-function ServiceButtons(props: { cluster: string; host: Host; unavailable: string | null }) {
-  const {
-    cluster,
-    host: { name, status, fence },
-    unavailable,
-  } = props;
-  return (
-    <>
-      {(status === 'maintenance' || status === 'standby' || fence) && (
-        <ActionButton
-          needs="operate"
-          changesCloud
-          action={enableHostsAction.bind(null, cluster, [name])}
-          unavailable={unavailable}
-        >
-          {status === 'standby' ? 'Power on' : 'Return to service'}
-        </ActionButton>
-      )}
-      {status !== 'standby' && status !== 'down' && (
-        <ActionLink
-          needs="operate"
-          href={withQuery(clusterPaths(cluster).newPlan, {
-            goal: 'drain',
-            hosts: formatHostNames([name]),
-          })}
-        >
-          Drain…
-        </ActionLink>
-      )}
-    </>
-  );
-}
