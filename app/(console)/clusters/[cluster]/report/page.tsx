@@ -1,25 +1,23 @@
-import Form from 'next/form';
 import { load } from '@/app/_server/doors';
 import { clusterPage, type PageProps } from '@/app/_server/pages';
 import { ForecastChart } from '@/components/capacity/ForecastChart';
 import { ForecastTable, forecastCsv } from '@/components/capacity/ForecastTable';
-import { Button } from '@/components/ui/Button';
+import { withQuery } from '@/components/paths';
+import { TextLink } from '@/components/ui/Button';
 import { Empty, PageHeader, Section } from '@/components/ui/layout';
+import { Notice } from '@/components/ui/Notice';
 import { PrintButton } from '@/components/ui/PrintButton';
 import { SaveCsvButton } from '@/components/ui/SaveCsv';
-import { SizingAnswer } from '@/components/what-if/SizingAnswer';
-import { everyPool, nextToRunOut } from '@/lib/capacity/forecast/forecast';
+import { everyPool, growthIn, nextToRunOut } from '@/lib/capacity/forecast/forecast';
+import { LEAST_STEPS, USUAL_DAYS_AHEAD } from '@/lib/capacity/forecast/trend';
 import { describeForecast, labelOfScope, limitsOf } from '@/lib/capacity/forecast/words';
 import { formatDeadline } from '@/lib/model/dates';
 import { count } from '@/lib/model/words';
 import { viewCapacity } from '@/lib/services/queries/capacity';
-import { viewWhatIfTerms } from '@/lib/services/queries/cluster';
 import { viewForecast } from '@/lib/services/usage/forecast';
-import { countHostsNeeded } from '@/lib/services/what-if/questions';
-import { Answer } from '../what-if/Answer';
-import { PurchaseFields, readPurchase } from '../what-if/PurchaseFields';
 import { Saved } from './Saved';
 import { TightestFlavors, TightestPools } from './Tightest';
+import { WhatToBuy } from './WhatToBuy';
 
 export const metadata = { title: 'Capacity report' };
 
@@ -41,7 +39,6 @@ export default async function ReportPage(props: PageProps<'cluster'>) {
     );
 
   const { hosts, vms, flavors } = await load((actor) => viewCapacity(actor, cluster));
-  const { kinds } = await load((actor) => viewWhatIfTerms(actor, cluster));
   const next = nextToRunOut(forecast);
   // A flavor's room falls in steps, and says less about the trend.
   const charted = next.find(({ scope }) => scope.kind !== 'flavor') ?? next[0];
@@ -71,38 +68,17 @@ export default async function ReportPage(props: PageProps<'cluster'>) {
           </>
         )}
       </Section>
-      <Section title="What to buy">
-        <Answer
-          query={query}
-          waiting="Trying numbers of hosts with the scheduler…"
-          ask={async (actor, form) => {
-            const purchase = readPurchase(form);
-            const { sizing, demand } = await countHostsNeeded(actor, cluster, purchase);
-            return (
-              <SizingAnswer
-                sizing={sizing}
-                kinds={purchase.kinds.length}
-                expected={{ demand, days: purchase.days }}
-              />
-            );
-          }}
-        />
-        <details open={'days' in query} className="print:hidden">
-          <summary className="cursor-pointer py-1 text-xs text-muted">
-            Choose kinds of host, prices and spares
-          </summary>
-          <Form
-            key={JSON.stringify(query)}
-            action={paths.report}
-            scroll={false}
-            prefetch={false}
-            className="max-w-2xl space-y-3 pt-2"
-          >
-            <PurchaseFields kinds={kinds} query={query} />
-            <Button type="submit">Count hosts</Button>
-          </Form>
-        </details>
-      </Section>
+      {growthIn(forecast, USUAL_DAYS_AHEAD) ? (
+        <WhatToBuy cluster={cluster} query={query} />
+      ) : (
+        <Section title="What to buy">
+          <Notice>
+            Cannot tell yet: the forecast has under {LEAST_STEPS} days of history.{' '}
+            <TextLink href={withQuery(paths.whatIf, { view: 'hosts' })}>Hosts needed</TextLink>{' '}
+            answers for a demand that you state.
+          </Notice>
+        </Section>
+      )}
       <Saved cluster={cluster} />
     </div>
   );
