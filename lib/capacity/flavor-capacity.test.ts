@@ -157,6 +157,14 @@ test('case 6: a host with no shared set has no extreme ratio', () => {
   expect(describeRatio(report.ratios.cluster, 'extreme')).toBe('no shared pool');
 });
 
+test('a counted resource that limits a flavor is named', () => {
+  const hosts = [pinnedHost('a', { resources: { VGPU: 1 } })];
+  const flavors = [pinned(1, 1, { 'resources:VGPU': '1' })];
+  expect(describeLimits(capacityReport(cluster(hosts, { flavors })).flavors[0])).toBe(
+    'VGPU on 1 host',
+  );
+});
+
 test('case 7: three slots, limited by CPU, with six CPUs stranded', () => {
   const hosts = ['a', 'b', 'c'].map((name) => pinnedHost(name, { cpus: 6 }));
   const off = pinnedHost('off', { status: 'disabled' });

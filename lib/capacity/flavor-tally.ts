@@ -2,6 +2,7 @@ import { addCount, compareNames } from '@/lib/model/collections';
 import type { Flavor } from '@/lib/model/flavor';
 import type { Shape } from '@/lib/model/shape';
 import { tenantIsolation, tenantsOf } from '@/lib/scheduler/filters/aggregate-metadata';
+import { countedResources, labelOfCounted } from '@/lib/scheduler/filters/capacity';
 import { knownHost } from '@/lib/scheduler/filters/known-host';
 import { activeFilters } from '@/lib/scheduler/policy';
 import { anyNewVm } from '@/lib/scheduler/request';
@@ -187,9 +188,10 @@ export class FlavorTally {
     const { clusterRoom } = this.rules.counter;
     const slots = Math.min(this.slots, clusterRoom.slots);
     const byRule = this.suited.hosts > 0 ? this.limits : this.bars;
-    const limits = Array.from(byRule, ([filter, hosts]) => limitOf(filter, hosts));
+    const limits = Array.from(byRule, ([filter, hosts]) => this.limitOf(filter, hosts));
     limits.sort((a, b) => (b.hosts ?? 0) - (a.hosts ?? 0));
-    if (clusterRoom.limit && slots < this.slots) limits.unshift(limitOf(clusterRoom.limit, null));
+    if (clusterRoom.limit && slots < this.slots)
+      limits.unshift(this.limitOf(clusterRoom.limit, null));
     const projects = [...this.setAsideProfiles].flatMap(this.rules.projectsOf);
     return {
       ...unusableFlavor(this.rules.flavor, null),
@@ -204,10 +206,11 @@ export class FlavorTally {
       stranded: this.stranded,
     };
   }
-}
 
-function limitOf({ id, label }: Filter, hosts: number | null): Limit {
-  return { rule: id, label, hosts };
+  private limitOf(filter: Filter, hosts: number | null): Limit {
+    const label = filter === countedResources ? labelOfCounted(this.shape) : filter.label;
+    return { rule: filter.id, label, hosts };
+  }
 }
 
 /** Some host suits the flavor, and it is known that none has room. */

@@ -1,5 +1,6 @@
 import { ownValue } from '@/lib/model/collections';
 import { CAP_PREFIX, ENTITLEMENT_CLASS } from '@/lib/model/enforcement';
+import type { Shape } from '@/lib/model/shape';
 import { formatMiB, formatNumber } from '@/lib/model/words';
 import { MILLI } from '../entitlement';
 import type { Amount, Shortage } from '../rule';
@@ -117,6 +118,15 @@ export const countedResources = additiveFilter({
     })),
   describe: describeCounted,
 });
+
+/** The resources that a flavor asks for, in an operator's words. */
+export function labelOfCounted({ resources }: Shape): string {
+  const labels = Array.from(resources.keys(), (name) => {
+    if (name === ENTITLEMENT_CLASS) return 'Entitlement in Placement';
+    return name.startsWith(CAP_PREFIX) ? 'Its cap in Placement' : name;
+  });
+  return labels.join(' or ');
+}
 
 function describeCounted(shortage: Shortage): string {
   const name = resourceOf(shortage);
