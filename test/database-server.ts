@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { openEmbeddedDatabase } from '../lib/platform/database/embedded';
+import { scratchDatabase } from '../scripts/scratch-database';
 import { ensureBundled } from '../scripts/steps.mjs';
 
 /**
@@ -46,22 +46,6 @@ export async function embeddedDatabase(fill = (_dataDir) => {}) {
     async close() {
       await close();
       rmSync(dataDir, { recursive: true });
-    },
-  };
-}
-
-export async function scratchDatabase(server) {
-  const name = `headroom_test_${randomUUID().slice(0, 8)}`;
-  const admin = new pg.Client(server);
-  await admin.connect();
-  await admin.query(`CREATE DATABASE ${name}`);
-  const url = new URL(server);
-  url.pathname = name;
-  return {
-    url: url.href,
-    async close() {
-      await admin.query(`DROP DATABASE ${name} WITH (FORCE)`);
-      await admin.end();
     },
   };
 }

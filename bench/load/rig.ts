@@ -1,13 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Browser, Page } from '@playwright/test';
-import pg from 'pg';
-import { type OpenDatabase, openEmbeddedDatabase } from '@/lib/platform/database/embedded';
+import { openEmbeddedDatabase } from '@/lib/platform/database/embedded';
 import { readSettings } from '@/lib/platform/settings';
 import { startRuntime } from '@/lib/platform/start-runtime';
+import { scratchDatabase } from '@/scripts/scratch-database';
 import { ServerProcess } from '@/scripts/server-process';
 
 const SIGN_IN_BUTTONS = { admin: 'Administrator', reviewer: 'Reviewer', tenant: 'Tenant' };
@@ -91,20 +90,4 @@ export function plannerPeakMB({ server }: Rig): number | null {
   const file = join(server.dataDir, 'planner-peaks');
   if (!existsSync(file)) return null;
   return MB_PER_KIB * Math.max(...readFileSync(file, 'utf8').trim().split('\n').map(Number));
-}
-
-async function scratchDatabase(serverUrl: string): Promise<Omit<OpenDatabase, 'isShared'>> {
-  const name = `headroom_load_${randomUUID().slice(0, 8)}`;
-  const admin = new pg.Client(serverUrl);
-  await admin.connect();
-  await admin.query(`CREATE DATABASE ${name}`);
-  const url = new URL(serverUrl);
-  url.pathname = name;
-  return {
-    url: url.href,
-    async close() {
-      await admin.query(`DROP DATABASE ${name} WITH (FORCE)`);
-      await admin.end();
-    },
-  };
 }

@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { range } from '@/lib/model/collections';
+import { scratchDatabase } from '@/scripts/scratch-database';
 import { ServerProcess } from '@/scripts/server-process';
 import { ensureBuilt } from '@/scripts/steps.mjs';
-import { scratchDatabase } from '@/test/database-server';
 
 const POSTGRES = process.env.HEADROOM_TEST_POSTGRES_URL;
 const KEY = 'one key, thirty-two letters long';

@@ -13,6 +13,11 @@ export const APPROVAL_STATES = [
 ] as const;
 export type ApprovalState = (typeof APPROVAL_STATES)[number];
 
+/** Why a request in this state cannot be acted on. */
+export function describeState(state: ApprovalState): string {
+  return state === 'used' ? 'This request has been carried out.' : `This request is ${state}.`;
+}
+
 /** How long one lasts, unless it was asked for otherwise. */
 export const USUAL_APPROVAL_HOURS = 24;
 export const LONGEST_APPROVAL_DAYS = 60;

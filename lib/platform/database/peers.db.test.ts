@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratchDatabase } from '@/test/database-server';
+import { scratchDatabase } from '@/scripts/scratch-database';
 import { databaseUrl } from '@/test/database-url';
 import { survey } from '../jobs/job-table';
 import { createLog } from '../log';

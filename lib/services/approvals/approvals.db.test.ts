@@ -127,7 +127,7 @@ describe('single actions', () => {
     await expect(carryOutApproved(asker, name, id)).rejects.toThrow('does not fit on c');
     await alterHost(name, 'c', { status: 'enabled' });
     expect(await carryOutApproved(asker, name, id)).toBe('vms/a0');
-    await expect(carryOutApproved(asker, name, id)).rejects.toThrow('This request is used.');
+    await expect(carryOutApproved(asker, name, id)).rejects.toThrow('has been carried out');
   });
 
   test('the approval of a resize covers its answer', async () => {

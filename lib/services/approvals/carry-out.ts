@@ -1,4 +1,4 @@
-import type { ApprovedStep } from '@/lib/model/approval';
+import { type ApprovedStep, describeState } from '@/lib/model/approval';
 import { conflict } from '@/lib/model/errors';
 import type { Actor } from '@/lib/model/user';
 import { runtime } from '@/lib/platform/runtime';
@@ -17,7 +17,7 @@ export async function carryOutApproved(actor: Actor, cluster: string, id: string
   authorise(actor, 'operate');
   const clusterId = await viewClusterId(actor, cluster);
   const { state, step, path } = await readApproval(runtime().db, clusterId, id);
-  if (state !== 'approved') throw conflict(`This request is ${state}.`);
+  if (state !== 'approved') throw conflict(describeState(state));
   if (!step) throw conflict('Repeat this request where it was made.');
   await repeat(actor, cluster, step);
   return step.kind === 'delete' ? 'vms' : path;

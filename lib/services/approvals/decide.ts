@@ -1,4 +1,4 @@
-import { commentSchema } from '@/lib/model/approval';
+import { commentSchema, describeState } from '@/lib/model/approval';
 import { conflict, HeadroomError, parseInput } from '@/lib/model/errors';
 import { approvalPath } from '@/lib/model/paths';
 import type { Actor } from '@/lib/model/user';
@@ -51,7 +51,7 @@ export function withdrawApproval(actor: Actor, cluster: string, id: string): Pro
   return changeCluster(actor, 'operate', { name: cluster }, async (change) => {
     const { tx, row } = change;
     const { state, title } = await readApproval(tx, row.id, id);
-    if (state !== 'waiting' && state !== 'approved') throw conflict(`This request is ${state}.`);
+    if (state !== 'waiting' && state !== 'approved') throw conflict(describeState(state));
     await withdrawApprovals(tx, actor, row.id, { id });
     await change.audit('approval.withdraw', title);
     await haveWorkLookAgain(change);

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, type Driver, type Observation, refusalIn } from '@/lib/drivers/driver';
 import { isHeadroomError } from '@/lib/model/errors';
 import type { RefusalScope } from '@/lib/model/refused-move';
 import { isOnVm } from '@/lib/model/steps';
 import type { Operation } from '@/lib/platform/database/generated/client';
+import { waitAtMost } from '@/lib/platform/patience';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { AUTOMATIC_MODE, SYSTEM } from '../access';
 import { wordsOf } from '../connections/cloud-of';
@@ -19,6 +19,7 @@ import { tuningOf } from './tuning-of';
 
 /** After this the operation says that the cloud is slow, and its job makes way for others. */
 const PATIENCE_MS = 12_000;
+export const CLOUD_IS_SLOW = 'The cloud is slow to answer.';
 
 /** After this long without an answer, the outcome counts as unknown. */
 export const LONGEST_SILENCE_MS = 3 * 60_000;
@@ -36,13 +37,7 @@ export async function askCloud(operation: Operation): Promise<News> {
   const call = calls.get(id) ?? sendOrLook(operation).finally(() => calls.delete(id));
   calls.set(id, call);
 
-  const patience = new AbortController();
-  const slow: News = { state: 'silent', error: 'The cloud is slow to answer.' };
-  try {
-    return await Promise.race([call, sleep(PATIENCE_MS, slow, { signal: patience.signal })]);
-  } finally {
-    patience.abort();
-  }
+  return waitAtMost(PATIENCE_MS, call, (): News => ({ state: 'silent', error: CLOUD_IS_SLOW }));
 }
 
 async function sendOrLook(operation: Operation): Promise<News> {

@@ -3,9 +3,11 @@ import { type CloudHistory, isRequestId } from '@/lib/model/cloud-history';
 import type { SearchHit } from '@/lib/model/search-hit';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
+import { waitAtMost } from '@/lib/platform/patience';
 import { runtime } from '@/lib/platform/runtime';
 import { authorise } from '../access';
 import { cloudOf, wordsOf } from '../connections/cloud-of';
+import { CLOUD_IS_SLOW } from '../operations/ask-cloud';
 import { isConnected } from '../operations/driver-of';
 import { readCluster, viewCluster } from '../store/read-cluster';
 import { queueSync } from '../sync/request';
@@ -79,16 +81,10 @@ async function askCloud(clusterId: string, id: string): Promise<Vm | undefined> 
 }
 
 /** A page must not wait out the tries of a cloud that does not answer. */
-async function inTime<T>(work: Promise<T>): Promise<T> {
-  const patience = new AbortController();
-  const tooLate = sleep(PATIENCE_MS + 5000, null, { signal: patience.signal }).then(() => {
-    throw new Error('The cloud is slow to answer.');
+function inTime<T>(work: Promise<T>): Promise<T> {
+  return waitAtMost(PATIENCE_MS + 5000, work, () => {
+    throw new Error(CLOUD_IS_SLOW);
   });
-  try {
-    return await Promise.race([work, tooLate]);
-  } finally {
-    patience.abort();
-  }
 }
 
 /** A VM's owner and history, read from its cloud now. Null where the cloud keeps none. */
