@@ -93,6 +93,11 @@ export function canonicalJson(value: unknown): string {
   });
 }
 
+/** Equal in content. Most that are compared are the very same object, and need no text. */
+export function isSame(first: unknown, second: unknown): boolean {
+  return first === second || canonicalJson(first) === canonicalJson(second);
+}
+
 export function pick<T, Key extends keyof T>(item: T, keys: readonly Key[]): Pick<T, Key> {
   return Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<T, Key>;
 }

@@ -1,4 +1,4 @@
-import { canonicalJson } from '@/lib/model/collections';
+import { isSame } from '@/lib/model/collections';
 import type { Consequence } from '@/lib/model/consent';
 import type { Vm } from '@/lib/model/vm';
 import { count, listNames } from '@/lib/model/words';
@@ -21,10 +21,6 @@ export interface HostComparison {
   was: HostState;
   is: HostState;
   residents: Resident[];
-}
-
-export function isSame(first: unknown, second: unknown): boolean {
-  return first === second || canonicalJson(first) === canonicalJson(second);
 }
 
 /** The hosts on which anything differs that a rule could read. */

@@ -1,3 +1,4 @@
+import { isSame } from '@/lib/model/collections';
 import type { Consequence } from '@/lib/model/consent';
 import { formatCpuSet } from '@/lib/model/cpu-set';
 import { priorityOf } from '@/lib/model/priority';
@@ -12,7 +13,6 @@ import {
   type Comparison,
   consequenceFor,
   type HostComparison,
-  isSame,
   keptHosts,
   type VmEffect,
 } from './comparison';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { canonicalJson } from '@/lib/model/collections';
+import { isSame } from '@/lib/model/collections';
 import type { Consequence } from '@/lib/model/consent';
 import type { ImportPreview } from '@/lib/model/import-preview';
 import type { Snapshot } from '@/lib/model/snapshot';
@@ -16,11 +16,6 @@ export interface Difference<Item> {
   replaced: Item[];
   removed: Item[];
   unchanged: number;
-}
-
-/** A sync leaves most VMs the very same objects, and those need no comparing. */
-function isSame(a: unknown, b: unknown): boolean {
-  return a === b || canonicalJson(a) === canonicalJson(b);
 }
 
 export function differenceOf<Item>(
