@@ -1,3 +1,4 @@
+import { isOwnName } from '@/lib/model/enforcement';
 import { MILLI } from '@/lib/scheduler/entitlement';
 import { entitlementCapacity } from '@/lib/scheduler/filters/entitlement';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
@@ -49,8 +50,9 @@ export function resourcesOf(state: ClusterState): ResourceUse[] {
       add(declare('disk', 'Disk', 'MiB'), used.diskGiB * 1024, capacity.diskGiB * 1024);
     if (state.settings.entitlementLevels)
       add(declare('entitlement', 'Entitlement units'), used.milliUnits, entitlementCapacity(host));
+    // Headroom's own classes only mirror its rules, and leave out the VMs that are older.
     for (const [name, total] of Object.entries(spec.resources))
-      add(declare(name), used.resources.get(name) ?? 0, total);
+      if (!isOwnName(name)) add(declare(name), used.resources.get(name) ?? 0, total);
   }
   const entitlement = uses.get('entitlement');
   if (entitlement) {

@@ -15,6 +15,8 @@ export interface Subject {
 /** What a person has decided about a rule. */
 export interface Decision {
   undo: boolean;
+  /** A read has shown it in the cloud since it was decided. */
+  wasSeen?: boolean;
   /** The hosts for each class that has no aggregate yet. */
   classHosts: Record<string, string[]>;
   /** Each ratio that Headroom has changed, as it was before. */

@@ -5,6 +5,7 @@ import {
   ENFORCEABLE_RULES,
   ENTITLEMENT_CLASS,
   type EnforceableRule,
+  UNLIMITED_TOTAL,
 } from '@/lib/model/enforcement';
 import type { Flavor } from '@/lib/model/flavor';
 import { platformOf } from '@/lib/model/platforms';
@@ -90,6 +91,22 @@ export function driftOf(
   return standing?.isKeptUp ? changes.filter(({ isUpkeep }) => !isUpkeep) : changes;
 }
 
+/** Whether someone has taken the rule out of the cloud as undoing does, as with the printed commands. */
+export function isUndoneInCloud(rule: EnforceableRule, subject: Subject): boolean {
+  // A ratio that Nova has written back looks the same as one that was undone.
+  if (ENFORCERS[rule].prefix === undefined) return false;
+  return proposeFor(rule, subject, { ...TO_ENFORCE, undo: true }).changes.every(
+    (change) => change.kind === 'inventory' && change.before?.total === UNLIMITED_TOTAL,
+  );
+}
+
+/** As for a new flavor or host. All that Placement counts so far is then still as the rule has it. */
+function onlyAdds(change: CloudChange): boolean {
+  if (change.kind === 'inventory') return change.before === null;
+  if (change.kind !== 'specs') return false;
+  return change.specs.every(({ key, before }) => before === null || !key.startsWith('resources:'));
+}
+
 /** A cluster that has just been read, with the rules that the read shows to be enforced, and a note for each that has drifted. */
 export function withEnforcement(
   read: Snapshot,
@@ -110,12 +127,16 @@ export function withEnforcement(
   const subject = { state: new ClusterState({ ...read, vms: [] }), vms: read.vms };
   const verdicts = rules.map((rule) => {
     const proposal = proposeFor(rule, subject, TO_ENFORCE);
-    return { rule, lack: proposal.lack, drift: driftOf(proposal, standings[rule]).length };
+    const drift = driftOf(proposal, standings[rule]);
+    const isFollowed = standings[rule]?.isKeptUp ? drift.every(onlyAdds) : drift.length === 0;
+    return { rule, lack: proposal.lack, drift: drift.length, isFollowed };
   });
   const enforced = verdicts
     .filter(({ lack, drift }) => !lack && drift === 0)
     .map(({ rule }) => rule);
-  const prefixes = enforced.flatMap((rule) => ENFORCERS[rule].prefix ?? []);
+  const prefixes = verdicts
+    .filter(({ lack, isFollowed }) => !lack && isFollowed)
+    .flatMap(({ rule }) => ENFORCERS[rule].prefix ?? []);
   const overcounted = overcountedHosts(subject);
   return {
     after: {

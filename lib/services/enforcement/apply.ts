@@ -1,8 +1,15 @@
 import { consentKeysOf } from '@/lib/capacity/enforcement/diff';
-import type { Decision } from '@/lib/capacity/enforcement/proposal';
-import { describeDrift, driftOf, ENFORCERS, proposeFor } from '@/lib/capacity/enforcement/rules';
+import { type Decision, TO_ENFORCE } from '@/lib/capacity/enforcement/proposal';
+import {
+  describeDrift,
+  driftOf,
+  ENFORCERS,
+  hasTraces,
+  isUndoneInCloud,
+  proposeFor,
+} from '@/lib/capacity/enforcement/rules';
 import type { CatalogWriter } from '@/lib/drivers/cloud';
-import type { CloudChange } from '@/lib/model/enforcement';
+import { type CloudChange, ENFORCEABLE_RULES } from '@/lib/model/enforcement';
 import { conflict } from '@/lib/model/errors';
 import { enforcementPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
@@ -27,19 +34,41 @@ import { isApplicable, readEnforcements, type StoredEnforcement, subjectOf } fro
  */
 export async function applyEnforcement(clusterId: string): Promise<void> {
   const { db } = runtime();
-  if ((await db.enforcement.count({ where: { clusterId } })) === 0) return;
   const connection = await db.connection.findUnique({ where: { clusterId } });
+  if (!connection?.syncedAt) return;
   const cluster = await readCluster({ id: clusterId });
+  await adoptRules(cluster, connection.syncedAt);
 
   for (const record of Object.values(await readEnforcements(db, cluster.row))) {
-    const isRead = connection?.syncedAt && connection.syncedAt >= record.changedAt;
-    if (!isRead) continue;
+    if (connection.syncedAt < record.changedAt) continue;
     try {
       await (record.approved.length > 0 ? applyApproved(cluster, record) : keepUp(cluster, record));
     } catch (error) {
       if (isConnectionLoss(error)) throw error;
       await recordFailure(cluster, record, wordsOf(error));
     }
+  }
+}
+
+/** A rule that was enforced with the printed commands needs the same upkeep as any other. */
+async function adoptRules(cluster: LoadedCluster, readAt: Date): Promise<void> {
+  const { db } = runtime();
+  const { row, state } = cluster;
+  const traced = ENFORCEABLE_RULES.filter((rule) => hasTraces(rule, state.catalog.flavors));
+  if (!row.actionsAllowed || traced.length === 0) return;
+  const records = await readEnforcements(db, row);
+  for (const rule of traced.filter((each) => !records[each])) {
+    const proposal = proposeFor(rule, subjectOf(cluster), TO_ENFORCE);
+    if (proposal.lack || driftOf(proposal, { isKeptUp: true }).length > 0) continue;
+    const record = { decision: asJson(TO_ENFORCE), requestedBy: SYSTEM.email, changedAt: readAt };
+    await db.$transaction(async (tx) => {
+      await tx.enforcement.createMany({
+        data: { clusterId: row.id, rule, ...record },
+        skipDuplicates: true,
+      });
+      const summary = `Found "${ruleLabel(rule)}" enforced in the cloud, and now keeps it up`;
+      await audit(tx, SYSTEM, { action: 'rule.adopt', summary, clusterName: row.name });
+    });
   }
 }
 
@@ -111,6 +140,10 @@ async function keepUp(cluster: LoadedCluster, record: StoredEnforcement): Promis
   const { clusterId, rule, changedAt, decision } = record;
   const proposal = proposeFor(rule, subjectOf(cluster), decision);
   const drift = driftOf(proposal, { isKeptUp: cluster.row.actionsAllowed }).length;
+  if (!decision.undo && !decision.wasSeen && drift === 0)
+    await save(record, { decision: asJson({ ...decision, wasSeen: true }) });
+  if (!decision.undo && decision.wasSeen && drift > 0 && isUndoneInCloud(rule, subjectOf(cluster)))
+    return noteUndone(cluster, record);
   if (drift > 0 !== record.isDrifting) await noteDrift(cluster, record, drift);
   if (!cluster.row.actionsAllowed) return;
 
@@ -139,6 +172,15 @@ function tell(tx: Transaction, { row }: LoadedCluster, title: string, text: stri
     title: `${row.name}: ${title}`,
     text,
     href: enforcementPath(row.name),
+  });
+}
+
+function noteUndone(cluster: LoadedCluster, record: StoredEnforcement): Promise<void> {
+  return runtime().db.$transaction(async (tx) => {
+    const decision = asJson({ ...record.decision, undo: true });
+    await save(record, { decision, isDrifting: false }, tx);
+    const text = `Someone has taken "${ruleLabel(record.rule)}" out of the cloud, so other clients are no longer held to it.`;
+    await tell(tx, cluster, 'a rule was undone', text);
   });
 }
 

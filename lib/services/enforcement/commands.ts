@@ -110,18 +110,25 @@ function inventoryCommands({
  * forget one, so Headroom never deletes a provider itself.
  */
 export function removalScript(hosts: readonly Host[]): string {
-  const lines = hosts.flatMap(({ name, status, provider }) => {
-    const setService = (option: string) =>
-      status === 'enabled'
-        ? [openstack(`compute service set ${option}`, [], name, 'nova-compute')]
-        : [];
-    return [
-      '',
-      ...setService('--disable'),
-      openstack(`${PLACEMENT} provider delete`, [], ownProviderId(provider?.id ?? '')),
-      `read -rp ${quoted(`Restart nova-compute on ${name} and press Enter. `)}`,
-      ...setService('--enable'),
-    ];
-  });
-  return ['#!/usr/bin/env bash', 'set -e', ...lines, ''].join('\n');
+  const calls = hosts.map(
+    ({ name, provider }) => `remove ${quoted(name)} ${ownProviderId(provider?.id ?? '')}`,
+  );
+  return [REMOVE_FUNCTION, ...calls, ''].join('\n');
 }
+
+const REMOVE_FUNCTION = `#!/usr/bin/env bash
+set -e
+
+# A host that is disabled when its turn comes stays so, with its reason.
+remove() {
+  status=$(openstack compute service list --service nova-compute --host="$1" -f value -c Status)
+  if [ "$status" = enabled ]; then
+    openstack compute service set --disable --disable-reason 'Restarting nova-compute' -- "$1" nova-compute
+  fi
+  openstack ${PLACEMENT} provider delete "$2"
+  read -rp "Restart nova-compute on $1 and press Enter. "
+  if [ "$status" = enabled ]; then
+    openstack compute service set --enable -- "$1" nova-compute
+  fi
+}
+`;

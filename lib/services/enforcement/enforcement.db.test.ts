@@ -1,4 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { TO_ENFORCE } from '@/lib/capacity/enforcement/proposal';
+import { proposeFor } from '@/lib/capacity/enforcement/rules';
 import { ENTITLEMENT_CLASS } from '@/lib/model/enforcement';
 import { runtime } from '@/lib/platform/runtime';
 import { flavor, sharedHost, vm } from '@/test/builders';
@@ -6,8 +8,10 @@ import { applyTo, withProvider } from '@/test/enforcement';
 import { connected } from '@/test/scripted-cloud';
 import { ADMIN, useRuntime } from '@/test/services';
 import { changeCluster } from '../store/cluster-change';
+import { readCluster } from '../store/read-cluster';
 import { applyEnforcement } from './apply';
 import { enforceRule, listRules, reviewRule } from './review';
+import { subjectOf } from './stored';
 
 vi.mock('@/lib/drivers/open-cloud');
 useRuntime();
@@ -165,4 +169,46 @@ test('after undoing, the inventories go with the last VM that asks for them', as
   expect(cloud.catalog.forgetNames).toHaveBeenCalledWith(ENTITLEMENT_CLASS);
   expect(await runtime().db.enforcement.count({ where: { clusterId: id } })).toBe(0);
   expect((await status()).state).toBe('advisory');
+});
+
+async function runCommands({ world, name }, undo) {
+  const cluster = await readCluster({ name });
+  for (const change of proposeFor(RULE, subjectOf(cluster), { ...TO_ENFORCE, undo }).changes)
+    applyTo(world, change);
+}
+
+test('a rule that was enforced by the printed commands is kept up, and can be undone by them', async () => {
+  const site = await cloudWithLevels();
+  const { world, job, status, reserved } = site;
+  await runCommands(site, false);
+  await job();
+  world.vms[0].placement.host = 'b';
+  world.vms.push(server('newer', world.flavors[0], 'a'));
+  await job();
+  expect([(await status()).state, reserved()]).toEqual(['enforced', [0, 2000]]);
+
+  await job();
+  await runCommands(site, true);
+  await job();
+  expect((await status()).state).toBe('undone');
+  world.vms.pop();
+  await job();
+  await job();
+  expect((await status()).state).toBe('advisory');
+  expect(world.hosts.map(({ provider }) => provider.own)).toEqual([{}, {}]);
+});
+
+test('a new flavor does not hide from plans the room that an older VM would free', async () => {
+  const { name, world, job, status } = await enforced();
+  const offered = async () =>
+    (await readCluster({ name })).state.host('a').spec.resources[ENTITLEMENT_CLASS];
+  const whole = await offered();
+  world.flavors.push({ ...SMALL, name: 'late', cloudId: 'late' });
+  await job();
+  expect([(await status()).state, await offered()]).toEqual(['drifted', whole]);
+
+  // Placement would now count more for a new VM than the rule does.
+  world.flavors[0].extraSpecs[`resources:${ENTITLEMENT_CLASS}`] = '3000';
+  await job();
+  expect(await offered()).toBe(whole - 2000);
 });

@@ -10,6 +10,7 @@ import { parseStored } from '../store/stored-json';
 
 const decisionSchema: z.ZodType<Decision> = z.object({
   undo: z.boolean(),
+  wasSeen: z.boolean().optional(),
   classHosts: z.record(z.string(), z.array(z.string())),
   formerRatios: z.array(
     z.object({ host: z.string(), ratio: z.enum(['cpuRatio', 'ramRatio']), value: z.number() }),
