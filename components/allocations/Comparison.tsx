@@ -3,6 +3,9 @@ import type { Quota } from '@/lib/model/cluster';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 import { TableFrame, TableHead } from '../ui/layout';
 
+/** To ask for no limit on these is itself something to review. */
+const ALWAYS_SHOWN: (keyof Quota)[] = ['vms', 'vcpus', 'memoryMiB'];
+
 interface Props {
   used: Record<keyof Quota, number>;
   /** Null for a project that does not exist. */
@@ -15,7 +18,9 @@ export function Comparison({ used, current, requested, granted }: Props) {
   const columns = [current, requested, granted].filter((allocation) => allocation !== null);
   const limited = QUOTA_LINES.filter(
     ({ key }) =>
-      key === 'vcpus' || used[key] > 0 || columns.some(({ quota }) => quota[key] !== null),
+      ALWAYS_SHOWN.includes(key) ||
+      used[key] > 0 ||
+      columns.some(({ quota }) => quota[key] !== null),
   );
   const rows = [
     ...limited.map(({ key, label, format }) => ({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Project, type Quota, type QuotaKey, quotaSchema } from './cluster';
+import { pick } from './collections';
 import { DAY_MS, dateSchema } from './dates';
 import { labelSchema } from './fields';
 import { may } from './permissions';
@@ -42,6 +43,24 @@ export function withChanges(
     quota,
     classes: [...new Set([...kept, ...classesBeyond(after, before)])],
     endsOn: after.endsOn === before.endsOn ? allocation.endsOn : after.endsOn,
+  };
+}
+
+/** A request, with all that it had left as it was in `before` as that now is in `after`. */
+export function followingUnasked(
+  requested: Allocation,
+  before: Allocation,
+  after: Allocation,
+): Allocation {
+  const quota = { ...requested.quota };
+  for (const key of Object.keys({ ...quota, ...after.quota }) as QuotaKey[]) {
+    if (requested.quota[key] === before.quota[key]) Object.assign(quota, pick(after.quota, [key]));
+  }
+  return {
+    ...requested,
+    quota,
+    classes: classesBeyond(requested, { classes: classesBeyond(before, after) }),
+    endsOn: requested.endsOn === before.endsOn ? after.endsOn : requested.endsOn,
   };
 }
 

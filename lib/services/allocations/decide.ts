@@ -129,7 +129,7 @@ async function freeName({ tx, row, state }: ClusterChange, name: string): Promis
     },
   });
   if (state.projects.has(name) || promised > 0 || isTrial(name)) {
-    throw conflict(`The name ${name} cannot be had. Give the project another.`, 'project');
+    throw conflict(`The name ${name} is not available. Give the project another.`, 'project');
   }
   return name;
 }

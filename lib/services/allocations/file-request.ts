@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { type Allocation, allocationSchema, isTrial } from '@/lib/model/allocation';
-import { canonicalJson } from '@/lib/model/collections';
+import { type Allocation, allocationOf, allocationSchema, isTrial } from '@/lib/model/allocation';
+import { canonicalJson, isSame } from '@/lib/model/collections';
 import { dateOf } from '@/lib/model/dates';
 import { conflict, HeadroomError, invalid, notFound, parseInput } from '@/lib/model/errors';
 import { nameSchema, proseSchema } from '@/lib/model/fields';
@@ -49,6 +49,14 @@ export async function fileRequest(actor: Actor, input: unknown, at = new Date())
     : await ownProject(actor, cluster, project);
   await checkAllocation(clusterId, allocation, 'allocation.');
   const { state } = await readCluster({ id: clusterId });
+  const heldClasses = heldClassesOf(state, isFirst ? null : project);
+  const present = isFirst ? undefined : state.projects.get(project);
+  const sorted = (terms: Allocation) => ({ ...terms, classes: terms.classes.toSorted() });
+  if (
+    present &&
+    isSame(sorted(allocation), sorted({ ...allocationOf(present), classes: heldClasses }))
+  )
+    throw invalid('That is what the project has now. Change what it needs.');
 
   return db.$transaction(async (tx) => {
     const [created] = await tx.allocationRequest.createManyAndReturn({
@@ -58,7 +66,7 @@ export async function fileRequest(actor: Actor, input: unknown, at = new Date())
         projectName: project,
         isFirst,
         requested: allocation,
-        heldClasses: heldClassesOf(state, isFirst ? null : project),
+        heldClasses,
         justification,
         requesterId: actor.id,
         requestedBy: actor.email,

@@ -280,6 +280,22 @@ test('what is decided while an approval waits stands, and the rest of it is appl
   expect(history[0]).toMatchObject({ kind: 'applied', allocation: terms });
 });
 
+test('what an open request only repeats follows the project, and a stale page decides nothing', async () => {
+  const { name, file, manager, reviewer, lab } = await setUp();
+  await editProject(name, 'lab', { quota: { vcpus: 32, vms: 5 }, classes: ['compute'] });
+  const present = { quota: { vcpus: 32, vms: 5 }, classes: ['compute'] };
+  await expect(file(manager, { allocation: present })).rejects.toThrow('has now');
+  const id = await file(manager, { allocation: { ...present, quota: { vcpus: 64, vms: 5 } } });
+  const seen = await viewRequest(reviewer, id);
+
+  const revocation = { cluster: name, project: 'lab', class: 'compute', reason: 'Idle.' };
+  await actOnUse(reviewer, { ...revocation, action: 'revoke' });
+  await editProject(name, 'lab', { quota: { vcpus: 40, vms: 8 } });
+  await expect(decideRequest(reviewer, seen, { decision: 'approve' })).rejects.toThrow('Reload');
+  await decide(reviewer, id, { decision: 'approve' });
+  expect(await lab()).toMatchObject({ quota: { vcpus: 64, vms: 8 }, classes: [] });
+});
+
 test('an approval takes away the classes that the request gave up, and no others', async () => {
   const { name, file, manager, reviewer, lab } = await setUp();
   await editProject(name, 'lab', { classes: ['compute'] });

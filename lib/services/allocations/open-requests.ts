@@ -1,0 +1,64 @@
+import {
+  type Allocation,
+  allocationOf,
+  classesBeyond,
+  followingUnasked,
+  OPEN_STATES,
+} from '@/lib/model/allocation';
+import type { Project } from '@/lib/model/cluster';
+import { byName, isSame } from '@/lib/model/collections';
+import { SYSTEM } from '../access';
+import type { ClusterChange } from '../store/cluster-change';
+import type { Write } from '../store/writes';
+import { recordEvent } from './history';
+import { storedAllocation } from './terms';
+
+/* A request states a whole allocation. What it only repeats must not undo a change made while it waits. */
+
+const FOLLOWS =
+  'The project has changed. What this request had left as it was follows that change.';
+
+/** The new version also refuses a decision from a page that shows the project as it was. */
+export async function followInOpenRequest(
+  { tx }: ClusterChange,
+  projectKey: string,
+  before: Allocation,
+  after: Allocation,
+): Promise<void> {
+  if (isSame(before, after)) return;
+  const where = { projectKey, state: { in: OPEN_STATES } };
+  const request = await tx.allocationRequest.findFirst({ where });
+  if (!request) return;
+  const asked = storedAllocation(request.requested);
+  const requested = followingUnasked(asked, before, after);
+  const lost = classesBeyond(before, after);
+  const heldClasses = request.heldClasses.filter((name) => !lost.includes(name));
+  const { count } = await tx.allocationRequest.updateMany({
+    where: { ...where, version: request.version },
+    data: { requested, heldClasses, version: { increment: 1 } },
+  });
+  if (count === 0 || isSame(asked, requested)) return;
+  const event = { projectKey, requestId: request.id, text: FOLLOWS, allocation: requested };
+  await recordEvent(tx, SYSTEM, { ...event, kind: 'revised' });
+}
+
+/** For one of the writes of a sync or an import. */
+export async function followInOpenRequests(change: ClusterChange, write: Write): Promise<void> {
+  if (write.do !== 'save-items' || write.kind !== 'projects' || write.rows.length === 0) return;
+  const { tx, row, state } = change;
+  const open = await tx.allocationRequest.findMany({
+    where: { clusterId: row.id, isFirst: false, state: { in: OPEN_STATES } },
+    select: { projectKey: true },
+  });
+  if (open.length === 0) return;
+  const projects = await tx.project.findMany({
+    where: { key: { in: open.map(({ projectKey }) => projectKey) } },
+    select: { key: true, name: true },
+  });
+  const savedByName = byName(write.rows as Project[]);
+  for (const { key, name } of projects) {
+    const [before, after] = [state.projects.get(name), savedByName.get(name)];
+    if (before && after)
+      await followInOpenRequest(change, key, allocationOf(before), allocationOf(after));
+  }
+}
