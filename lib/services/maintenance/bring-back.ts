@@ -25,7 +25,7 @@ import {
   update,
 } from './pass';
 import { type StoredRun, turnsIn, withTurns } from './stored';
-import { describeOccupied, HOST_GONE } from './words';
+import { describeFoundOccupied, describeOccupied, HOST_GONE } from './words';
 
 /** Half of the time between two of Nova's heartbeats. */
 const LOOK_AGAIN_MS = 5000;
@@ -35,7 +35,7 @@ export async function bringBack(seen: RunInCluster): Promise<boolean> {
   const { run, now } = seen;
   if (await noticeChanges(seen)) return true;
   for (const turn of turnsIn(run, 'checking')) {
-    if (await isHealthy(seen, turn))
+    if ((await isReadSince(seen, turn)) && (await isHealthy(seen, turn)))
       return update(run, async () => ({
         turns: withTurns(run, [inPhase(turn, 'returning', now)]),
       }));
@@ -58,8 +58,9 @@ export async function bringBack(seen: RunInCluster): Promise<boolean> {
   }));
 }
 
-export function runningOn(state: ClusterState, host: string): string[] {
-  const vms = state.findHost(host)?.vmIds.map((id) => state.vm(id)) ?? [];
+export function runningOn(state: ClusterState, host: string, exceptIds: string[] = []): string[] {
+  const ids = state.findHost(host)?.vmIds.filter((id) => !exceptIds.includes(id)) ?? [];
+  const vms = ids.map((id) => state.vm(id));
   return vms.filter((vm) => vm.state === 'running' && vm.cloudState !== ORPHANED).map(nameOf);
 }
 
@@ -70,13 +71,24 @@ async function noticeChanges({ run, cluster: { state }, now }: RunInCluster): Pr
       const skipped = inPhase(turn, 'skipped', now, { note: HOST_GONE, dueAt: undefined });
       return update(run, async () => ({ turns: withTurns(run, [skipped]) }));
     }
-    const running = runningOn(state, turn.host);
-    if (turn.phase !== 'handed-over' || turn.wasOccupied || running.length === 0) continue;
+    if (turn.wasOccupied) continue;
+    const isBack = turn.phase === 'checking';
+    // A host that has booted may start the VMs that were stopped for its turn.
+    const running = runningOn(state, turn.host, isBack ? turn.stoppedVmIds : []);
+    if (running.length === 0) continue;
+    const why = (isBack ? describeFoundOccupied : describeOccupied)(turn.host, running);
     return update(run, async (change) => ({
-      ...(await pausing(change, run, describeOccupied(turn.host, running))),
-      turns: withTurns(run, [{ ...turn, wasOccupied: true }]),
+      ...(await pausing(change, run, why)),
+      turns: withTurns(run, [{ ...turn, wasOccupied: true, ...(isBack && { note: why }) }]),
     }));
   }
+  return false;
+}
+
+/** A VM may have come to the host while it was worked on, and only a later read shows that. */
+async function isReadSince({ run, readAt }: RunInCluster, { since }: Turn): Promise<boolean> {
+  if (readAt === null || readAt >= new Date(since)) return true;
+  await retryRead(run.clusterId, new Date(since));
   return false;
 }
 

@@ -16,6 +16,7 @@ import { sealWebhook } from '../notifications/webhook';
 import { requestCancel } from '../operations/cancel';
 import { requireActions } from '../operations/driver-of';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
+import { queueSync } from '../sync/request';
 import { subjectOfRun, undertakingOf } from './approval';
 import { dueFrom } from './hand-over';
 import { auditRun } from './pass';
@@ -267,6 +268,7 @@ export async function markingDone(
   doneBy: string,
 ): Promise<Partial<StoredRun>> {
   await auditRun(change, run, 'mark-done', `${turn.host} was marked as done`);
+  await queueSync(change.tx, run.clusterId, 'changes');
   return {
     turns: withTurns(run, [inPhase(turn, 'checking', new Date(), { doneBy, note: undefined })]),
   };

@@ -15,6 +15,8 @@ export interface RunInCluster {
   cluster: LoadedCluster;
   /** The cluster was read in full since the run last changed, or has no cloud to read. */
   isFresh: boolean;
+  /** When the last good read of any kind began. Null without a cloud. */
+  readAt: Date | null;
   now: Date;
 }
 

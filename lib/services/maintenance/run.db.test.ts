@@ -334,6 +334,16 @@ describe('in a real cloud', () => {
     expect((await run.proceed()).state).toBe('done');
   });
 
+  test('a VM that came while the host was worked on is named, though no sync had seen it', async () => {
+    const { run, world } = await cloudRun();
+    await run.start();
+    world.vms.push(server('late', at('a', [2, 3])));
+    await run.done('a');
+    expect((await run.proceed()).turns).toMatchObject([
+      { note: expect.stringContaining('came back with late') },
+    ]);
+  });
+
   test('a host that someone else disables meanwhile is not called back in service', async () => {
     const { run, world, sync } = await cloudRun();
     await run.start();

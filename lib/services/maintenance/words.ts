@@ -44,4 +44,8 @@ export function describeOccupied(host: string, vms: string[]): string {
   return `${host} was handed over empty, and now runs ${listNames(vms, 4)}. Do not work on it until that is stopped or moved in the cloud.`;
 }
 
+export function describeFoundOccupied(host: string, vms: string[]): string {
+  return `${host} was handed over empty, and came back with ${listNames(vms, 4)}. Check that the work on it did no harm there.`;
+}
+
 export const HOST_GONE = 'It is no longer in the cluster.';

@@ -13,6 +13,15 @@ export async function lastReadOf(clusterId: string): Promise<number | null> {
   return connection && (connection.fullReadRevision ?? -1);
 }
 
+/** When the last good read began. Null without a cloud. */
+export async function readTimeOf(clusterId: string): Promise<Date | null> {
+  const connection = await runtime().db.connection.findUnique({
+    where: { clusterId },
+    select: { syncedAt: true },
+  });
+  return connection && (connection.syncedAt ?? new Date(0));
+}
+
 /** Asks again for a full read that was asked for at `askedAt`. Gives the time to wait first, if any. */
 export async function retryRead(clusterId: string, askedAt: Date): Promise<number> {
   const { db } = runtime();
