@@ -22,6 +22,8 @@ export interface FitReport extends Explanation {
   unmodelled: string[];
   /** For a migration: what only the cloud can check of the chosen host. */
   unchecked?: Unchecked[];
+  /** By default Nova lets only an administrator boot it, as its root disk has no size. */
+  needsVolume?: boolean;
   remedies: Remedy[];
   /** The chosen host with the VM on it, or for a refusal the nearest miss. */
   map: HostMap | null;
@@ -58,6 +60,7 @@ export function fitReport(
       .filter(({ host }, rank) => rank < SCORE_ROWS || host === placement?.host),
     slots: countSlots(state, vm),
     unmodelled: unmodelledForVms(state, [vm]),
+    ...(needsVolume(state, vm) && { needsVolume: true }),
     ...(unchecked.length > 0 && { unchecked }),
     remedies: findRemedies(state, request, explanation),
     map: state.trial(() => {
@@ -65,4 +68,11 @@ export function fitReport(
       return shownHost ? hostMap(state.host(shownHost)) : null;
     }),
   };
+}
+
+/** `os_compute_api:servers:create:zero_disk_flavor`, which Nova's API checks before it schedules. */
+function needsVolume({ platform }: ClusterState, vm: Vm): boolean {
+  const isNew = !vm.cloudId && !vm.placement;
+  const isInNova = platform.runsNova && vm.flavor.cloudId !== undefined;
+  return isNew && isInNova && vm.flavor.diskGiB === 0 && !vm.bootsFromVolume;
 }

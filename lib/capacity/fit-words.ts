@@ -16,8 +16,11 @@ export function describeFit({
   clusterShortages,
   remedies,
   unmodelled,
+  needsVolume,
 }: FitReport): string {
   if (placement && unmodelled.length > 0) return `${flavor.name} may fit on ${placement.host}.`;
+  if (placement && needsVolume)
+    return `${flavor.name} fits on ${placement.host}, but with a root disk of 0 GiB Nova by default lets a member boot it only from a volume.`;
   if (placement) return `${flavor.name} fits on ${placement.host}.`;
   if (hostCount === 0) return `${flavor.name} does not fit: the cluster has no hosts.`;
   if (passed > 0 && clusterShortages.length > 0) {
@@ -26,6 +29,7 @@ export function describeFit({
   if (remedies.some((remedy) => remedy.kind === 'import-layouts' && remedy.mayFitNow)) {
     return `${flavor.name} may fit, but Headroom knows too little to tell.`;
   }
+  if (hostCount === 1) return `${flavor.name} does not fit on the only host.`;
   return `${flavor.name} fits on none of the ${count(hostCount, 'host')}.`;
 }
 

@@ -52,7 +52,7 @@ it('matches capabilities: where the host states them, and promises nothing elsew
     return describeFit(fitReport(state, vm('new', wanted)));
   };
   expect(answerOn({ vendor: 'AMD', model: 'EPYC' })).toBe('s1.1 fits on a.');
-  expect(answerOn({ vendor: 'Intel', model: 'Haswell' })).toContain('fits on none');
+  expect(answerOn({ vendor: 'Intel', model: 'Haswell' })).toContain('does not fit');
   expect(answerOn(undefined)).toBe('s1.1 may fit on a.');
 });
 

@@ -44,7 +44,12 @@ export async function FlavorFields({ view, flavor }: { view: ClusterView; flavor
           required
           defaultValue={flavor?.memoryMiB}
         />
-        <NumberField name="diskGiB" label="Root disk (GiB)" defaultValue={flavor?.diskGiB ?? 0} />
+        <NumberField
+          name="diskGiB"
+          label="Root disk (GiB)"
+          defaultValue={flavor?.diskGiB ?? 0}
+          hint="On OpenStack, 0 suits only servers that boot from a volume."
+        />
         <NumberField
           name="ephemeralGiB"
           label="Ephemeral disk (GiB)"
