@@ -59,7 +59,13 @@ export function ConnectionForm({ connection, test, save, children }: Props) {
     </>
   );
   return (
-    <ActionForm action={submit} confirmLabel="Replace them" footer={footer} className="max-w-2xl">
+    <ActionForm
+      needs="configure"
+      action={submit}
+      confirmLabel="Replace them"
+      footer={footer}
+      className="max-w-2xl"
+    >
       <div className="space-y-4" onChange={() => setSummary(undefined)}>
         {children}
         {connection ? (

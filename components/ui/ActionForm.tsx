@@ -11,6 +11,7 @@ import {
 } from 'react';
 import { consentTo } from '@/lib/model/consent';
 import { withFieldName } from '@/lib/model/field-names';
+import type { Permission } from '@/lib/model/permissions';
 import type { ActionResult, Failure } from './action-result';
 import { Button, type ButtonLook } from './Button';
 import { cn } from './cn';
@@ -29,6 +30,8 @@ interface Props {
   confirmLabel?: string;
   /** Buttons, shown below any message. */
   footer?: ReactNode;
+  /** Without it the fields are only shown. */
+  needs?: Permission;
   className?: string;
   children?: ReactNode;
 }
@@ -39,9 +42,11 @@ export function ActionForm({
   revision,
   confirmLabel = 'Save anyway',
   footer,
+  needs,
   className,
   children,
 }: Props) {
+  const whyOnlyShown = useGate({ needs });
   const { run, failure, dismiss, busy } = useAction();
   // The page may refresh under the form, but its fields were filled from this revision.
   const [openedAt] = useState(revision);
@@ -79,7 +84,14 @@ export function ActionForm({
         onChange={dismiss}
         className={cn('space-y-4', className)}
       >
-        {children}
+        {needs && whyOnlyShown ? (
+          <fieldset disabled className="min-w-0 space-y-4">
+            <Notice>{whyOnlyShown}</Notice>
+            {children}
+          </fieldset>
+        ) : (
+          children
+        )}
         {failure && (
           <div data-failure className="scroll-mb-16">
             <Notice tone={needsConfirming ? 'warn' : 'bad'} details={failure.details}>
@@ -110,8 +122,10 @@ export function Submit({
   children,
   ...gated
 }: ButtonLook & Gated & { intent?: string; children: ReactNode }) {
-  const { busy } = useContext(FormContext);
+  const { busy, failure } = useContext(FormContext);
   const reason = useGate(gated);
+  // It would only bring the same question again. An edit takes the question away.
+  if (failure?.code === 'unconfirmed' && !intent) return null;
   if (reason) return <Unavailable {...{ reason, size }}>{children}</Unavailable>;
   return (
     <Button type="submit" tone={tone} size={size} name="intent" value={intent} disabled={busy}>

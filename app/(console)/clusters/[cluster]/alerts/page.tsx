@@ -39,6 +39,7 @@ export default async function AlertRulesPage(props: PageProps<'cluster'>) {
       </PageHeader>
       {saved && <SavedNotice key={`saved ${saved}`}>The rules are saved.</SavedNotice>}
       <ActionForm
+        needs="configure"
         key={saved}
         action={saveAlertRulesAction.bind(null, cluster)}
         revision={view.settingsRevision}

@@ -83,6 +83,7 @@ export default async function PolicyPage(props: PageProps<'cluster'>) {
         <Tabs label="Presets" tabs={tabs} />
       </Section>
       <ActionForm
+        needs="configure"
         key={`${saved} ${chosen?.id}`}
         action={savePolicyAction.bind(null, cluster)}
         revision={view.settingsRevision}

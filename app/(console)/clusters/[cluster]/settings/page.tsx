@@ -39,6 +39,7 @@ export default async function SettingsPage(props: PageProps<'cluster'>) {
       </PageHeader>
       {saved && <SavedNotice key={`saved ${saved}`}>The settings are saved.</SavedNotice>}
       <ActionForm
+        needs="configure"
         key={saved}
         action={updateClusterAction.bind(null, cluster)}
         revision={view.settingsRevision}

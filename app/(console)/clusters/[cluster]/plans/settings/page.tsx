@@ -34,6 +34,7 @@ export default async function PlanningSettingsPage(props: PageProps<'cluster'>) 
         answer="What the standing recommendation works towards, and how plans are carried out."
       />
       <ActionForm
+        needs="configure"
         action={savePlanningAction.bind(null, cluster)}
         revision={view.settingsRevision}
         className="max-w-2xl"
