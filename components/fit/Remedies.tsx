@@ -100,8 +100,8 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Ac
     }
     case 'add-dedicated-set':
       return (
-        <ActionLink needs="configure" href={paths.import}>
-          Import nova.conf
+        <ActionLink needs="configure" href={paths.hosts}>
+          Choose a host to edit
         </ActionLink>
       );
     case 'import-layouts':

@@ -40,12 +40,12 @@ const LACKS = {
   name: 'capacity and layout unknown',
 };
 
-function describeHost({ name, status, known, vms, conflict, bars }: FleetHost): string {
+function describeHost({ name, status, known, lacksNuma, vms, conflict, bars }: FleetHost): string {
   const nodes = bars.map((percent) => (percent === null ? 'none' : `${percent}%`)).join(', ');
   const facts = [
     count(vms, 'VM'),
     known !== 'name' && `${known === 'all' ? 'by node' : 'as a whole'} ${nodes}`,
-    known !== 'all' && LACKS[known],
+    known !== 'all' && (lacksNuma ? 'no NUMA topology' : LACKS[known]),
     status !== 'enabled' && status,
     conflict && 'pins in conflict',
   ];

@@ -15,6 +15,7 @@ export interface FleetHost {
   status: HostStatus;
   /** Unless it is `all`, there is one bar, for the whole host. */
   known: Host['known'];
+  lacksNuma?: boolean;
   vms: number;
   /** Two VMs are pinned to one CPU, or one outside the dedicated set. */
   conflict: boolean;
@@ -40,6 +41,7 @@ export function fleetGroups(state: ClusterState, measure: Measure): FleetGroup[]
         name: host.name,
         status: host.spec.status,
         known: host.spec.known,
+        ...(host.spec.lacksNuma && { lacksNuma: true }),
         vms: host.used.vms,
         conflict: hasPinConflict(host),
         bars: barsOf(host, capacityInForce(host, state.policy), measure),

@@ -144,7 +144,7 @@ function whatIsLacking({ spec, hasKnownLayout, holdings, used }: HostState): str
     !!spec.assumed?.includes('cpu-sets') &&
       'Whether it has CPU sets, so no pinned VM is promised room: add its nova.conf.',
     !!spec.assumed?.includes('node-use') &&
-      'Why Nova counts more on its nodes than its VMs hold, so no NUMA fit is promised. Nova recounts every minute.',
+      'How full its nodes are, since Nova counts more there than its VMs hold. No NUMA fit is promised until Nova recounts, which it does every minute.',
     !!spec.assumed?.includes('siblings') &&
       'Which CPUs share a core, so no thread policy is promised: add lscpu -p.',
     !!spec.assumed?.includes('node-memory') &&

@@ -1,3 +1,4 @@
+import { isPartlyKnown } from '@/lib/model/partly-known';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { type CpuRatios, ratiosByAggregate, ratiosOf } from './cpu-ratios';
 import { downHosts } from './down-hosts';
@@ -32,7 +33,7 @@ export function capacityReport(state: ClusterState, ledger = new CapacityLedger(
     hosts: {
       all: state.hosts.length,
       open: openHosts(state).length,
-      partlyKnown: state.hosts.filter((host) => host.spec.known !== 'all').length,
+      partlyKnown: state.hosts.filter(({ spec }) => isPartlyKnown(spec)).length,
     },
     downHosts: downHosts(state).map((host) => ({ name: host.name, vms: host.vmNames.length })),
     vms: state.consumed.vms,

@@ -8,7 +8,7 @@ export async function worker(): Promise<void> {
   if (!settings.databaseUrl) {
     throw new Exit(
       EXIT.settings,
-      'DATABASE_URL: is needed for a worker. On the embedded database, `headroom serve` runs the jobs.',
+      'A worker needs DATABASE_URL. On the embedded database, `headroom serve` runs the jobs.',
     );
   }
   const stopped = stopSignal();

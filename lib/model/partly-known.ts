@@ -40,6 +40,11 @@ export function layoutFromSize({ cpus, memoryMiB }: HostSize = { cpus: 1, memory
   return { known: 'name', cells, dedicatedSet: '', sharedSet: '' };
 }
 
+/** Of a host that reports no NUMA topology, the totals are all that there is to know. */
+export function isPartlyKnown({ known, lacksNuma }: Host): boolean {
+  return known !== 'all' && !(lacksNuma && known === 'totals');
+}
+
 /** Null where even the size is unknown. */
 export function sizeOf(host: Host): HostSize | null {
   const memoryMiB = memoryMiBOf(host);

@@ -43,7 +43,7 @@ export function mistuningsOf(state: ClusterState, vm: Vm): Mistuning[] {
   if (actual.floatsOn !== null && actual.floatsOn !== range)
     found.push({
       kind: 'range',
-      text: `${name} ranges over CPUs ${actual.floatsOn}, and should over ${range}.`,
+      text: `${name} ranges over CPUs ${actual.floatsOn}, but belongs on ${range}.`,
     });
   if (wanted.shares !== null && actual.shares !== wanted.shares)
     found.push({

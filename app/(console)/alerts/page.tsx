@@ -66,7 +66,7 @@ export default async function AlertsPage({ searchParams }: PageProps) {
         title="Alerts"
         answer={
           open.length > 0
-            ? `${count(open.length, 'alert is', 'alerts are')} open, the gravest first. Their figures are from when they began.`
+            ? `${count(open.length, 'alert is', 'alerts are')} open, the gravest kind first. Their figures are from when they began.`
             : 'No alert is open.'
         }
       >

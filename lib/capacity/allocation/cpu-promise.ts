@@ -66,7 +66,7 @@ export function describeGuarantee(
   const pinned = pinnedVcpusOf(flavor);
   if (pinned > 0) return count(pinned, 'dedicated CPU');
   if (settings.priorityEnforced && priorityOf(vm) === 'low')
-    return 'None: it gives way to other VMs';
+    return 'None, as it gives way to other VMs';
   const share = coreShareOf(flavor, state);
   if (share === null) return 'None';
   const cores = formatNumber(share * flavor.vcpus);

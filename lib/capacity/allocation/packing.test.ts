@@ -52,7 +52,7 @@ test.each([
   [
     flavor(2, 1, { 'hw:cpu_priority': 'low' }),
     { entitlementLevels: { default: 0.5 } },
-    'None: it gives way to other VMs',
+    'None, as it gives way to other VMs',
   ],
 ])('the guarantee of %#', (vmFlavor, settings, words) => {
   expect(describeGuarantee({ flavor: vmFlavor, priority: null }, cluster([], { settings }))).toBe(

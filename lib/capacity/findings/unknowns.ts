@@ -1,3 +1,4 @@
+import { isPartlyKnown } from '@/lib/model/partly-known';
 import { listNames } from '@/lib/model/words';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { describeUnmodelled, unmodelledForVms } from '@/lib/scheduler/unmodelled';
@@ -48,9 +49,7 @@ export const inspectUnknowns: Inspection = ({ hosts }) => [
     why: 'What is unknown cannot be checked, and may hide a finding.',
     fix: "Let Headroom read Nova's database, or import each host's virsh capabilities and nova.conf, and the domain XML of its VMs.",
     evidence: hosts.flatMap(({ spec }) =>
-      spec.known === 'all' || (spec.lacksNuma && spec.known === 'totals')
-        ? []
-        : onHost(spec, GAPS[spec.known]),
+      spec.known === 'all' || !isPartlyKnown(spec) ? [] : onHost(spec, GAPS[spec.known]),
     ),
   },
   {

@@ -56,7 +56,7 @@ export function applyDomains(
   }
   if (strangers.length > 0) {
     notes.push(
-      `No one VM of the cluster is named by ${count(strangers.length, 'file')} of virsh dumpxml, left out: ${listNames(strangers, 3)}.`,
+      `Left out ${count(strangers.length, 'file')} of virsh dumpxml that did not match exactly one VM of the cluster: ${listNames(strangers, 3)}.`,
     );
   }
   return { vms: vms.map((vm) => changed.get(vm.id) ?? vm), domains: [...domains.values()] };

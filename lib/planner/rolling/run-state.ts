@@ -13,7 +13,7 @@ const ALLOWED_IN: Record<RunAction, MaintenanceState[]> = {
 
 const BECAUSE: Record<MaintenanceState, string> = {
   ready: 'The run has not begun.',
-  running: 'The run is running.',
+  running: 'The run is already under way.',
   paused: 'The run is paused.',
   done: 'The run is done.',
   cancelled: 'The run was cancelled.',

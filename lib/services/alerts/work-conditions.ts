@@ -26,7 +26,8 @@ export const failedPlans: Watch = async ({ row }) => {
   });
   const conditions: Condition[] = [];
   for (const { id, originId, title, runNote, createdAt } of plans) {
-    const later = { clusterId: row.id, originId: originId ?? id, createdAt: { gt: createdAt } };
+    const again = [{ originId: originId ?? id }, { title }];
+    const later = { clusterId: row.id, OR: again, createdAt: { gt: createdAt } };
     if ((await db.plan.count({ where: later })) > 0) continue;
     const path = `plans/${id}`;
     conditions.push({ subject: id, title: `"${title}" has failed`, text: runNote ?? '', path });

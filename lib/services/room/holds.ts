@@ -66,7 +66,7 @@ export async function holdAfterPlan(
 ): Promise<string> {
   const held = await holdRoom(change, plan, wanted);
   if (!held) return 'It was taken before it could be held.';
-  return `It is on ${held.host}, and was held until ${formatDeadline(new Date(held.until))}.`;
+  return `It is on ${held.host}, and its hold was set to last until ${formatDeadline(new Date(held.until))}.`;
 }
 
 export function releaseRoom(actor: Actor, cluster: string, id: string): Promise<void> {

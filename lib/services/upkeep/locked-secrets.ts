@@ -19,7 +19,7 @@ export async function describeLockedSecrets(): Promise<string | null> {
   );
   if (locked.length === 0) return null;
   return (
-    `The stored credentials of ${listNames(locked.map(({ name }) => name))} cannot be read: ` +
+    `The stored credentials of the ${locked.length === 1 ? 'cluster' : 'clusters'} ${listNames(locked.map(({ name }) => name))} cannot be read: ` +
     `the key in ${keySource(settings)} is missing, or is not the one that encrypted them. ` +
     'Set HEADROOM_SECRET_KEY to that key, or enter the credentials again.'
   );

@@ -18,6 +18,8 @@ export async function viewDomain(actor: Actor, cluster: string, id: string): Pro
   const placement = state.roomOf(vm);
   if (!placement)
     return { source: 'none', why: `${vm.name} is on no host, so it has no domain yet.` };
+  if (!state.platform.hasScheduler && row.driver !== 'simulated')
+    return { source: 'none', why: `Run virsh dumpxml on ${placement.host} to see ${vm.name}.` };
   if (vm.flavor.standIn)
     return { source: 'none', why: `The size of ${vm.name} is unknown, and so is its domain.` };
 

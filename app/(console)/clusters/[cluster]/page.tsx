@@ -134,7 +134,8 @@ function summarise(hosts: Host[], vms: number): string {
 
 const DOUBTS: Record<string, (host: Host) => boolean> = {
   'Capacity and layout unknown, so no VM is placed': ({ known }) => known === 'name',
-  'Layout unknown, so no NUMA fit is promised': ({ known }) => known === 'totals',
+  'Layout unknown, so no NUMA fit is promised': ({ known, lacksNuma }) =>
+    known === 'totals' && !lacksNuma,
   'Pins unknown, so no NUMA fit is promised': ({ known }) => known === 'layout',
   "All CPUs assumed to be shared, at Nova's ratios": (host) =>
     host.known === 'totals' && !statedTotalsOf(host),

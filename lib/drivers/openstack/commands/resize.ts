@@ -27,7 +27,9 @@ function hasFlavorOf(server: Server, { flavor }: Vm): boolean {
 function checkAsSeen(vm: Vm, server: Server): void {
   if (server.locked) throw conflict(`${vm.name} is locked in the cloud. Unlock it first.`);
   if (server.host !== vm.placement?.host || !hasFlavorOf(server, vm))
-    throw conflict(`${vm.name} has been moved or resized in the cloud. Sync, then try again.`);
+    throw conflict(
+      `${vm.name} has been moved or resized in the cloud, so nothing was sent. The next sync shows how it stands.`,
+    );
 }
 
 /** Nova takes no host for a resize. */

@@ -132,7 +132,7 @@ function SyncSection({ view, connection }: { view: ClusterView; connection: Conn
     <Section title="Sync" aside={buttons}>
       <Facts
         items={{
-          Picture: status.syncedAt ? (
+          Inventory: status.syncedAt ? (
             <TextLink href={paths.fleet}>
               {listNames([
                 count(hosts.length, 'host'),

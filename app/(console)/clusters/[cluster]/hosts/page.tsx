@@ -94,7 +94,10 @@ export default async function HostsPage(props: PageProps<'cluster'>) {
           {
             key: 'nodes',
             header: 'Nodes',
-            value: ({ spec }) => (hasKnownLayout(spec) ? spec.cells.length : 'layout unknown'),
+            value: ({ spec }) => {
+              if (hasKnownLayout(spec)) return spec.cells.length;
+              return spec.lacksNuma ? 'none' : 'layout unknown';
+            },
           },
           { key: 'vms', header: 'VMs', value: ({ vms }) => vms },
           amountColumn('dedicatedCpus', 'Dedicated CPUs', 'no dedicated pool'),

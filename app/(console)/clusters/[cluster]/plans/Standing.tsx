@@ -97,7 +97,7 @@ export function WaitingStarts({ cluster, standing }: { cluster: string; standing
   return (
     <Section
       title="Waiting to start"
-      note="A plan is kept for each Optimize start until the VM runs."
+      note="Someone pressed Optimize start on these VMs' pages. Each keeps a plan until it runs."
     >
       <TableFrame label="Waiting to start" endsWithActions>
         <TableHead headers={['VM', 'Flavor', 'Asked', 'Status', 'Action']} />

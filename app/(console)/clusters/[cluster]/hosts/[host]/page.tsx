@@ -93,7 +93,11 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
       </Section>
       <div className="grid gap-6 lg:grid-cols-2">
         <Section title="About">
-          <About host={host} isPriorityEnforced={priorityEnforced} />
+          <About
+            host={host}
+            isPriorityEnforced={priorityEnforced}
+            hasZones={platformOf(view).hasZones}
+          />
         </Section>
         {isMapped && platformOf(view).hasScheduler && (
           <Section
@@ -113,7 +117,13 @@ export default async function HostPage(props: PageProps<'cluster' | 'host'>) {
   );
 }
 
-function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnforced: boolean }) {
+interface AboutProps {
+  host: HostReport;
+  isPriorityEnforced: boolean;
+  hasZones: boolean;
+}
+
+function About({ host, isPriorityEnforced, hasZones }: AboutProps) {
   const { spec, sample, cpuPercentNow } = host;
   const mixing = spec.priorityMix ? 'on: low-priority VMs borrow idle dedicated CPUs' : 'off';
   return (
@@ -122,7 +132,7 @@ function About({ host, isPriorityEnforced }: { host: HostReport; isPriorityEnfor
         'Disabled for': spec.status === 'maintenance' && spec.maintenanceReason,
         Layout: host.layout,
         Aggregates: host.aggregates.join(', ') || 'none',
-        Zone: host.zones.join(', '),
+        Zone: hasZones && host.zones.join(', '),
         Traits: host.traits.join(', ') || 'none',
         Priority: !isPriorityEnforced && 'not enforced',
         'Priority mixing': hasKnownLayout(spec) && mixing,

@@ -29,7 +29,7 @@ export function LeftOutHosts({ cluster, run }: RunProps) {
         closeLabel: 'Not now',
       }}
     >
-      Move all {formatNumber(coldIds.length)} cold
+      Move these {formatNumber(coldIds.length)} VMs cold
     </ActionButton>
   );
   const more = leftOut.length > MOST_HOSTS ? ` These are the first ${MOST_HOSTS}.` : '';
