@@ -136,3 +136,19 @@ test('a VM is resized, and holds both sizes until that is confirmed', async ({ p
   await pressAndConfirm(page, 'Confirm');
   await expect(button(page, 'Revert')).toBeHidden({ timeout: 60_000 });
 });
+
+test('a run can take the whole cluster', async ({ page }) => {
+  await importCluster(
+    page,
+    cluster(
+      ['w1', 'w2', 'w3'].map((name) => host(name)),
+      { name: 'everything' },
+    ),
+  );
+  await goTo(page, 'Maintenance');
+  await link(page, 'New run').click();
+  await field(page, 'Reason').fill('Kernel');
+  await field(page, 'The whole cluster').check();
+  await button(page, 'Plan the waves').click();
+  await expect(main(page)).toContainText('3 waves take 3 hosts out of service');
+});

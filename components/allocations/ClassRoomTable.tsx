@@ -22,18 +22,22 @@ export function ClassRoomTable({
 
   return (
     <div className="space-y-1.5">
-      <TableFrame label="vCPUs by class">
+      <TableFrame label="vCPUs by class" stacks>
         <TableHead headers={['Class', ...amounts, 'Answer']} />
         <tbody>
           {rooms.map((room) => (
             <tr key={room.name}>
-              <td>
+              <td className="max-sm:col-span-2">
                 {room.name}
                 {room.best && <div className="text-xs text-muted">as {room.best.flavor}</div>}
               </td>
               {room.best ? (
                 figures(room.best, room.best.vcpus, room.asked?.vcpus ?? null).map(
-                  (text, column) => <td key={column}>{text}</td>,
+                  (text, column) => (
+                    <td key={column} data-label={amounts[column]}>
+                      {text}
+                    </td>
+                  ),
                 )
               ) : (
                 <td colSpan={amounts.length}>It has no flavor to offer.</td>

@@ -4,7 +4,7 @@ import { QUOTA_LINES } from '../inventory/quota-lines';
 import { TableFrame, TableHead } from '../ui/layout';
 
 /** To ask for no limit on these is itself something to review. */
-const ALWAYS_SHOWN: (keyof Quota)[] = ['vms', 'vcpus', 'memoryMiB'];
+const ALWAYS_SHOWN: (keyof Quota)[] = ['vms', 'vcpus', 'memoryMiB', 'publicIps'];
 
 interface Props {
   used: Record<keyof Quota, number>;

@@ -1,4 +1,4 @@
-import type { Allocation } from '@/lib/model/allocation';
+import { type Allocation, classesBeyond } from '@/lib/model/allocation';
 import { listNames } from '@/lib/model/words';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 
@@ -15,4 +15,24 @@ export function describeAllocation({ quota, classes, startsOn, endsOn }: Allocat
     endsOn && `until ${endsOn}`,
   ];
   return parts.filter(Boolean).join('; ');
+}
+
+/** Only what differs, such as "vCPUs: 32 → 64; gains compute". */
+export function describeAmendment(present: Allocation, requested: Allocation): string {
+  const limits = QUOTA_LINES.flatMap(({ key, label, format }) => {
+    const [was, is] = [present, requested].map(({ quota }) =>
+      quota[key] === null ? 'no limit' : format(quota[key]),
+    );
+    return was === is ? [] : `${label}: ${was} → ${is}`;
+  });
+  const [gained, lost] = [classesBeyond(requested, present), classesBeyond(present, requested)];
+  const { startsOn, endsOn } = requested;
+  const parts = [
+    limits.join(', '),
+    gained.length > 0 && `gains ${listNames(gained)}`,
+    lost.length > 0 && `gives up ${listNames(lost)}`,
+    startsOn && `from ${startsOn}`,
+    endsOn !== present.endsOn && (endsOn ? `until ${endsOn}` : 'with no end'),
+  ];
+  return parts.filter(Boolean).join('; ') || 'Nothing that it lacks';
 }

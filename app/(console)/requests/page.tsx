@@ -1,6 +1,6 @@
 import { load } from '@/app/_server/doors';
 import type { PageProps } from '@/app/_server/pages';
-import { describeAllocation } from '@/components/allocations/words';
+import { describeAllocation, describeAmendment } from '@/components/allocations/words';
 import { param, type SearchParams } from '@/components/paths';
 import { ActionButton } from '@/components/ui/ActionButton';
 import { ButtonLink, TextLink } from '@/components/ui/Button';
@@ -8,12 +8,16 @@ import { type Column, DataTable } from '@/components/ui/DataTable';
 import { Badge, Empty, PageHeader } from '@/components/ui/layout';
 import { Notice } from '@/components/ui/Notice';
 import { Time } from '@/components/ui/Time';
-import { ageOf } from '@/lib/model/allocation';
+import { type Allocation, ageOf } from '@/lib/model/allocation';
 import { requestPath } from '@/lib/model/paths';
 import { may } from '@/lib/model/permissions';
 import { count } from '@/lib/model/words';
 import type { RequestSummary } from '@/lib/services/allocations/summary';
-import { listFailedApplications, listRequests } from '@/lib/services/allocations/view';
+import {
+  listFailedApplications,
+  listPresentTerms,
+  listRequests,
+} from '@/lib/services/allocations/view';
 import { retryApplicationAction } from './actions';
 import { RequestList, RequestStatus, statusText } from './RequestList';
 import { ReviewTabs } from './ReviewTabs';
@@ -50,7 +54,11 @@ async function OwnRequests() {
   );
 }
 
-const COLUMNS: Column<RequestSummary>[] = [
+interface Row extends RequestSummary {
+  present: Allocation | undefined;
+}
+
+const COLUMNS: Column<Row>[] = [
   {
     key: 'project',
     header: 'Project',
@@ -62,7 +70,12 @@ const COLUMNS: Column<RequestSummary>[] = [
     ),
   },
   { key: 'cluster', header: 'Cluster', value: ({ cluster }) => cluster },
-  { key: 'asks', header: 'Asks for', value: ({ requested }) => describeAllocation(requested) },
+  {
+    key: 'asks',
+    header: 'Asks for',
+    value: ({ present, requested }) =>
+      present ? describeAmendment(present, requested) : describeAllocation(requested),
+  },
   { key: 'by', header: 'By', value: ({ requestedBy }) => requestedBy },
   {
     key: 'status',
@@ -100,6 +113,7 @@ async function Queue({ query }: { query: SearchParams }) {
   const showsDecided = param(query, 'tab') === 'decided';
   const requests = await load((actor) => listRequests(actor, showsDecided ? 'closed' : 'open'));
   const failures = await load(listFailedApplications);
+  const terms = await load(listPresentTerms);
   return (
     <>
       <PageHeader
@@ -124,7 +138,7 @@ async function Queue({ query }: { query: SearchParams }) {
       <DataTable
         key={String(showsDecided)}
         label="requests"
-        rows={requests}
+        rows={requests.map((request) => ({ ...request, present: terms.get(request.id) }))}
         params={query}
         defaultSort={showsDecided ? '-at' : 'at'}
         rowKey={({ id }) => id}

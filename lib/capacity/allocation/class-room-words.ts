@@ -1,7 +1,6 @@
 import { formatMiB, formatNumber, listNames } from '@/lib/model/words';
 import { describeUnmodelled } from '@/lib/scheduler/unmodelled';
-import type { Sizes } from './class-room';
-import { type ClassRoom, fitsInFull } from './class-room';
+import { type ClassRoom, fitsInFull, type Sizes } from './class-room';
 
 export interface Verdict {
   words: string;
@@ -31,7 +30,8 @@ export function judgeRequest(rooms: ClassRoom[]): Verdict & { details: string[] 
   const tooSmall = short.filter(({ isPartlyKnown }) => !isPartlyKnown).map(({ name }) => name);
   if (tooSmall.length > 0) {
     const words = `Not in full. There is too little room in ${listNames(tooSmall)} for all that the quota would allow.`;
-    return refuse(words, details);
+    const roomy = rooms.filter((room) => judgeClass(room, true).isGood).map(({ name }) => name);
+    return refuse(roomy.length > 0 ? `${words} It fits in ${listNames(roomy)}.` : words, details);
   }
   if (short.length > 0) return refuse('Cannot tell. Some hosts are only partly known.', details);
   const unmodelled = [...new Set(rooms.flatMap((room) => room.unmodelled))];

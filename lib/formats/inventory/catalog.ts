@@ -6,7 +6,7 @@ import {
   type Project,
   projectSchema,
 } from '@/lib/model/cluster';
-import { byName, groupBy, stated } from '@/lib/model/collections';
+import { byName, compareNames, groupBy, stated } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { shapeOf } from '@/lib/model/shape';
@@ -75,7 +75,7 @@ export function buildAggregates(
   const aggregates = byName(existing.map((each) => withoutLeavers(each, hosts.facts)));
   const rows = sources.rowsOf('aggregates').map((row) => ({
     ...row,
-    ...stated({ hosts: row.hosts?.map((host) => hosts.index.findOrAdd(host)).sort() }),
+    ...stated({ hosts: row.hosts?.map((host) => hosts.index.findOrAdd(host)).sort(compareNames) }),
   }));
   for (const [name, row] of mergeRows(rows, nameOf)) {
     const earlier = aggregates.get(name);

@@ -101,6 +101,8 @@ function describeGain(goal: Goal, plan: Plan, { wattsSaved, staysPowered }: Revi
     case 'defragment':
       return `${moves('makes', 'make')} room for ${formatNumber(gainOf(goal, plan))} more ${goal.flavor}.`;
     case 'consolidate': {
+      if (emptyHosts.length === 0 && goal.reserve)
+        return `${moves('makes', 'make')} room for the reserve, and no host is left empty.`;
       const saving = staysPowered
         ? `. ${STAYS_POWERED}`
         : `, which saves ${formatNumber(wattsSaved)} W.`;

@@ -47,12 +47,14 @@ export const LEFT_OUT_WORDS: Record<LeftOut['why'], string> = {
 
 export function describeRollingBlocker(blocker: RollingBlocker): string {
   const { coldHost, whyNotLive } = blocker;
-  const cold = whyNotLive && `${coldHost} would take it only cold. ${whyNotLive}`;
-  return [describeBlocker(blocker), cold].filter(Boolean).join(' ');
+  const why = describeBlocker(blocker);
+  if (!whyNotLive) return why;
+  const cold = `${why} ${coldHost} would take it only cold.`;
+  return why.includes(whyNotLive) ? cold : `${cold} ${whyNotLive}`;
 }
 
 /** A sentence, or nothing where the reserve covers every VM. */
 export function describeUncovered({ uncoveredVmIds: { length } }: RollingPlan): string {
   if (length === 0) return '';
-  return `No room is kept for ${count(length, 'VM')} if their host fails, because even now the other hosts may not take them.`;
+  return `The room for a host failure does not cover ${count(length, 'VM')}, because even now the other hosts may not take them.`;
 }

@@ -80,6 +80,7 @@ const LEEWAY = 1.25;
 
 export const runningOut: Watch = async (cluster, { rules, open }) => {
   const { scopes } = await forecastFor(cluster);
+  const told = new Set<string>();
   return scopes.flatMap((scope): Condition | Condition[] => {
     const [pool] = scope.pools;
     const subject = `${scope.kind} ${scope.name}`.trim();
@@ -88,6 +89,10 @@ export const runningOut: Watch = async (cluster, { rules, open }) => {
     if (!pool || pool.room === 0 || scope.isPartlyKnown) return standing;
     const days = daysLeftIn(scope) ?? Infinity;
     if (days > rules.forecastDays) return days > LEEWAY * rules.forecastDays ? [] : standing;
+    // A cluster's only GPUs are also those of an aggregate and of a flavor, and are one shortage.
+    const shortage = `${pool.pool} ${pool.room} ${days}`;
+    if (told.has(shortage)) return standing;
+    told.add(shortage);
     return {
       subject,
       title: describeEnd(scope, pool),

@@ -3,6 +3,7 @@ import type { ClassUse } from '@/lib/capacity/allocation/class-use';
 import {
   type Allocation,
   allocationOf,
+  classesBeyond,
   OPEN_STATES,
   type RequestStanding,
 } from '@/lib/model/allocation';
@@ -21,8 +22,7 @@ import { type HistoryEntry, readHistory } from './history';
 import { type RequestSummary, summariseRequest } from './summary';
 import { storedAllocation, untouchedClasses } from './terms';
 import { measuredUse } from './use-review';
-import type { FoundRequest } from './visibility';
-import { findProject, findRequest, findRequests } from './visibility';
+import { type FoundRequest, findProject, findRequest, findRequests } from './visibility';
 
 const MOST_LISTED = 2000;
 
@@ -34,6 +34,20 @@ export async function listRequests(
   const states = { open: { in: OPEN_STATES }, closed: { notIn: OPEN_STATES }, all: undefined };
   const found = await findRequests(runtime().db, actor, { state: states[which] }, MOST_LISTED);
   return found.map(summariseRequest);
+}
+
+/** By the id of each open amendment, what its project has now of all that the request decides. */
+export async function listPresentTerms(actor: Actor): Promise<Map<string, Allocation>> {
+  const open = { state: { in: OPEN_STATES } };
+  const terms = new Map<string, Allocation>();
+  for (const request of await findRequests(runtime().db, actor, open, MOST_LISTED)) {
+    const { state } = await readCluster({ id: request.clusterId });
+    const project = state.projects.get(request.currentName ?? '');
+    if (!project) continue;
+    const classes = classesBeyond(project, { classes: untouchedClasses(state, request) });
+    terms.set(request.id, { ...allocationOf(project), classes });
+  }
+  return terms;
 }
 
 /** The open request that stands in the way of a new one: the project's, or the actor's own for a first project. */

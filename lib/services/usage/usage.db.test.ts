@@ -8,6 +8,8 @@ import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { cluster, flavor, host, start } from '@/test/builders';
 import { planFor } from '@/test/plans';
 import { ADMIN, reloaded, store, useRuntime } from '@/test/services';
+import { checkAlerts } from '../alerts/check';
+import { listAlerts } from '../alerts/view';
 import { deleteCluster } from '../inventory/clusters';
 import { changeCluster } from '../store/cluster-change';
 import { viewCluster } from '../store/read-cluster';
@@ -154,6 +156,12 @@ test("the demo's history is labelled, has a forecast, and shows one project idli
   expect(forecast.sources).toEqual(['simulated']);
   const { earliest, likely, latest } = nextToRunOut(forecast)[0].pool.outlook.runOut;
   expect(earliest < likely && likely < latest).toBe(true);
+
+  await checkAlerts(id);
+  const aboutGpus = (await listAlerts(ADMIN, 'open')).filter(
+    (alert) => alert.cluster === name && alert.title.includes('runs out of VGPU'),
+  );
+  expect(aboutGpus, 'the cluster, an aggregate and a flavor share one shortage').toHaveLength(1);
 
   const uses = [...(await usageOfVms(id, daysAgo(60)))];
   expect(uses.every(([, use]) => use.simulated && use.days === 45)).toBe(true);

@@ -3,6 +3,7 @@
 import type { z } from 'zod';
 import { act, actOnForm } from '@/app/_server/doors';
 import { clusterPaths } from '@/components/paths';
+import { nameOf } from '@/lib/model/collections';
 import { timeInZone } from '@/lib/model/window';
 import {
   type amendmentSchema,
@@ -31,9 +32,11 @@ export async function createRunAction(cluster: string, data: FormData) {
       'hostMinutes',
       'patienceMinutes',
     ];
+    const view = await getCluster(actor, cluster);
+    const named = form.hostNames('hosts', view);
     const id = await createRun(actor, cluster, {
       reason: form.text('reason'),
-      hosts: form.hostNames('hosts', await getCluster(actor, cluster)),
+      hosts: named.length === 0 && form.flag('allHosts') ? view.hosts.map(nameOf) : named,
       aggregate: form.optional('aggregate'),
       zone: form.optional('zone'),
       trait: form.optional('trait'),

@@ -99,7 +99,7 @@ export function WaitingStarts({ cluster, standing }: { cluster: string; standing
       title="Waiting to start"
       note="Someone pressed Optimize start on these VMs' pages. Each keeps a plan until it runs."
     >
-      <TableFrame label="Waiting to start" endsWithActions>
+      <TableFrame label="Waiting to start" stacks>
         <TableHead headers={['VM', 'Flavor', 'Asked', 'Status', 'Action']} />
         <tbody>
           {standing.waiting.map(({ vmId, vmName, flavor, requestedBy, createdAt }) => (
@@ -107,11 +107,11 @@ export function WaitingStarts({ cluster, standing }: { cluster: string; standing
               <td>
                 <TextLink href={paths.vm(vmId)}>{vmName}</TextLink>
               </td>
-              <td>{flavor}</td>
-              <td>
+              <td data-label="Flavor">{flavor}</td>
+              <td data-label="Asked">
                 <Time at={createdAt} /> by {requestedBy}
               </td>
-              <td>{statusOf(vmId)}</td>
+              <td data-label="Status">{statusOf(vmId)}</td>
               <td>
                 <ActionButton size="small" action={withdrawStartAction.bind(null, cluster, vmId)}>
                   Cancel

@@ -33,22 +33,22 @@ export function TightestPools({ forecast }: { forecast: Forecast }) {
       note="The fullest pools of the cluster and its aggregates. A host that is out of service adds its use, and no room."
       aside={<SaveCsvButton label="Pools" rows={csv} />}
     >
-      <TableFrame label="The fullest pools">
+      <TableFrame label="The fullest pools" stacks>
         <TableHead headers={['For', 'Pool', 'Used', 'Full', 'Room']} />
         <tbody>
           {rows.slice(0, SHOWN.pools).map(({ scope, pool }) => (
             <tr key={keyOfRow({ scope, pool })}>
               <td>{labelOfScope(scope)}</td>
               <td>{labelOfPool(pool.pool)}</td>
-              <td>
+              <td className="max-sm:col-span-2">
                 <InlineMeter
                   used={pool.used}
                   capacity={pool.used + pool.room}
                   format={(amount) => formatAmount(pool.pool, amount)}
                 />
               </td>
-              <td>{Math.round(100 * fullnessOf(pool))}%</td>
-              <td>{describeRoom(scope, pool)}</td>
+              <td data-label="Full">{Math.round(100 * fullnessOf(pool))}%</td>
+              <td data-label="Room">{describeRoom(scope, pool)}</td>
             </tr>
           ))}
         </tbody>

@@ -31,7 +31,7 @@ export function Turns({ cluster, run }: RunProps) {
     .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)));
   if (turns.length === 0) return null;
   return (
-    <Section title={turns.some(isOpen) ? 'Hosts that are out' : 'Hosts to know about'}>
+    <Section title={turns.every(isOpen) ? 'Hosts that are out' : 'Hosts to know about'}>
       <TableFrame label="Hosts of the run" stacks>
         <TableHead headers={['Host', 'Phase', 'Since', 'Status', 'Action']} />
         <tbody>

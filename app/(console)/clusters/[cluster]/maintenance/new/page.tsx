@@ -63,6 +63,11 @@ export default async function NewRunPage(props: PageProps<'cluster'>) {
             )}
             <SelectField name="trait" label="Trait" options={anyOf(traits)} />
           </FieldRow>
+          <Checkbox
+            name="allHosts"
+            label="The whole cluster"
+            hint="Tick this if you fill in nothing above."
+          />
         </FieldGroup>
         <FieldGroup title="Limits">
           <FieldRow>
