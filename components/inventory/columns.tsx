@@ -55,9 +55,10 @@ export const END_COLUMN: Column<Pick<Project, 'endsOn'>> = {
   key: 'ends',
   header: 'Ends on',
   value: ({ endsOn }) => endsOn ?? '',
-  cell: (project) => (
-    <span className="whitespace-nowrap">
-      {project.endsOn} {hasEnded(project, dateOf(new Date())) && <Badge tone="warn">Ended</Badge>}
-    </span>
-  ),
+  cell: (project) =>
+    project.endsOn && (
+      <span className="whitespace-nowrap">
+        {project.endsOn} {hasEnded(project, dateOf(new Date())) && <Badge tone="warn">Ended</Badge>}
+      </span>
+    ),
 };
