@@ -195,6 +195,7 @@ test('a grant outlasts an edit of its project while the class is open to all', a
 test('a reviewer is told of a class that was granted after the request', async ({ page }) => {
   await signIn(page, 'Administrator');
   await page.goto('/requests/new?cluster=demo&project=telco');
+  await field(page, 'vCPUs').fill('400');
   await field(page, 'Technical justification').fill('More of the same.');
   await button(page, 'Submit request').click();
   await expect(main(page)).toContainText('Waiting for review');

@@ -79,6 +79,7 @@ test.beforeAll(async ({ browser, server }) => {
   await expect(main(page)).toContainText('Any operator can act on this cluster alone.');
 
   await page.goto('/requests/new?cluster=demo&project=web');
+  await field(page, 'vCPUs').fill('900');
   await field(page, 'Technical justification').fill('Secret plans of web.');
   await button(page, 'Submit request').click();
   await expect(main(page)).toContainText('Waiting for review');

@@ -97,13 +97,14 @@ test('a maintenance run hands a host over empty, and returns it to service', asy
   await on('kvm-01', `virsh -q start ${id}`);
   const site = await connectLab();
   async function work() {
-    const { readAfter } = await runtime().db.maintenanceRun.findFirstOrThrow({
-      where: { cluster: { name: site.name } },
-    });
+    const where = { cluster: { name: site.name } };
+    const { readAfter } = await runtime().db.maintenanceRun.findFirstOrThrow({ where });
+    const { wanted } = await runtime().db.connection.findFirstOrThrow({ where });
+    const isReadDue = readAfter !== null || wanted !== null;
     const unfinished = await operationsIn(site.name, { finishedAt: null });
     for (const operation of unfinished) await site.succeed(operation.id);
-    if (readAfter !== null) await site.sync();
-    return unfinished.length > 0 || readAfter !== null;
+    if (isReadDue) await site.sync();
+    return unfinished.length > 0 || isReadDue;
   }
   const run = await plannedRun(site.name, { hosts: ['kvm-01'] }, { work });
   expect(hostsIn(await run.start(), 'handed-over')).toEqual(['kvm-01']);
