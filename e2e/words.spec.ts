@@ -164,7 +164,7 @@ test('Find leads to the rest of many hits, to a VM by its id, and says when it f
   await page.getByRole('option', { name: '2 more VMs in hay' }).click();
   await expect(page.getByRole('row')).toHaveCount(11);
   await field(page, 'Search VMs').fill(id);
-  await expect(page.getByRole('row')).toHaveCount(2);
+  await expect(heading(page)).toHaveText('needle-0');
 
   await switchTo(page, 'Tenant');
   await find('pt-10');
