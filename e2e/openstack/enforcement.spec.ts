@@ -228,7 +228,7 @@ test('after undoing, a VM booted under the rules still migrates, and then nothin
   await page.goto(`${HOME}/enforcement`);
   await page.getByText('Show the script').click();
   const script = await main(page).locator('pre').innerText();
-  for (const [, id, host] of script.matchAll(/provider delete (\S+)\n.* on (\S+) and press/g)) {
+  for (const [, host, id] of script.matchAll(/^remove (\S+) (\S+)$/gm)) {
     await cloud.admin.callOnce('placement', 'DELETE', `/resource_providers/${id}`);
     await restartHost(cloud.admin, host);
   }

@@ -57,11 +57,17 @@ async function adoptRules(cluster: LoadedCluster, readAt: Date): Promise<void> {
   const traced = ENFORCEABLE_RULES.filter((rule) => hasTraces(rule, state.catalog.flavors));
   if (!row.actionsAllowed || traced.length === 0) return;
   const records = await readEnforcements(db, row);
-  for (const rule of traced.filter((each) => !records[each])) {
+  for (const rule of traced) {
+    const known = records[rule];
+    if (known && !isUndoneBy(known, readAt)) continue;
     const proposal = proposeFor(rule, subjectOf(cluster), TO_ENFORCE);
     if (proposal.lack || driftOf(proposal, { isKeptUp: true }).length > 0) continue;
     const record = { decision: asJson(TO_ENFORCE), requestedBy: SYSTEM.email, changedAt: readAt };
     await db.$transaction(async (tx) => {
+      if (known)
+        await tx.enforcement.deleteMany({
+          where: { clusterId: row.id, rule, changedAt: known.changedAt },
+        });
       await tx.enforcement.createMany({
         data: { clusterId: row.id, rule, ...record },
         skipDuplicates: true,
@@ -70,6 +76,13 @@ async function adoptRules(cluster: LoadedCluster, readAt: Date): Promise<void> {
       await audit(tx, SYSTEM, { action: 'rule.adopt', summary, clusterName: row.name });
     });
   }
+}
+
+function isUndoneBy(
+  { decision, approved, error, changedAt }: StoredEnforcement,
+  readAt: Date,
+): boolean {
+  return decision.undo && approved.length === 0 && error === null && changedAt <= readAt;
 }
 
 /** Writes nothing if someone has decided anew meanwhile. */

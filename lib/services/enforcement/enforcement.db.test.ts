@@ -191,6 +191,13 @@ test('a rule that was enforced by the printed commands is kept up, and can be un
   await runCommands(site, true);
   await job();
   expect((await status()).state).toBe('undone');
+  await runCommands(site, false);
+  await job();
+  await job();
+  expect((await status()).state).toBe('enforced');
+
+  await runCommands(site, true);
+  await job();
   world.vms.pop();
   await job();
   await job();
