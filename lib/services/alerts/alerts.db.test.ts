@@ -113,6 +113,21 @@ describe('conditions', () => {
     expect(await openOf(name, 'plan-failed')).toEqual([]);
   });
 
+  test('a failed plan, until another has done its job', async () => {
+    const name = await store(fragmented(3));
+    const drain = () => planFor(name, { kind: 'drain', hosts: ['h1'] });
+    const first = await drain();
+    await runAll(ADMIN, name, first.id);
+    await runOut(first, name, { outcome: () => 'failed' });
+    await advance(first, name);
+    const second = await drain();
+    expect(await openOf(name, 'plan-failed')).toHaveLength(1);
+    await runAll(ADMIN, name, second.id);
+    await runOut(second, name);
+    await advance(second, name);
+    expect(await openOf(name, 'plan-failed')).toEqual([]);
+  });
+
   test('a run waits for someone, unless a person has paused it', async () => {
     const name = await store(cluster([host('a'), host('b')]));
     const run = await plannedRun(name, { hosts: ['a'], maxHostsOut: 1 });

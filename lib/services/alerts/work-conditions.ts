@@ -17,7 +17,7 @@ export const failingSync: Watch = async ({ row }, { rules }) => {
 /** Nobody will come back to a plan that failed longer ago. */
 const FAILURE_DAYS = 7;
 
-/** Until it is tried again, planned again or discarded. */
+/** Until it is tried again, planned again or discarded, or another plan has done the same job. */
 export const failedPlans: Watch = async ({ row }) => {
   const { db } = runtime();
   const plans = await db.plan.findMany({
@@ -26,7 +26,7 @@ export const failedPlans: Watch = async ({ row }) => {
   });
   const conditions: Condition[] = [];
   for (const { id, originId, title, runNote, createdAt } of plans) {
-    const again = [{ originId: originId ?? id }, { title }];
+    const again = [{ originId: originId ?? id }, { title, run: 'done' as const }];
     const later = { clusterId: row.id, OR: again, createdAt: { gt: createdAt } };
     if ((await db.plan.count({ where: later })) > 0) continue;
     const path = `plans/${id}`;
