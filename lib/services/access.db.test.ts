@@ -52,6 +52,7 @@ const FOR_REVIEWERS = [
   'appraiseRequest',
   'retryApplication',
   'listFailedApplications',
+  'listPresentTerms',
   'capacityByClass',
   'reviewUse',
   'actOnUse',

@@ -26,18 +26,21 @@ export async function followInOpenRequest(
   after: Allocation,
 ): Promise<void> {
   if (isSame(before, after)) return;
-  const where = { projectKey, state: { in: OPEN_STATES } };
-  const request = await tx.allocationRequest.findFirst({ where });
+  // Written first, so that a revision cannot come between reading it and changing it.
+  const [request] = await tx.allocationRequest.updateManyAndReturn({
+    where: { projectKey, state: { in: OPEN_STATES } },
+    data: { version: { increment: 1 } },
+  });
   if (!request) return;
   const asked = storedAllocation(request.requested);
   const requested = followingUnasked(asked, before, after);
   const lost = classesBeyond(before, after);
   const heldClasses = request.heldClasses.filter((name) => !lost.includes(name));
-  const { count } = await tx.allocationRequest.updateMany({
-    where: { ...where, version: request.version },
-    data: { requested, heldClasses, version: { increment: 1 } },
+  await tx.allocationRequest.update({
+    where: { id: request.id },
+    data: { requested, heldClasses },
   });
-  if (count === 0 || isSame(asked, requested)) return;
+  if (isSame(asked, requested)) return;
   const event = { projectKey, requestId: request.id, text: FOLLOWS, allocation: requested };
   await recordEvent(tx, SYSTEM, { ...event, kind: 'revised' });
 }

@@ -38,6 +38,7 @@ export async function listRequests(
 
 /** By the id of each open amendment, what its project has now of all that the request decides. */
 export async function listPresentTerms(actor: Actor): Promise<Map<string, Allocation>> {
+  authorise(actor, 'see-projects');
   const open = { state: { in: OPEN_STATES } };
   const terms = new Map<string, Allocation>();
   for (const request of await findRequests(runtime().db, actor, open, MOST_LISTED)) {
