@@ -16,8 +16,9 @@ import { readCluster } from '../store/read-cluster';
 import { queueSync } from '../sync/request';
 import { flavorAccessOf, withAccess } from './flavor-access';
 import { recordEvent } from './history';
-import { followInOpenRequest } from './open-requests';
-import { storedAllocation, termsOf } from './terms';
+import { storedAllocation } from './stored';
+
+import { termsOf } from './terms';
 
 /* Approved and applied are separate facts: an approval may wait for its date, or for the cloud. */
 
@@ -45,7 +46,7 @@ export async function queueApproval(change: ClusterChange, requestId: string): P
   else await putInForce(change, work, undefined);
 }
 
-/** After a project's terms were set directly, an open request, a waiting approval and the cloud have to follow. */
+/** After a project's terms were set directly, a waiting approval and the cloud have to follow. */
 export async function followDecision(
   change: ClusterChange,
   projectKey: string,
@@ -53,7 +54,7 @@ export async function followDecision(
   after: Allocation,
 ): Promise<void> {
   const { tx, row } = change;
-  await followInOpenRequest(change, projectKey, before, after);
+
   const waiting = await tx.application.findFirst({
     where: { projectKey, state: 'pending', requestId: { not: null } },
     include: { request: true },
@@ -164,8 +165,7 @@ async function putInForce(
     throw conflict(`Another project has taken the name ${project.name}.`);
   }
   await change.saveItems('projects', [project]);
-  if (namesake)
-    await followInOpenRequest(change, projectKey, allocationOf(namesake), allocationOf(project));
+
   if (request.isFirst) {
     const where = { clusterId: row.id, name: project.name };
     await tx.project.updateMany({ where, data: { key: projectKey } });

@@ -13,7 +13,8 @@ import { type ClusterChange, changeCluster } from '../store/cluster-change';
 import { queueApproval } from './apply';
 import { checkAllocation } from './file-request';
 import { recordEvent } from './history';
-import { storedAllocation, untouchedClasses } from './terms';
+import { storedAllocation } from './stored';
+import { untouchedClasses } from './terms';
 import { changeRequest, type RequestVersion, requestFor } from './transition';
 import { type FoundRequest, findRequest } from './visibility';
 

@@ -16,7 +16,8 @@ import { notify } from '../notifications/notify';
 import { readCluster } from '../store/read-cluster';
 import { OFFERED_CLUSTERS } from '../what-if/copies';
 import { recordEvent } from './history';
-import { heldClassesOf, storedAllocation } from './terms';
+import { storedAllocation } from './stored';
+import { heldClassesOf } from './terms';
 import { changeRequest, type RequestVersion, requestFor } from './transition';
 import { findProject, findRequest } from './visibility';
 

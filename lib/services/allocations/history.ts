@@ -1,7 +1,7 @@
 import type { Allocation } from '@/lib/model/allocation';
 import type { Actor } from '@/lib/model/user';
 import type { Transaction } from '@/lib/platform/database/client';
-import { storedAllocation } from './terms';
+import { storedAllocation } from './stored';
 
 export type EventKind =
   | 'submitted'

@@ -7,20 +7,41 @@ import {
 } from '@/lib/model/allocation';
 import type { Project } from '@/lib/model/cluster';
 import { byName, isSame } from '@/lib/model/collections';
+import type { Transaction } from '@/lib/platform/database/client';
 import { SYSTEM } from '../access';
-import type { ClusterChange } from '../store/cluster-change';
-import type { Write } from '../store/writes';
+import type { LockedCluster } from '../store/read-cluster';
 import { recordEvent } from './history';
-import { storedAllocation } from './terms';
+import { storedAllocation } from './stored';
 
 /* A request states a whole allocation. What it only repeats must not undo a change made while it waits. */
 
 const FOLLOWS =
   'The project has changed. What this request had left as it was follows that change.';
 
+/** Every write of a project passes here, so it does not matter who changed it. */
+export async function followInOpenRequests(
+  { tx, row, state }: LockedCluster,
+  saved: Project[],
+): Promise<void> {
+  const open = await tx.allocationRequest.findMany({
+    where: { clusterId: row.id, isFirst: false, state: { in: OPEN_STATES } },
+    select: { projectKey: true },
+  });
+  if (open.length === 0) return;
+  const projects = await tx.project.findMany({
+    where: { key: { in: open.map(({ projectKey }) => projectKey) } },
+    select: { key: true, name: true },
+  });
+  const savedByName = byName(saved);
+  for (const { key, name } of projects) {
+    const [before, after] = [state.projects.get(name), savedByName.get(name)];
+    if (before && after) await follow(tx, key, allocationOf(before), allocationOf(after));
+  }
+}
+
 /** The new version also refuses a decision from a page that shows the project as it was. */
-export async function followInOpenRequest(
-  { tx }: ClusterChange,
+async function follow(
+  tx: Transaction,
   projectKey: string,
   before: Allocation,
   after: Allocation,
@@ -43,25 +64,4 @@ export async function followInOpenRequest(
   if (isSame(asked, requested)) return;
   const event = { projectKey, requestId: request.id, text: FOLLOWS, allocation: requested };
   await recordEvent(tx, SYSTEM, { ...event, kind: 'revised' });
-}
-
-/** For one of the writes of a sync or an import. */
-export async function followInOpenRequests(change: ClusterChange, write: Write): Promise<void> {
-  if (write.do !== 'save-items' || write.kind !== 'projects' || write.rows.length === 0) return;
-  const { tx, row, state } = change;
-  const open = await tx.allocationRequest.findMany({
-    where: { clusterId: row.id, isFirst: false, state: { in: OPEN_STATES } },
-    select: { projectKey: true },
-  });
-  if (open.length === 0) return;
-  const projects = await tx.project.findMany({
-    where: { key: { in: open.map(({ projectKey }) => projectKey) } },
-    select: { key: true, name: true },
-  });
-  const savedByName = byName(write.rows as Project[]);
-  for (const { key, name } of projects) {
-    const [before, after] = [state.projects.get(name), savedByName.get(name)];
-    if (before && after)
-      await followInOpenRequest(change, key, allocationOf(before), allocationOf(after));
-  }
 }

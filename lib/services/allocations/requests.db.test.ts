@@ -4,7 +4,7 @@ import { runtime } from '@/lib/platform/runtime';
 import { decide, editProject, user } from '@/test/allocations';
 import { cluster, flavor, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
 import { ADMIN, stateOf, store, useRuntime } from '@/test/services';
-import { saveClass } from '../inventory/flavor-classes';
+import { deleteClass, saveClass } from '../inventory/flavor-classes';
 import { deleteProject, saveProject } from '../inventory/projects';
 import { countUnread, listNotifications } from '../notifications/inbox';
 import { listProjects, viewProject } from '../project-views';
@@ -294,6 +294,16 @@ test('what an open request only repeats follows the project, and a stale page de
   await expect(decideRequest(reviewer, seen, { decision: 'approve' })).rejects.toThrow('Reload');
   await decide(reviewer, id, { decision: 'approve' });
   expect(await lab()).toMatchObject({ quota: { vcpus: 64, vms: 8 }, classes: [] });
+});
+
+test('an open request lets go of a class that is deleted', async () => {
+  const { name, file, manager, reviewer } = await setUp();
+  const { row } = await viewCluster(ADMIN, name);
+  await saveClass(ADMIN, name, { name: 'spare', needsGrant: true }, row.settingsRevision);
+  await editProject(name, 'lab', { classes: ['spare'] });
+  const id = await file(manager, { allocation: { quota: { vcpus: 64 }, classes: ['spare'] } });
+  await deleteClass(ADMIN, name, 'spare');
+  expect((await viewRequest(reviewer, id)).requested.classes).toEqual([]);
 });
 
 test('an approval takes away the classes that the request gave up, and no others', async () => {

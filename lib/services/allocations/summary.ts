@@ -1,5 +1,5 @@
 import type { Allocation, RequestState } from '@/lib/model/allocation';
-import { storedAllocation } from './terms';
+import { storedAllocation } from './stored';
 import type { FoundRequest } from './visibility';
 
 /** It has no field for what the cloud said, which may name hosts. */

@@ -1,8 +1,9 @@
-import { type Allocation, allocationSchema, classesBeyond } from '@/lib/model/allocation';
+import { type Allocation, classesBeyond } from '@/lib/model/allocation';
 import type { AllocationRequest, Application } from '@/lib/platform/database/generated/client';
 import { classOf } from '@/lib/scheduler/admission';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
-import { parseStored } from '../store/stored-json';
+import { storedAllocation } from './stored';
+
 import type { FoundRequest } from './visibility';
 
 /* A decision changes only what it names, and a later one stands over an earlier. */
@@ -23,9 +24,4 @@ export function untouchedClasses(state: ClusterState, request: FoundRequest): st
 /** What an approval is to put into force. */
 export function termsOf({ granted }: AllocationRequest, { amended }: Application): Allocation {
   return storedAllocation(amended ?? granted);
-}
-
-/** What a request asks for or was granted, or what an event of a project's history records. */
-export function storedAllocation(value: unknown): Allocation {
-  return parseStored(allocationSchema, value, 'allocation');
 }

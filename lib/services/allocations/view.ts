@@ -19,8 +19,9 @@ import { readCluster } from '../store/read-cluster';
 import { type ClusterOffer, offerOf, promisesIn } from './clusters';
 import { describeAccessChange } from './flavor-access';
 import { type HistoryEntry, readHistory } from './history';
+import { storedAllocation } from './stored';
 import { type RequestSummary, summariseRequest } from './summary';
-import { storedAllocation, untouchedClasses } from './terms';
+import { untouchedClasses } from './terms';
 import { measuredUse } from './use-review';
 import { type FoundRequest, findProject, findRequest, findRequests } from './visibility';
 

@@ -10,7 +10,7 @@ import type { Actor } from '@/lib/model/user';
 import { count, listNames } from '@/lib/model/words';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { authorise } from '../access';
-import { followInOpenRequests } from '../allocations/open-requests';
+
 import { isBlank, stageCluster } from '../inventory/staging';
 import { refuseWhileBusy } from '../operations/begin';
 import { isConnected } from '../operations/driver-of';
@@ -79,10 +79,7 @@ export async function runImport(
       : await compare(upload, change, { wantsWrites: true });
     requireAgreed(upload, current, consent);
     if (current.settingsChanged) await change.saveCluster(current.cluster);
-    for (const write of opened(current, report)) {
-      await applyWrite(change, write);
-      await followInOpenRequests(change, write);
-    }
+    for (const write of opened(current, report)) await applyWrite(change, write);
     await record(change, current);
     return current.preview;
   });

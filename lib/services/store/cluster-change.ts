@@ -1,4 +1,4 @@
-import type { Cluster, UsageSample } from '@/lib/model/cluster';
+import type { Cluster, Project, UsageSample } from '@/lib/model/cluster';
 import { nameOf } from '@/lib/model/collections';
 import { notFound } from '@/lib/model/errors';
 import { type Host, isOut } from '@/lib/model/host';
@@ -12,6 +12,7 @@ import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
 import { checkAlertsSoon } from '../alerts/wake';
+import { followInOpenRequests } from '../allocations/open-requests';
 import { type Act, spendApproval } from '../approvals/acts';
 import { askAfterRefusal, Unapproved } from '../approvals/ask';
 import { audit } from '../audit';
@@ -125,6 +126,7 @@ export class ClusterChange {
     const rows = items.map((spec) => ({ ...this.stamp, name: spec.name, spec }));
     await upsertRows(this.tx, CATALOG[kind].table, ['clusterId', 'name'], rows);
     await this.updateRow({ catalogRevision: this.row.revision });
+    if (kind === 'projects') await followInOpenRequests(this, items as Project[]);
     if (kind !== 'hosts') return;
     await this.noteOutages(items as Host[]);
     await this.noteEnabled(items as Host[]);

@@ -5,9 +5,9 @@ import { stale } from '@/lib/model/errors';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
-import { followInOpenRequests } from '../allocations/open-requests';
+
 import { readEnforcements } from '../enforcement/stored';
-import { compareWith, type Differences, publish, writesOf } from '../import/publish';
+import { compareWith, type Differences, publish } from '../import/publish';
 import { settleFromRead } from '../operations/settle';
 import { endHoldsOfArrivals } from '../room/holds';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
@@ -106,7 +106,7 @@ async function store(change: ClusterChange, outcome: Outcome): Promise<void> {
     select: { name: true, key: true },
   });
   await publish(change, after, differences);
-  for (const write of writesOf(after, differences)) await followInOpenRequests(change, write);
+
   // Requests and history follow a project to its new name, and never stay with its old one.
   for (const name of [...renamedProjects.keys(), ...outcome.reusedProjects]) {
     await tx.project.updateMany({ where: { clusterId, name }, data: { key: randomUUID() } });
