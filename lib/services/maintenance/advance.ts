@@ -6,7 +6,7 @@ import { findLack } from '../approvals/bounded';
 import { notify, whoMay } from '../notifications/notify';
 import { refreshSoon } from '../plans/recommend';
 import { readCluster } from '../store/read-cluster';
-import { lastReadOf, readTimeOf } from '../sync/fresh-read';
+import { lastReadOf } from '../sync/fresh-read';
 import { undertakingOf } from './approval';
 import { beginWave } from './begin-wave';
 import { bringBack } from './bring-back';
@@ -39,8 +39,9 @@ async function look(id: string): Promise<RunInCluster | null> {
   if (!run) return null;
   // Before the cluster, which then holds all that this read has brought.
   const lastRead = await lastReadOf(run.clusterId);
-  const isFresh = lastRead === null || (run.readAfter !== null && lastRead >= run.readAfter);
-  const readAt = await readTimeOf(run.clusterId);
+  const isFresh =
+    lastRead === null || (run.readAfter !== null && lastRead.revision >= run.readAfter);
+  const readAt = lastRead?.beganAt ?? null;
   const cluster = await readCluster({ id: run.clusterId });
   return { run, cluster, isFresh, readAt, now: new Date() };
 }

@@ -58,7 +58,7 @@ export async function endIfOver({ clusterId, id }: StoredPlan): Promise<void> {
   )
     return wakePlans(runtime().db, clusterId);
   if (await hasMovesOnItsHosts(plan)) return;
-  if (lastRead !== null && (plan.readAfter === null || lastRead < plan.readAfter))
+  if (lastRead !== null && (plan.readAfter === null || lastRead.revision < plan.readAfter))
     return askForRead(plan);
 
   const ending = await measureRun(cluster.state, plan, checked?.obstacles ?? []);

@@ -4,22 +4,24 @@ import { queueSync } from './request';
 /** After a read has failed, the next waits as long as the asker has waited, within these limits. */
 const RETRY_MS = { least: 2000, most: 300_000 };
 
-/** The cluster's revision just before the last good full read began. Null without a cloud. */
-export async function lastReadOf(clusterId: string): Promise<number | null> {
-  const connection = await runtime().db.connection.findUnique({
-    where: { clusterId },
-    select: { fullReadRevision: true },
-  });
-  return connection && (connection.fullReadRevision ?? -1);
+interface LastRead {
+  /** The cluster's revision just before the last good full read began. */
+  revision: number;
+  /** When the last good read began, full or not. */
+  beganAt: Date;
 }
 
-/** When the last good read began. Null without a cloud. */
-export async function readTimeOf(clusterId: string): Promise<Date | null> {
+/** Null without a cloud. */
+export async function lastReadOf(clusterId: string): Promise<LastRead | null> {
   const connection = await runtime().db.connection.findUnique({
     where: { clusterId },
-    select: { syncedAt: true },
+    select: { fullReadRevision: true, syncedAt: true },
   });
-  return connection && (connection.syncedAt ?? new Date(0));
+  if (!connection) return null;
+  return {
+    revision: connection.fullReadRevision ?? -1,
+    beganAt: connection.syncedAt ?? new Date(0),
+  };
 }
 
 /** Asks again for a full read that was asked for at `askedAt`. Gives the time to wait first, if any. */
