@@ -1,15 +1,14 @@
 import { consentKeysOf } from '@/lib/capacity/enforcement/diff';
-import { type Decision, TO_ENFORCE } from '@/lib/capacity/enforcement/proposal';
+import type { Decision } from '@/lib/capacity/enforcement/proposal';
 import {
   describeDrift,
   driftOf,
   ENFORCERS,
-  hasTraces,
   isUndoneInCloud,
   proposeFor,
 } from '@/lib/capacity/enforcement/rules';
 import type { CatalogWriter } from '@/lib/drivers/cloud';
-import { type CloudChange, ENFORCEABLE_RULES } from '@/lib/model/enforcement';
+import type { CloudChange } from '@/lib/model/enforcement';
 import { conflict } from '@/lib/model/errors';
 import { enforcementPath } from '@/lib/model/paths';
 import { count } from '@/lib/model/words';
@@ -26,6 +25,7 @@ import { catalogOf } from '../operations/driver-of';
 import { asJson } from '../plans/stored';
 import { type LoadedCluster, readCluster } from '../store/read-cluster';
 import { queueSync } from '../sync/request';
+import { adoptRules } from './adopt';
 import { isApplicable, readEnforcements, type StoredEnforcement, subjectOf } from './stored';
 
 /**
@@ -37,9 +37,11 @@ export async function applyEnforcement(clusterId: string): Promise<void> {
   const connection = await db.connection.findUnique({ where: { clusterId } });
   if (!connection?.syncedAt) return;
   const cluster = await readCluster({ id: clusterId });
-  await adoptRules(cluster, connection.syncedAt);
+  const records = await readEnforcements(db, cluster.row);
+  const adopted = await adoptRules(cluster, records, connection.syncedAt);
+  const current = adopted > 0 ? await readEnforcements(db, cluster.row) : records;
 
-  for (const record of Object.values(await readEnforcements(db, cluster.row))) {
+  for (const record of Object.values(current)) {
     if (connection.syncedAt < record.changedAt) continue;
     try {
       await (record.approved.length > 0 ? applyApproved(cluster, record) : keepUp(cluster, record));
@@ -48,41 +50,6 @@ export async function applyEnforcement(clusterId: string): Promise<void> {
       await recordFailure(cluster, record, wordsOf(error));
     }
   }
-}
-
-/** A rule that was enforced with the printed commands needs the same upkeep as any other. */
-async function adoptRules(cluster: LoadedCluster, readAt: Date): Promise<void> {
-  const { db } = runtime();
-  const { row, state } = cluster;
-  const traced = ENFORCEABLE_RULES.filter((rule) => hasTraces(rule, state.catalog.flavors));
-  if (!row.actionsAllowed || traced.length === 0) return;
-  const records = await readEnforcements(db, row);
-  for (const rule of traced) {
-    const known = records[rule];
-    if (known && !isUndoneBy(known, readAt)) continue;
-    const proposal = proposeFor(rule, subjectOf(cluster), TO_ENFORCE);
-    if (proposal.lack || driftOf(proposal, { isKeptUp: true }).length > 0) continue;
-    const record = { decision: asJson(TO_ENFORCE), requestedBy: SYSTEM.email, changedAt: readAt };
-    await db.$transaction(async (tx) => {
-      if (known)
-        await tx.enforcement.deleteMany({
-          where: { clusterId: row.id, rule, changedAt: known.changedAt },
-        });
-      await tx.enforcement.createMany({
-        data: { clusterId: row.id, rule, ...record },
-        skipDuplicates: true,
-      });
-      const summary = `Found "${ruleLabel(rule)}" enforced in the cloud, and now keeps it up`;
-      await audit(tx, SYSTEM, { action: 'rule.adopt', summary, clusterName: row.name });
-    });
-  }
-}
-
-function isUndoneBy(
-  { decision, approved, error, changedAt }: StoredEnforcement,
-  readAt: Date,
-): boolean {
-  return decision.undo && approved.length === 0 && error === null && changedAt <= readAt;
 }
 
 /** Writes nothing if someone has decided anew meanwhile. */
