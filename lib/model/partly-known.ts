@@ -41,8 +41,8 @@ export function layoutFromSize({ cpus, memoryMiB }: HostSize = { cpus: 1, memory
 }
 
 /** Of a host that reports no NUMA topology, the totals are all that there is to know. */
-export function isPartlyKnown({ known, lacksNuma }: Host): boolean {
-  return known !== 'all' && !(lacksNuma && known === 'totals');
+export function isPartlyKnown(host: Host): host is Host & { known: Exclude<Host['known'], 'all'> } {
+  return host.known !== 'all' && !(host.lacksNuma && host.known === 'totals');
 }
 
 /** Null where even the size is unknown. */

@@ -49,7 +49,7 @@ export const inspectUnknowns: Inspection = ({ hosts }) => [
     why: 'What is unknown cannot be checked, and may hide a finding.',
     fix: "Let Headroom read Nova's database, or import each host's virsh capabilities and nova.conf, and the domain XML of its VMs.",
     evidence: hosts.flatMap(({ spec }) =>
-      spec.known === 'all' || !isPartlyKnown(spec) ? [] : onHost(spec, GAPS[spec.known]),
+      isPartlyKnown(spec) ? onHost(spec, GAPS[spec.known]) : [],
     ),
   },
   {
