@@ -3,6 +3,8 @@ import { ActionLink } from '@/components/ui/ActionLink';
 import type { FitReport } from '@/lib/capacity/fit-report';
 import { describeRemedy } from '@/lib/capacity/fit-words';
 import type { Remedy } from '@/lib/capacity/remedies';
+import type { ClusterView } from '@/lib/model/cluster-view';
+import { platformOf } from '@/lib/model/platforms';
 import { clusterPaths, withQuery } from '../paths';
 import { Submit } from '../ui/ActionForm';
 import { ButtonLink } from '../ui/Button';
@@ -13,16 +15,13 @@ import { ButtonLink } from '../ui/Button';
  */
 type Actions = 'start' | 'hold' | 'either';
 
-/** What would make a refused VM fit. With `actions`, each has its button: put it in a form. */
-export function Remedies({
-  cluster,
-  report,
-  actions,
-}: {
-  cluster: string;
-  report: FitReport;
-  actions?: Actions;
-}) {
+interface Controls {
+  view: ClusterView;
+  actions: Actions;
+}
+
+/** What would make a refused VM fit. With `controls`, each has its button: put it in a form. */
+export function Remedies({ report, controls }: { report: FitReport; controls?: Controls }) {
   if (report.remedies.length === 0) {
     return (
       <p className="text-muted">
@@ -38,15 +37,15 @@ export function Remedies({
           className="flex min-h-12 flex-wrap items-center justify-between gap-x-4 gap-y-2 px-3 py-2"
         >
           <span className="min-w-0 flex-1 basis-64 wrap-anywhere">{describeRemedy(remedy)}</span>
-          {actions && controlFor(remedy, cluster, report.flavor.name, actions)}
+          {controls && controlFor(remedy, report.flavor.name, controls)}
         </li>
       ))}
     </ul>
   );
 }
 
-function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Actions): ReactNode {
-  const paths = clusterPaths(cluster);
+function controlFor(remedy: Remedy, flavor: string, { view, actions }: Controls): ReactNode {
+  const paths = clusterPaths(view.name);
   const editHost = (host = '') => (
     <ActionLink needs="configure" href={withQuery(paths.host(host), { edit: '' })}>
       Edit {host}
@@ -99,6 +98,12 @@ function controlFor(remedy: Remedy, cluster: string, flavor: string, actions: Ac
       return <ButtonLink href={places[remedy.rule] ?? paths.policy}>Change it</ButtonLink>;
     }
     case 'add-dedicated-set':
+      if (platformOf(view).runsNova)
+        return (
+          <ActionLink needs="configure" href={paths.import}>
+            Import nova.conf
+          </ActionLink>
+        );
       return (
         <ActionLink needs="configure" href={paths.hosts}>
           Choose a host to edit

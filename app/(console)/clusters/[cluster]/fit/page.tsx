@@ -161,7 +161,7 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
           )}
         </div>
         {!report.placement && (
-          <Remedies cluster={cluster} report={report} actions={isNew ? newVmActions : 'start'} />
+          <Remedies report={report} controls={{ view, actions: isNew ? newVmActions : 'start' }} />
         )}
         {isNew && offers('make-room') && (
           <p className="text-xs text-muted">

@@ -33,7 +33,7 @@ export default async function DecisionPage(props: PageProps<'cluster' | 'decisio
       <Notice>
         This is the cluster as it was when the decision was made, <Time at={createdAt} />.
       </Notice>
-      {!hostName && <Remedies cluster={cluster} report={report} />}
+      {!hostName && <Remedies report={report} />}
       <FitReportView cluster={cluster} report={report} />
     </>
   );

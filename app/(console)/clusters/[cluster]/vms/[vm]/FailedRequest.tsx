@@ -64,7 +64,7 @@ export async function FailedRequest({ view, vm }: { view: ClusterView; vm: Vm })
               {(report.placement || canMakeRoom) && <HoldTimeField />}
               {report.placement && <Submit needs="operate">Hold the room</Submit>}
             </div>
-            {!report.placement && <Remedies cluster={cluster} report={report} actions="hold" />}
+            {!report.placement && <Remedies report={report} controls={{ view, actions: 'hold' }} />}
           </ActionForm>
         )}
       </Section>
