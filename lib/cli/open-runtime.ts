@@ -85,7 +85,8 @@ export async function withRuntime<T>(settings: Settings, work: () => Promise<T>)
 }
 
 export function cannotOpen({ databaseUrl, dataDir }: Settings, error: unknown): Error {
-  if (isHeadroomError(error)) return error;
+  if (isHeadroomError(error))
+    return error.field === 'HEADROOM_SECRET_KEY' ? new Exit(EXIT.settings, error.message) : error;
   const { message, code } = error as NodeJS.ErrnoException;
   const place = databaseUrl ? 'that DATABASE_URL names' : `in ${dataDir} (HEADROOM_DATA_DIR)`;
   return new Exit(EXIT.unavailable, `Cannot open the database ${place}: ${message || code}`);

@@ -23,9 +23,9 @@ describe.runIf(POSTGRES)('on PostgreSQL', () => {
     }
 
     const workers = await Promise.all(range(0, 3).map(() => worker(KEY).start()));
-    await expect(worker(KEY.toUpperCase()).start()).rejects.toThrow(
-      'differs from the one in HEADROOM_SECRET_KEY',
-    );
+    const stranger = worker(KEY.toUpperCase());
+    await expect(stranger.start()).rejects.toThrow('differs from the one in HEADROOM_SECRET_KEY');
+    expect(stranger.exitCode).toBe(78);
     await expect(worker('').start()).rejects.toThrow(/differs from the one in \S+secret\.key/);
 
     await Promise.all(workers.map((each) => each.stop()));

@@ -71,7 +71,10 @@ function createKeyFile(settings: KeySettings): string {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (!existsSync(path))
-      throw conflict(`HEADROOM_SECRET_KEY is not set, and ${path} cannot be made (${code}).`);
+      throw conflict(
+        `HEADROOM_SECRET_KEY is not set, and ${path} cannot be made (${code}).`,
+        'HEADROOM_SECRET_KEY',
+      );
   } finally {
     if (existsSync(draft)) rmSync(draft);
   }

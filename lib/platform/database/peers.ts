@@ -41,6 +41,7 @@ export async function refuseOtherKeys(pool: Pool, keyId: string, source: string)
   throw conflict(
     `Another Headroom on this database has a secret key that differs from the one in ${source}. ` +
       'Set HEADROOM_SECRET_KEY to the same value for every process.',
+    'HEADROOM_SECRET_KEY',
   );
 }
 
