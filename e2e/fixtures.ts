@@ -52,8 +52,8 @@ export async function switchTo(page, role) {
 
 export async function goTo(page, name) {
   const target = link(page.getByRole('navigation', { name: 'Main' }), name);
-  const section = everyLink(navigationFor('admin', 'any')).find(({ more }) =>
-    more?.some(({ label }) => label === name),
+  const section = everyLink(navigationFor('admin', { name: 'any', runsNova: true })).find(
+    ({ more }) => more?.some(({ label }) => label === name),
   );
   if (section && !(await target.isVisible())) await goTo(page, section.label);
   const href = await target.getAttribute('href');

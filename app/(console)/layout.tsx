@@ -5,7 +5,7 @@ import { signOutAction } from '@/app/sign-in/actions';
 import { Shell } from '@/components/shell/Shell';
 import { Gate } from '@/components/ui/Gate';
 import { may } from '@/lib/model/permissions';
-import { listClusterNames } from '@/lib/services/inventory/clusters';
+import { listClusterKinds } from '@/lib/services/inventory/clusters';
 import { countUnread } from '@/lib/services/notifications/inbox';
 import { OPERATION_ACTIONS } from './operation-actions';
 
@@ -14,7 +14,7 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
   const { actor, clusters, unread } = await load(async (actor) => ({
     actor,
     unread: await countUnread(actor),
-    clusters: may(actor, 'see-clusters') ? await listClusterNames(actor) : [],
+    clusters: may(actor, 'see-clusters') ? await listClusterKinds(actor) : [],
   }));
   return (
     <Gate role={actor.role}>

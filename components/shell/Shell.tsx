@@ -17,12 +17,12 @@ import { cn } from '../ui/cn';
 import { Badge } from '../ui/layout';
 import { CommandPalette } from './CommandPalette';
 import { Logo } from './Logo';
-import { isWithin, navigationFor } from './navigation';
+import { isWithin, type NavCluster, navigationFor } from './navigation';
 import { SideNav } from './SideNav';
 
 interface Props {
   actor: Actor;
-  clusters: string[];
+  clusters: NavCluster[];
   unread: number;
   signOut(): Promise<ActionResult>;
   operationActions: OperationActions;
@@ -73,7 +73,7 @@ export function Shell(props: Props) {
             {seesClusters && <TaskDrawer actions={operationActions} renderedAt={renderedAt} />}
           </div>
           <div className={cn('flex-1 flex-col gap-3 lg:flex', menuOpen ? 'flex' : 'hidden')}>
-            {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster} />}
+            {cluster !== undefined && <ClusterPicker clusters={clusters} current={cluster.name} />}
             <SideNav groups={groups} onNavigate={() => setMenuOpen(false)} />
             <div className="mt-auto flex items-center justify-between gap-1 border-t pt-3">
               <Link
@@ -102,15 +102,15 @@ export function Shell(props: Props) {
 }
 
 /** The cluster in the address, or else the last one visited. */
-function useCurrentCluster(clusters: string[]): string | undefined {
+function useCurrentCluster(clusters: NavCluster[]): NavCluster | undefined {
   const pathname = usePathname();
-  const inAddress = clusters.find((name) => isWithin(pathname, clusterPaths(name).fleet));
-  const [last, setLast] = useState(inAddress);
-  if (inAddress !== undefined && inAddress !== last) setLast(inAddress);
-  return inAddress ?? clusters.find((name) => name === last) ?? clusters[0];
+  const inAddress = clusters.find(({ name }) => isWithin(pathname, clusterPaths(name).fleet));
+  const [last, setLast] = useState(inAddress?.name);
+  if (inAddress && inAddress.name !== last) setLast(inAddress.name);
+  return inAddress ?? clusters.find(({ name }) => name === last) ?? clusters[0];
 }
 
-function ClusterPicker({ clusters, current }: { clusters: string[]; current: string }) {
+function ClusterPicker({ clusters, current }: { clusters: NavCluster[]; current: string }) {
   const router = useRouter();
   return (
     <select
@@ -119,7 +119,7 @@ function ClusterPicker({ clusters, current }: { clusters: string[]; current: str
       value={current}
       onChange={(event) => router.push(clusterPaths(event.target.value).overview)}
     >
-      {clusters.map((name) => (
+      {clusters.map(({ name }) => (
         <option key={name}>{name}</option>
       ))}
     </select>

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { currentLink, navigationFor } from './navigation';
+import { currentLink, everyLink, navigationFor } from './navigation';
+
+const menuOf = (runsNova) => navigationFor('admin', { name: 'prod', runsNova });
 
 test.each([
   ['/clusters', 'Clusters'],
@@ -8,5 +10,14 @@ test.each([
   ['/clusters/prod/decisions/7', 'VMs'],
   ['/account', undefined],
 ])('%s is under %s', (pathname, label) => {
-  expect(currentLink(navigationFor('admin', 'prod'), pathname)?.label).toBe(label);
+  expect(currentLink(menuOf(true), pathname)?.label).toBe(label);
+});
+
+test('only a connected OpenStack cloud is offered the pages that need Nova', () => {
+  const labelsOf = (runsNova) => everyLink(menuOf(runsNova)).map(({ label }) => label);
+  const elsewhere = labelsOf(false);
+  expect(labelsOf(true).filter((label) => !elsewhere.includes(label))).toEqual([
+    'Failed requests',
+    'Enforcement',
+  ]);
 });

@@ -7,6 +7,8 @@ export interface NavLink {
   href: string;
   /** Without it the link is not shown. */
   needs?: Permission;
+  /** Only a connected OpenStack cloud has anything to show there. */
+  needsNova?: boolean;
   /** Pages under this address count as its own too. */
   alsoAt?: string;
   /** Pages about the same subject, shown while one of them is open. */
@@ -16,6 +18,11 @@ export interface NavLink {
 export interface NavGroup {
   title: string;
   links: NavLink[];
+}
+
+export interface NavCluster {
+  name: string;
+  runsNova: boolean;
 }
 
 const CALCULATOR = { label: 'Calculators', href: '/calculator' };
@@ -42,24 +49,25 @@ const ADMINISTRATION: NavLink[] = [
   { label: 'API', href: '/api-reference' },
 ];
 
-export function navigationFor(role: Role, cluster: string | undefined): NavGroup[] {
+export function navigationFor(role: Role, cluster: NavCluster | undefined): NavGroup[] {
   if (!may({ role }, 'see-clusters')) {
     const decides = may({ role }, 'decide-requests');
     const links = decides ? [REQUESTS, PROJECTS, CALCULATOR] : [PROJECTS, REQUESTS];
     return [{ title: 'Console', links }];
   }
-  const links = linksFor(role, ADMINISTRATION);
+  const links = linksWhere(ADMINISTRATION, ({ needs }) => !needs || may({ role }, needs));
   if (cluster === undefined) return [{ title: 'Console', links: [...links, CALCULATOR] }];
+  const hasUse = ({ needsNova }: NavLink) => !needsNova || cluster.runsNova;
   return [
-    { title: 'Cluster', links: clusterLinks(cluster) },
+    { title: 'Cluster', links: linksWhere(clusterLinks(cluster.name), hasUse) },
     { title: 'Console', links },
   ];
 }
 
-function linksFor(role: Role, links: NavLink[]): NavLink[] {
+function linksWhere(links: NavLink[], isShown: (link: NavLink) => boolean): NavLink[] {
   return links
-    .filter(({ needs }) => !needs || may({ role }, needs))
-    .map((link) => ({ ...link, more: link.more && linksFor(role, link.more) }));
+    .filter(isShown)
+    .map((link) => ({ ...link, more: link.more && linksWhere(link.more, isShown) }));
 }
 
 function clusterLinks(cluster: string): NavLink[] {
@@ -88,7 +96,7 @@ function clusterLinks(cluster: string): NavLink[] {
       href: paths.vms,
       alsoAt: paths.decisions,
       more: [
-        { label: 'Failed requests', href: paths.failures },
+        { label: 'Failed requests', href: paths.failures, needsNova: true },
         { label: 'Server groups', href: paths.groups },
       ],
     },
@@ -104,7 +112,7 @@ function clusterLinks(cluster: string): NavLink[] {
       href: paths.settings,
       more: [
         { label: 'Policy', href: paths.policy },
-        { label: 'Enforcement', href: paths.enforcement },
+        { label: 'Enforcement', href: paths.enforcement, needsNova: true },
         { label: 'Alert rules', href: paths.alertRules },
         { label: 'Connection', href: paths.connection },
       ],

@@ -1,5 +1,5 @@
 import { type Cluster, clusterSchema, policySchema } from '@/lib/model/cluster';
-import { compareNames } from '@/lib/model/collections';
+import { compareNames, nameOf } from '@/lib/model/collections';
 import { type Consent, requireConsent } from '@/lib/model/consent';
 import { conflict, HeadroomError, parseInput, stale } from '@/lib/model/errors';
 import { emptySnapshot } from '@/lib/model/snapshot';
@@ -12,7 +12,7 @@ import { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
 import { forgetCloud } from '../connections/cloud-of';
 import { refuseWhileBusy } from '../operations/begin';
-import { isConnected } from '../operations/driver-of';
+import { cloudPlatformOf, isConnected } from '../operations/driver-of';
 import { forgetCluster } from '../store/cluster-cache';
 import { ClusterChange, changeCluster, prepareChange } from '../store/cluster-change';
 import type { LoadedCluster } from '../store/read-cluster';
@@ -51,10 +51,22 @@ export async function listClusters(actor: Actor): Promise<ClusterSummary[]> {
     .sort((a, b) => compareNames(a.name, b.name));
 }
 
-export async function listClusterNames(actor: Actor): Promise<string[]> {
+/** Cheap enough for every page, unlike `listClusters`. */
+export async function listClusterKinds(
+  actor: Actor,
+): Promise<{ name: string; runsNova: boolean }[]> {
   authorise(actor, 'see-clusters');
-  const rows = await runtime().db.cluster.findMany({ where: PUBLISHED, select: { name: true } });
-  return rows.map(({ name }) => name).sort(compareNames);
+  const rows = await runtime().db.cluster.findMany({
+    where: PUBLISHED,
+    select: { name: true, driver: true },
+  });
+  return rows
+    .map((row) => ({ name: row.name, runsNova: cloudPlatformOf({ row })?.runsNova ?? false }))
+    .sort((a, b) => compareNames(a.name, b.name));
+}
+
+export async function listClusterNames(actor: Actor): Promise<string[]> {
+  return (await listClusterKinds(actor)).map(nameOf);
 }
 
 export async function createCluster(actor: Actor, input: unknown): Promise<Cluster> {

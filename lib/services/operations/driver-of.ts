@@ -61,7 +61,7 @@ export function isConnected({ row }: Pick<LoadedCluster, 'row'>): boolean {
 }
 
 /** The platform of a cluster's real cloud. Null for a simulated one. */
-export function cloudPlatformOf({ row }: Pick<LoadedCluster, 'row'>): PlatformFacts | null {
+export function cloudPlatformOf({ row }: { row: { driver: string } }): PlatformFacts | null {
   return ownValue<PlatformFacts>(PLATFORM_FACTS, row.driver) ?? null;
 }
 

@@ -16,5 +16,5 @@ export async function makeRoomFromForm(
     minutes: form.number('minutes'),
   });
   if (!hold) return paths.plan(planId);
-  return hold.expected.failed ? paths.vm(hold.expected.failed.id) : paths.failures;
+  return hold.expected.failed ? paths.vm(hold.expected.failed.id) : paths.host(hold.host);
 }

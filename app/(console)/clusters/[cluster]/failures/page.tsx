@@ -28,7 +28,7 @@ export default async function FailuresPage(props: PageProps<'cluster'>) {
       <PageHeader title="Failed requests" answer={answer}>
         <SearchBox label="Name, project, flavor or id" text={search} />
       </PageHeader>
-      <HeldRooms cluster={cluster} />
+      <HeldRooms cluster={cluster} only={({ expected }) => Boolean(expected.failed)} />
       {groups.map((group) => (
         <Cause key={group.cause} cluster={cluster} group={group} />
       ))}

@@ -16,6 +16,7 @@ import { IN_PROGRESS } from '@/lib/planner/run/run-state';
 import { indexesOf } from '@/lib/planner/run/steps';
 import { type CheckedPlan, listPlans, type StoredPlan } from '@/lib/services/plans/view';
 import { type StandingView, viewStanding } from '@/lib/services/plans/view-standing';
+import { HeldRooms } from '../failures/HeldRoom';
 import { AutomaticNotice, HeldVms, StandingPlan, WaitingStarts } from './Standing';
 
 export const metadata = { title: 'Plans' };
@@ -62,6 +63,7 @@ export default async function PlansPage(props: PageProps<'cluster'>) {
           {progressOf(plan)}
         </Notice>
       ))}
+      <HeldRooms cluster={cluster} />
       {standing.waiting.length > 0 && <WaitingStarts cluster={cluster} standing={standing} />}
       {[standing.plans.starts, standing.plans.goal].map(
         (plan) =>
