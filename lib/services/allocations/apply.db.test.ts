@@ -54,12 +54,19 @@ test('an approval that the cloud refuses is shown as not applied, until a retry 
   expect(await project()).toMatchObject({ quota: { vcpus: 48 }, classes: ['compute'] });
 });
 
-test('an open request follows a quota that was changed in the cloud', async () => {
+test.each([
+  ['changed', {}],
+  ['changed along with the name', { name: 'renamed' }],
+])('an open request follows a quota that was %s in the cloud', async (_how, renaming) => {
   const { name, world, sync } = await connected({ actions: true });
   const allocation = { quota: { vcpus: 48 } };
   const request = { cluster: name, project: 'default', allocation, justification: 'Solvers.' };
   const id = await fileRequest(await user('admin'), request);
-  world.projects = world.projects.map((each) => ({ ...each, quota: { ...each.quota, vms: 7 } }));
+  world.projects = world.projects.map((each) => ({
+    ...each,
+    ...renaming,
+    quota: { ...each.quota, vms: 7 },
+  }));
   await sync('full');
   expect((await viewRequest(ADMIN, id)).requested.quota).toMatchObject({ vcpus: 48, vms: 7 });
 });

@@ -6,7 +6,7 @@ import {
   OPEN_STATES,
 } from '@/lib/model/allocation';
 import type { Project } from '@/lib/model/cluster';
-import { byName, isSame } from '@/lib/model/collections';
+import { isSame } from '@/lib/model/collections';
 import type { Transaction } from '@/lib/platform/database/client';
 import { SYSTEM } from '../access';
 import type { LockedCluster } from '../store/read-cluster';
@@ -32,11 +32,17 @@ export async function followInOpenRequests(
     where: { key: { in: open.map(({ projectKey }) => projectKey) } },
     select: { key: true, name: true },
   });
-  const savedByName = byName(saved);
+
   for (const { key, name } of projects) {
-    const [before, after] = [state.projects.get(name), savedByName.get(name)];
+    const before = state.projects.get(name);
+    const after = before && saved.find((each) => isSameProject(before, each));
     if (before && after) await follow(tx, key, allocationOf(before), allocationOf(after));
   }
+}
+
+/** A cloud may rename a project, or give its name to another. */
+function isSameProject(a: Project, b: Project): boolean {
+  return a.cloudId && b.cloudId ? a.cloudId === b.cloudId : a.name === b.name;
 }
 
 /** The new version also refuses a decision from a page that shows the project as it was. */
