@@ -75,6 +75,9 @@ export const runReply = runSummaryReply
     }),
     webhookOrigin: z.string().nullable(),
     waves: z.array(wave),
+    isOutdated: z
+      .boolean()
+      .describe('It has not begun, and the cluster has changed since its waves were planned.'),
     turns: z.array(turn).describe('A host that is still waiting has none.'),
     leftOut: z
       .array(z.object({ host: z.string(), why: z.string() }))

@@ -39,6 +39,8 @@ export const outlineSchema = z.object({
     }),
   ),
   uncoveredVmIds: z.array(z.string()),
+  /** Of the cluster, when it was planned for review. */
+  revision: z.int().optional(),
 });
 export type Outline = z.output<typeof outlineSchema>;
 

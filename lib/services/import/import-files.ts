@@ -16,7 +16,7 @@ import { refuseWhileBusy } from '../operations/begin';
 import { isConnected } from '../operations/driver-of';
 import { refuseDuringPlan } from '../plans/in-progress';
 import { type ClusterChange, changeCluster } from '../store/cluster-change';
-import { type LoadedCluster, readCluster } from '../store/read-cluster';
+import { isUnchangedSince, type LoadedCluster, readCluster } from '../store/read-cluster';
 import { applyWrite, type Write } from '../store/writes';
 import { inThread } from '../threads/in-thread';
 import {
@@ -74,7 +74,7 @@ export async function runImport(
   return changeCluster(actor, 'configure', { id: target.row.id }, async (change) => {
     await (upload.listsVms ? refuseWhileBusy(change) : refuseDuringPlan(change.tx, change));
     // Under the lock nothing can change again, so a busy cluster cannot put the import off for ever.
-    const current = (await change.isUnchangedSince(target.row.revision))
+    const current = (await isUnchangedSince(change.tx, change.row, target.row.revision))
       ? outcome
       : await compare(upload, change, { wantsWrites: true });
     requireAgreed(upload, current, consent);

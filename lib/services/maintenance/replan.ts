@@ -57,7 +57,10 @@ export async function planRun({ run, cluster }: RunInCluster, wave?: string[]): 
 /** For the review alone: no step of it is sent. */
 export async function renewOutline(seen: RunInCluster): Promise<boolean> {
   const changes = await planRun(seen).then(
-    ({ outline }) => ({ outline, ...(seen.run.state === 'ready' && { note: null }) }),
+    ({ outline }) => ({
+      outline: { ...outline, revision: seen.cluster.row.revision },
+      ...(seen.run.state === 'ready' && { note: null }),
+    }),
     (error) => ({ note: wordsOf(error) }),
   );
   return update(seen.run, async () => ({ ...changes, isOutlineDue: false }));

@@ -68,6 +68,17 @@ test('each host is handed over empty and disabled, and returns to service', asyn
   expect(audit.map(({ actor }) => actor)).toEqual(Array(4).fill(ADMIN.email));
 });
 
+test('a review says when the cluster has changed since its waves were planned', async () => {
+  const name = await fleet({ a: 2, b: 1 });
+  const run = await plannedRun(name, { hosts: ['a'] });
+  await plannedRun(name, { hosts: ['b'] });
+  expect((await run.view()).isOutdated).toBe(false);
+
+  await arrive(name, flavor(1, 32), { id: 'late', on: 'b' });
+  expect(await run.view()).toMatchObject({ isOutdated: true, leftOut: [] });
+  expect(await run.amend({})).toMatchObject({ isOutdated: false, leftOut: [{ host: 'a' }] });
+});
+
 test('a host that does not come back pauses the run, and no timer releases the next', async () => {
   const name = await fleet({ a: 0, b: 3, c: 3 });
   const run = await plannedRun(name, { hosts: [...'abc'] });

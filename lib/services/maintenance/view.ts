@@ -8,7 +8,7 @@ import type { Turn } from '@/lib/planner/rolling/turn';
 import { runtime } from '@/lib/platform/runtime';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { findOperations } from '../operations/list';
-import { viewCluster, viewClusterId } from '../store/read-cluster';
+import { isUnchangedSince, viewCluster, viewClusterId } from '../store/read-cluster';
 import { runningOn } from './bring-back';
 import { findRunKeeping, findRuns, readRun, type StoredRun, turnsIn, waitingHosts } from './stored';
 import { describeKeeping, describeOccupied, describeRun } from './words';
@@ -37,6 +37,8 @@ export interface RunView extends RunSummary, Pick<Outline, 'leftOut' | 'blockers
   terms: RunTerms;
   webhookOrigin: string | null;
   waves: TimedWave[];
+  /** It has not begun, and the cluster has changed since its waves were planned. */
+  isOutdated: boolean;
   turns: TurnView[];
   /** The VMs that may move cold, or be stopped. */
   agreed: { vmId: string; vmName: string; to: 'cold' | 'stop' }[];
@@ -85,7 +87,8 @@ export async function viewRun(actor: Actor, cluster: string, id: string): Promis
   const now = new Date();
   const waves = wavesOf(run, now);
   const waiting = new Set(run.state === 'cancelled' ? [] : waitingHosts(run));
-  const { leftOut = [], blockers = [] } = run.outline ?? {};
+  const { leftOut = [], blockers = [], revision } = run.outline ?? {};
+  const isInReview = run.state === 'ready' && !run.isOutlineDue && revision !== undefined;
   const vmsOf = (ids: string[]) => ids.flatMap((vmId) => state.vms.get(vmId) ?? []);
   const agreedTo = (to: 'cold' | 'stop', ids: string[]) =>
     vmsOf(ids).map(({ id: vmId, name }) => ({ vmId, vmName: name, to }));
@@ -98,6 +101,7 @@ export async function viewRun(actor: Actor, cluster: string, id: string): Promis
     ...summarise(run, waves, now),
     ...pick(run, ['terms', 'webhookOrigin']),
     waves,
+    isOutdated: isInReview && !(await isUnchangedSince(db, row, revision)),
     turns: run.turns.map((turn) => ({
       ...pick(turn, ['host', 'phase', 'wave', 'delivery', 'doneBy']),
       note: noteOn(state, turn),

@@ -20,7 +20,13 @@ import { followRename } from '../notifications/links';
 import { cachedState, catchUp } from './cluster-cache';
 
 import { followFromSamples, followVms } from './follow-load';
-import { type ClusterKey, findClusterRow, type LoadedCluster, readCluster } from './read-cluster';
+import {
+  type ClusterKey,
+  findClusterRow,
+  isUnchangedSince,
+  type LoadedCluster,
+  readCluster,
+} from './read-cluster';
 import { CATALOG, type CatalogItem, type CatalogKind, type ClusterRow, toVmColumns } from './rows';
 
 /**
@@ -64,7 +70,8 @@ export async function prepareChange<Prepared, T>(
   const early = prepare(seen);
   return changeCluster(actor, permission, key, async (change) => {
     const isCurrent =
-      change.row.id === seen.row.id && (await change.isUnchangedSince(seen.row.revision));
+      change.row.id === seen.row.id &&
+      (await isUnchangedSince(change.tx, change.row, seen.row.revision));
     return work(change, isCurrent ? early : prepare(change));
   });
 }
@@ -99,13 +106,6 @@ export class ClusterChange {
 
   audit(action: string, summary: string): Promise<void> {
     return audit(this.tx, this.actor, { action, summary, clusterName: this.row.name });
-  }
-
-  /** Whether its settings, catalog and VMs are as they were at `revision`. Usage does not count. */
-  async isUnchangedSince(revision: number): Promise<boolean> {
-    if (this.row.catalogRevision > revision) return false;
-    const later = { where: { clusterId: this.row.id, revision: { gt: revision } } };
-    return (await this.tx.vm.count(later)) + (await this.tx.tombstone.count(later)) === 0;
   }
 
   async saveCluster({ name, description, settings, policy }: Cluster): Promise<void> {

@@ -35,6 +35,17 @@ export async function findClusterRow(tx: Transaction, key: ClusterKey): Promise<
   return row;
 }
 
+/** Whether its settings, catalog and VMs are as they were at `revision`. Usage does not count. */
+export async function isUnchangedSince(
+  tx: Transaction,
+  row: ClusterRow,
+  revision: number,
+): Promise<boolean> {
+  if (row.catalogRevision > revision) return false;
+  const later = { where: { clusterId: row.id, revision: { gt: revision } } };
+  return (await tx.vm.count(later)) + (await tx.tombstone.count(later)) === 0;
+}
+
 /** The cluster as it is now. One that is still being filled is empty. Checks no permission. */
 export async function readCluster(key: ClusterKey): Promise<LoadedCluster> {
   return withState(await findClusterRow(runtime().db, key));

@@ -41,6 +41,12 @@ export default async function RunPage(props: PageProps<'cluster' | 'run'>) {
         <RunControls cluster={cluster} run={run} unapproved={approval?.lack?.why} />
       </PageHeader>
       {note && state !== 'ready' && <Notice tone={run.endedAt ? 'info' : 'warn'}>{note}</Notice>}
+      {run.isOutdated && (
+        <Notice tone="warn">
+          The cluster has changed since these waves were planned, so they may no longer be possible.
+          Press Plan again to see.
+        </Notice>
+      )}
       {approval && (
         <WorkApproval
           cluster={cluster}
