@@ -94,9 +94,18 @@ export function hostReport(state: ClusterState, host: HostState): HostReport {
   };
 }
 
+function describeHoldings({ name, holdings, vmIds }: HostState): string {
+  const here = [...holdings.values()].filter(({ vm }) => vm.placement?.host === name);
+  const residents = new Set(here.map(({ vm }) => vm.id)).size;
+  const others = vmIds.length - residents;
+  const holds = `It holds ${count(residents, 'VM')}`;
+  if (others === 0) return `${holds}.`;
+  return `${holds}, and room for ${count(others, 'more that is', 'more that are')} starting, moving or being resized.`;
+}
+
 function summarise(host: HostState): string {
   const { spec, cells, used, total } = host;
-  const holds = `It holds ${count(used.vms, 'VM')}.`;
+  const holds = describeHoldings(host);
   if (spec.known === 'name') {
     return `Headroom knows of ${count(used.vms, 'VM')} on it. Its capacity is unknown, so it takes no more.`;
   }

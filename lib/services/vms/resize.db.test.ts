@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { describeResize } from '@/lib/capacity/fit-words';
+import { hostReport } from '@/lib/capacity/host-report';
 import { standInFlavor } from '@/lib/model/stand-in';
 import { AWAITING_CONFIRMATION } from '@/lib/model/vm';
 import { cluster, flavor, host, pinned, pinnedHost, sharedHost, start } from '@/test/builders';
@@ -205,6 +206,19 @@ test('a simulated resize fails if its destination goes down meanwhile', async ()
   await alterHost(name, operation.targetHost, { status: 'down' });
   await end(operation);
   expect((await stateOf(name)).vm('v')).toMatchObject({ placement: { host: 'a' }, claim: null });
+});
+
+test('the former host of a resized VM tells it from the VMs that are there', async () => {
+  const { name, plan } = await planned();
+  await runAll(ADMIN, name, plan.id);
+  await runOut(plan, name);
+  await finish(resizeVm(ADMIN, name, 'v', { flavor: 'p8.1' }));
+
+  const state = await stateOf(name);
+  expect(state.vm('v').placement.host).not.toBe('a');
+  expect(hostReport(state, state.host('a')).answer).toContain(
+    'It holds 1 VM, and room for 1 more that is starting, moving or being resized.',
+  );
 });
 
 test('room is made, held for the VM, and taken by its resize', async () => {
