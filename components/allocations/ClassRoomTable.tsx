@@ -50,8 +50,9 @@ export function ClassRoomTable({
         </tbody>
       </TableFrame>
       <p className="text-xs text-muted">
-        In vCPUs, of the flavor that leaves the most. Promised is what other projects' unused quota
-        could take.
+        In vCPUs, of the flavor that leaves the most. Promised is the room that other projects'
+        unused quota could take, in any class on the same hosts. It is more than their unused vCPUs
+        where their unused memory would take more.
         {isAsked &&
           ' Asked is the most that the requested quota would let the project add in that class, not only the increase.'}
         {unlimited.length > 0 &&

@@ -1,9 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { quotaSchema } from '@/lib/model/cluster';
 import { hostSchema } from '@/lib/model/host';
 import { layoutFromTotals } from '@/lib/model/partly-known';
 import { PROPOSED_FLAVORS } from '@/lib/model/proposed-flavors';
-import { cluster, flavor, GIB, host, pinned } from '@/test/builders';
+import { cluster, flavor, GIB, host, pinned, pinnedHost } from '@/test/builders';
 import { classRoom } from './class-room';
 import { judgeClass, judgeRequest } from './class-room-words';
 
@@ -64,6 +64,37 @@ test("another project's few large VMs count by their size", () => {
   expect(judgeRequest([room]).details).toEqual([
     'standard has no room, beyond what other projects were promised.',
   ]);
+});
+
+describe('quota that another project can spend only in another class', () => {
+  const granted = pinned(4, 1, {}, { name: 'granted', class: 'compute' });
+  const rival = { ...project('rival', { vcpus: 100 }), classes: [] };
+  const outlookBeside = (hosts, open) => {
+    const state = cluster(hosts, { flavors: [granted, open] });
+    const room = roomFor(state, { vcpus: 8 }, 'compute', [rival]);
+    return { ...room.best, answer: judgeClass(room, true).words };
+  };
+
+  test('counts where the classes share hosts', () => {
+    expect(outlookBeside([pinnedHost('a')], pinned(2))).toMatchObject({
+      slots: 2,
+      promised: 2,
+      answer: 'None left',
+    });
+  });
+
+  test('takes only the slots on the hosts that they share', () => {
+    const hosts = [pinnedHost('a', { traits: ['CUSTOM_OPEN'] }), pinnedHost('b')];
+    const open = pinned(2, 1, { 'trait:CUSTOM_OPEN': 'required' });
+    expect(outlookBeside(hosts, open)).toMatchObject({ slots: 4, promised: 2, answer: 'Fits' });
+  });
+
+  test('does not count where they share none', () => {
+    expect(outlookBeside([pinnedHost('a'), host('small', { cpus: 2 })], flavor(2))).toMatchObject({
+      promised: 0,
+      answer: 'Fits',
+    });
+  });
 });
 
 test('hosts of unknown layout leave a pinned class open', () => {

@@ -3,6 +3,7 @@ import { sum } from '@/lib/model/collections';
 import { attempt } from '@/lib/model/errors';
 import type { Flavor } from '@/lib/model/flavor';
 import { greatestCommonDivisor } from '@/lib/model/numbers';
+import type { Vm } from '@/lib/model/vm';
 import { isOffered, mayUseClass } from '@/lib/scheduler/admission';
 import { anyNewVm, requestFor } from '@/lib/scheduler/request';
 import { timesInto } from '@/lib/scheduler/rule';
@@ -10,6 +11,7 @@ import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { unmodelledForFlavor } from '@/lib/scheduler/unmodelled';
 import { doubtAbout } from '../doubt';
 import { countSlots } from '../slot-counter';
+import { competitionFor } from './competition';
 
 /** A project as it is, or as an approved request will make it. */
 export type Promised = Pick<Project, 'name' | 'quota' | 'classes'>;
@@ -20,7 +22,7 @@ export interface FlavorOutlook {
   vcpus: number;
   /** By the scheduler, now. */
   slots: number;
-  /** The slots that other projects could take with their unused quota. */
+  /** The slots that other projects could take with their unused quota, in any class. */
   promised: number;
   left: number;
   /** What the asker's quota would let it add. Null if that has no limit, or nobody asks. */
@@ -46,8 +48,15 @@ export interface ClassRoom {
 
 interface Counted {
   flavor: Flavor;
+  like: Vm;
   slots: number;
   isPartlyKnown: boolean;
+}
+
+/** Another project that has a limit. */
+interface Rival {
+  project: Promised;
+  unused: Sizes;
 }
 
 interface Usable {
@@ -64,22 +73,26 @@ export function classRoom(
 ): ClassRoom {
   const ofClass = state.catalog.flavors.filter((flavor) => flavor.class === name);
   const unusedBy = (project: Promised) => unusedOf(project.quota, state.consumedBy(project.name));
-  const entitled = others.filter((project) => mayUseClass(state, project, name));
-  const promises = entitled.flatMap((rival) => {
-    const unused = unusedBy(rival);
-    return unused
-      ? spendable(
-          unused,
-          ofClass.filter((flavor) => isOffered(flavor, rival.name)),
-        )
-      : [];
+  const rivals = others.flatMap((project) => {
+    const unused = unusedBy(project);
+    return unused ? { project, unused } : [];
   });
-  const promisedSizes = sizesBy((size) => sum(promises, (promise) => promise[size]));
+  const inOtherClasses = state.catalog.flavors.filter(
+    (flavor) => flavor.class !== name && rivals.some((rival) => maySpendOn(state, rival, flavor)),
+  );
+  const competition = competitionFor(state, asker?.name ?? '', ofClass, inOtherClasses);
+  const inClass = promisedOf(state, rivals, ofClass);
+  const inAnyClass = promisedOf(state, rivals, [...ofClass, ...competition.flavors]);
 
   const unused = asker ? unusedBy(asker) : null;
   const counted = countOffered(state, ofClass, asker?.name ?? '');
-  const rooms = counted.map(({ flavor, slots }) => {
-    const promised = slotsTakenBy(promisedSizes, flavor);
+  const rooms = counted.map(({ flavor, like, slots }) => {
+    // Other classes can take no more than the slots on the hosts that they share.
+    const shared = countSlots(state, like, competition.hosts);
+    const promised = Math.min(
+      slotsTakenBy(inAnyClass, flavor),
+      slotsTakenBy(inClass, flavor) + shared,
+    );
     const left = Math.max(0, slots - promised);
     const asked = unused && vmsWithin(unused, flavor);
     return {
@@ -112,12 +125,25 @@ export function classRoom(
     name,
     flavors,
     best: flavors.toSorted(mostLeftFirst)[0] ?? null,
-    unlimited: entitled.length - promises.length,
+    unlimited: others.filter((each) => mayUseClass(state, each, name) && !unusedBy(each)).length,
     asked,
     fits,
     isPartlyKnown: counted.some(({ isPartlyKnown }) => isPartlyKnown),
     unmodelled: isSure ? [] : [...new Set(usable.flatMap(unmodelledFor))],
   };
+}
+
+function maySpendOn(state: ClusterState, { project }: Rival, flavor: Flavor): boolean {
+  return isOffered(flavor, project.name) && mayUseClass(state, project, flavor.class);
+}
+
+/** The most that the rivals together could spend on these flavors. */
+function promisedOf(state: ClusterState, rivals: Rival[], flavors: Flavor[]): Sizes {
+  const promises = rivals.map((rival) => {
+    const open = flavors.filter((flavor) => maySpendOn(state, rival, flavor));
+    return spendable(rival.unused, open);
+  });
+  return sizesBy((size) => sum(promises, (promise) => promise[size]));
 }
 
 /** Each size goes by the flavor that has the most room for it. */
@@ -138,7 +164,7 @@ function countOffered(state: ClusterState, flavors: Flavor[], project: string): 
     const like = attempt(() => anyNewVm(state, flavor, { project }));
     if (like.error || !isOffered(flavor, project)) return [];
     const isPartlyKnown = state.hosts.some(doubtAbout(state, requestFor(state, like.value)));
-    return { flavor, slots: countSlots(state, like.value), isPartlyKnown };
+    return { flavor, like: like.value, slots: countSlots(state, like.value), isPartlyKnown };
   });
 }
 
