@@ -12,6 +12,10 @@ test('held room shows on its host and under Plans, on a cluster without Nova too
   await expect(heading(page)).toHaveText('a');
   await expect(main(page)).toContainText('is held on a');
 
+  await goTo(page, 'Will it fit?');
+  await expect(heading(page)).toHaveText('Will it fit?');
+  await expect(main(page)).toContainText('is held on a');
+
   await goTo(page, 'VMs');
   await expect(link(page, 'Server groups')).toBeVisible();
   await expect(link(page, 'Failed requests')).toBeHidden();

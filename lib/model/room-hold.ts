@@ -58,10 +58,13 @@ export function isStillWanted(
   return !comesFrom || vms.has(comesFrom.vmId);
 }
 
-export function describeExpected({ flavor, project, failed, comesFrom }: ExpectedVm): string {
+export function describeExpected(
+  { flavor, project, failed, comesFrom }: ExpectedVm,
+  one = 'one',
+): string {
   if (comesFrom) return `${comesFrom.vmName} as ${flavor.name}`;
   if (failed) return `a retry of ${failed.name} (${flavor.name})`;
-  return project === null ? `one ${flavor.name}` : `one ${flavor.name} of ${project}`;
+  return project === null ? `${one} ${flavor.name}` : `${one} ${flavor.name} of ${project}`;
 }
 
 /** What to tell the user whose request it is. The cloud holds nothing, so it promises no more than is so. */

@@ -172,7 +172,8 @@ function aimOf(goal: Exclude<Goal, BalanceGoal>): string {
     case 'make-room':
       return `make room for ${goal.vmIds.length === 1 ? 'this VM' : 'all of these VMs'}`;
     case 'hold-room':
-      return `make room for ${describeExpected(goal.expected)}`;
+      // Room may be held for such a VM already.
+      return `make room for ${describeExpected(goal.expected, 'one more')}`;
     case 'drain':
       return `empty ${goal.hosts.length === 1 ? 'this host' : 'all of these hosts'}`;
     case 'evacuate':

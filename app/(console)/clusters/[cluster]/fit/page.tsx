@@ -23,6 +23,7 @@ import { PRIORITIES, type Vm } from '@/lib/model/vm';
 import { explainFit, suggestProject } from '@/lib/services/queries/fit';
 import { getVm } from '@/lib/services/queries/vms';
 import { LARGEST_BATCH } from '@/lib/services/vms/start';
+import { HeldRooms } from '../failures/HeldRoom';
 import { type Asked, placeAction } from './actions';
 import { extrasOf, RequestFields } from './RequestFields';
 
@@ -120,6 +121,12 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
         </h2>
         <p className="text-muted">{describeOutlook(report)}</p>
       </div>
+      {isNew && (
+        <HeldRooms
+          cluster={cluster}
+          only={({ expected }) => expected.flavor.name === vm.flavor.name}
+        />
+      )}
       <ActionForm
         action={placeAction.bind(null, cluster, asked)}
         confirmLabel="Evict them and start"
@@ -167,6 +174,8 @@ async function Answer({ view, asked }: { view: ClusterView; asked: Asked }) {
           <p className="text-xs text-muted">
             Make room creates no VM. It plans the moves, and then holds the room for the project's
             own request.
+            {!isOnlyAsked &&
+              ' Make room and start it first creates a stopped VM, which stays if you discard the plan.'}
           </p>
         )}
       </ActionForm>

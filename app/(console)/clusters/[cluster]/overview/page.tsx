@@ -105,7 +105,7 @@ export default async function OverviewPage(props: PageProps<'cluster'>) {
       )}
       <Section
         title="Room left"
-        note="How many more VMs of one flavor would start. Flavors compete for the same room, and quotas are not counted."
+        note="How many more VMs of one flavor would start. Flavors compete for the same room. Quotas are left out, and room that is held for someone counts as free."
         aside={<TextLink href={paths.efficiency}>What fragmentation costs</TextLink>}
       >
         {flavors.length > 0 ? (
