@@ -121,7 +121,9 @@ test('consolidating shows the slots that it costs, and then what was measured', 
 
   await pressAndConfirm(page, 'Run all');
   await expect(main(page)).toContainText(/powered off\. That saves \d+ W\./);
-  await expect(main(page)).toContainText('Measured after the run.');
+  await expect(main(page)).toContainText(
+    'Measured after the run, with whatever else changed meanwhile.',
+  );
   await expect(slots).toHaveText(promised);
   await expectAccessible(page);
 });

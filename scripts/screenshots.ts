@@ -32,6 +32,13 @@ try {
   await page.getByRole('button', { name: 'Approve' }).waitFor();
   await save('request');
 
+  await page.goto('/clusters/demo/maintenance');
+  await page.getByRole('link', { name: 'Kernel update' }).click();
+  await page.getByRole('button', { name: 'Plan again' }).click();
+  await page.getByText('The waves are being planned').waitFor();
+  await page.getByText('Ready to review').waitFor();
+  await save('maintenance');
+
   await page.goto('/clusters/demo/fit?flavor=c2.24');
   await page.getByRole('button', { name: 'Make room and start it' }).waitFor();
   await save('no-valid-host');
@@ -39,11 +46,6 @@ try {
   await page.getByRole('heading', { name: 'Before and after' }).waitFor();
   await page.getByText('Loading the maps…').waitFor({ state: 'hidden' });
   await save('plan');
-
-  await page.goto('/clusters/demo/maintenance');
-  await page.getByRole('link', { name: 'Kernel update' }).click();
-  await page.getByRole('table', { name: 'Timeline' }).waitFor();
-  await save('maintenance');
 
   await page.goto('/clusters/demo/hosts/colo-03?edit');
   await page.getByLabel('Status').selectOption('down');

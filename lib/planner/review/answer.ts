@@ -178,7 +178,7 @@ export function describeTerms(
       `It creates no VM, and then holds the room for ${formatDuration(60 * goal.minutes)}.`,
     goal.kind === 'evacuate' &&
       goal.rebuild.length > 0 &&
-      `${count(goal.rebuild.length, 'VM')} may lose a local disk.`,
+      `Losing a local disk was accepted for ${count(goal.rebuild.length, 'VM')}.`,
     reserve && `It keeps room for ${formatNumber(reserve.count)} of ${reserve.flavor}.`,
     alone.length > 0 && `It leaves ${listNames(alone, 5)} alone.`,
     allowCold && 'Cold migration is allowed.',

@@ -56,5 +56,5 @@ export function describeRollingBlocker(blocker: RollingBlocker): string {
 /** A sentence, or nothing where the reserve covers every VM. */
 export function describeUncovered({ uncoveredVmIds: { length } }: RollingPlan): string {
   if (length === 0) return '';
-  return `The room for a host failure does not cover ${count(length, 'VM')}, because even now the other hosts may not take them.`;
+  return `Even now the other hosts may have no room for ${count(length, 'VM')} after a host failure, so the run keeps such room only for the rest.`;
 }

@@ -42,7 +42,7 @@ export default async function RunPage(props: PageProps<'cluster' | 'run'>) {
       </PageHeader>
       {note && state !== 'ready' && <Notice tone={run.endedAt ? 'info' : 'warn'}>{note}</Notice>}
       {run.isOutdated && (
-        <Notice tone="warn">
+        <Notice tone="info">
           The cluster has changed since these waves were planned, so they may no longer be possible.
           Press Plan again to see.
         </Notice>

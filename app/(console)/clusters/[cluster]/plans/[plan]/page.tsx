@@ -201,7 +201,11 @@ function Gains({
 }) {
   const measure = measureOf(request.goal);
   const { after, slots } = ending?.figures ?? review;
-  const note = run !== 'new' && (ending?.figures ? 'Measured after the run.' : 'As planned.');
+  const note =
+    run !== 'new' &&
+    (ending?.figures
+      ? 'Measured after the run, with whatever else changed meanwhile.'
+      : 'As planned.');
   return (
     <div className="grid gap-6 lg:grid-cols-2">
       {measure && result.curve && (
