@@ -37,9 +37,9 @@ const AFTERMATH_MS = 2000;
 /** It wakes, in the middle of its old job, once another process has taken that job over. */
 export function pauseWorker(round) {
   const { worker } = round.deployment;
-  return round.random.pick([duringSync, duringPlan, duringPlan])(round, worker, () =>
-    freeze(round, worker),
-  );
+  const during = round.random.pick([duringSync, duringPlan, duringPlan]);
+  // Paused in a read before its command, it wakes to a time-out and rightly fails the step unsent.
+  return during(round, worker, () => freeze(round, worker), /did not answer in time/);
 }
 
 async function freeze({ random }, member) {

@@ -98,7 +98,7 @@ export async function duringSync(round, victim, strike) {
   assert.fail('The fault never landed in a sync.');
 }
 
-export async function duringPlan(round, victim, strike) {
+export async function duringPlan(round, victim, strike, excuse = undefined) {
   await connectForDrain(round);
   const isInSearch = round.random.next() < 0.25;
   let wasStruck = false;
@@ -110,7 +110,7 @@ export async function duringPlan(round, victim, strike) {
     if (!wasStruck) plan = await askForDrain(round);
   }
 
-  await carryOut(round, plan, async () => {
+  const strikeInStep = async () => {
     // Migrations go on, and are looked at, until the fault has landed.
     round.cloud.misbehave = (_request, answer) => {
       const last = round.cloud.engine.tasks[plan.steps - 1];
@@ -120,6 +120,7 @@ export async function duringPlan(round, victim, strike) {
     const isDone = async () => (await plan.row()).run !== 'running';
     while (!wasStruck && !(await isDone()))
       wasStruck = await strikeInJob(round, { victim, strike, queue: 'advance-operation', isDone });
-  });
+  };
+  await carryOut(round, plan, strikeInStep, excuse);
   assert(wasStruck, 'The fault never landed in a plan.');
 }
