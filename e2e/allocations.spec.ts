@@ -104,6 +104,7 @@ test('request, partial approval, a start on the granted class, and revocation', 
     await expect(main(page).locator('img, b')).toHaveCount(0);
     await expectAccessible(page);
 
+    await expect(field(page, 'vCPUs')).toHaveAccessibleDescription('Now 32');
     await field(page, 'vCPUs').fill('48');
     await field(page, 'memory').uncheck();
     await button(page, 'Approve').click();

@@ -4,8 +4,14 @@ import type { FlavorClass } from '@/lib/model/flavor-class';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 import { Checkbox, FieldGroup, FieldRow, NumberField, TextField } from '../ui/fields';
 
-export function QuotaFields(props: { name: string; quota?: Quota; hasEntitlement: boolean }) {
-  const { name, quota, hasEntitlement } = props;
+export function QuotaFields(props: {
+  name: string;
+  quota?: Quota;
+  /** What the figures would replace, so that none is taken for an increase. */
+  inForce?: Quota;
+  hasEntitlement: boolean;
+}) {
+  const { name, quota, inForce, hasEntitlement } = props;
   // A limit that is set must stay in the form, or saving would lift it.
   const lines = QUOTA_LINES.filter(
     ({ key }) => key !== 'entitlementUnits' || hasEntitlement || quota?.[key] != null,
@@ -13,8 +19,9 @@ export function QuotaFields(props: { name: string; quota?: Quota; hasEntitlement
   return (
     <FieldGroup title="Quota (empty is no limit)">
       <FieldRow>
-        {lines.map(({ key, label, typedIn }) => {
+        {lines.map(({ key, label, typedIn, format }) => {
           const limit = quota?.[key];
+          const replaced = inForce?.[key];
           return (
             <NumberField
               key={key}
@@ -22,6 +29,7 @@ export function QuotaFields(props: { name: string; quota?: Quota; hasEntitlement
               label={typedIn ? `${label} (${typedIn.unit})` : label}
               min={0}
               defaultValue={limit && limit / (typedIn?.size ?? 1)}
+              hint={inForce && `Now ${replaced == null ? 'no limit' : format(replaced)}`}
             />
           );
         })}
@@ -55,15 +63,17 @@ export function ClassFields(props: {
 
 interface Props {
   allocation?: Allocation;
+  inForce?: Quota;
   offer: { classes: Pick<FlavorClass, 'name' | 'description'>[]; hasEntitlement: boolean };
 }
 
-export function AllocationFields({ allocation, offer }: Props) {
+export function AllocationFields({ allocation, inForce, offer }: Props) {
   return (
     <>
       <QuotaFields
         name="allocation.quota"
         quota={allocation?.quota}
+        inForce={inForce}
         hasEntitlement={offer.hasEntitlement}
       />
       <ClassFields

@@ -58,7 +58,7 @@ export function Decision({
   request: RequestDetail;
   appraisal: Appraisal;
 }) {
-  const { id, version, requested, offer, isFirst, project } = request;
+  const { id, version, requested, current, offer, isFirst, project } = request;
   const refusal = whyNotOnRequest('approve', actor, request);
   if (refusal) return <Notice>{refusal}</Notice>;
   const cannotAsk = whyNotOnRequest('ask', actor, request);
@@ -90,7 +90,10 @@ export function Decision({
         </>
       }
     >
-      <p className="text-muted">To approve less, lower a figure or untick a class.</p>
+      <p className="text-muted">
+        To approve less, lower a figure or untick a class.
+        {current && ' Each figure is the whole new quota, not an increase.'}
+      </p>
       {keptClasses.length > 0 && (
         <Notice>
           The project keeps the {keptClasses.length === 1 ? 'class' : 'classes'}{' '}
@@ -108,7 +111,7 @@ export function Decision({
           hint={nameIsTaken && 'Another project has this name.'}
         />
       )}
-      <AllocationFields offer={asked} allocation={requested} />
+      <AllocationFields offer={asked} allocation={requested} inForce={current?.quota} />
       <TextArea
         name="reason"
         label="Reason, or question"

@@ -137,7 +137,7 @@ function Answer({ request: { id, state, history } }: { request: RequestDetail })
 }
 
 function Revision({ request }: { request: RequestDetail }) {
-  const { id, version, offer, requested, justification } = request;
+  const { id, version, offer, requested, current, justification } = request;
   const isAnswer = request.state === 'questioned';
   return (
     <Sheet
@@ -154,7 +154,7 @@ function Revision({ request }: { request: RequestDetail }) {
           <TextArea name="answer" label="Your answer" required spellCheck className="control" />
         )}
         <Justification text={justification} />
-        <AllocationFields offer={offer} allocation={requested} />
+        <AllocationFields offer={offer} allocation={requested} inForce={current?.quota} />
       </ActionForm>
     </Sheet>
   );

@@ -94,6 +94,7 @@ export default async function NewRequestPage({ searchParams }: PageProps) {
         <AllocationFields
           offer={offer}
           allocation={project ? { ...project, startsOn: null } : modestStart()}
+          inForce={project?.quota}
         />
         <Justification />
       </ActionForm>
