@@ -73,6 +73,11 @@ test('hosts are patched by hand, with a VM that is stopped for its turn', async 
   await expect(main(page)).toContainText('Done in part', { timeout: 60_000 });
   await expect(main(page)).toContainText('1 of 2 hosts is done. p2 was skipped.');
   await look(page, 'ended');
+
+  await page.goto('/clusters/patching/vms/licence');
+  await look(page, 'stopped-by-a-run');
+  await link(page, 'in a maintenance run').last().click();
+  await expect(heading(page)).toHaveText('<b>Firmware</b>');
 });
 
 test('a dead host is evacuated once someone confirms that it is off', async ({ page }) => {

@@ -69,6 +69,10 @@ test('review a plan, stop it short, leave a VM alone, and run it', async ({ page
   await expect(main(page)).toContainText('All 6 steps are done.', { timeout: 60_000 });
   await expect(main(page)).toContainText(/Steps done\s*6 of 6\s*In \d+/);
 
+  await stepsOf(page).first().getByRole('link').first().click();
+  await link(page, 'in a plan').click();
+  await expect(main(page)).toContainText('All 6 steps are done.');
+
   await page.goto('/activity?tab=migrations&q=review');
   await expect(page.getByRole('table').locator('tbody tr')).toHaveCount(6);
   await expectAccessible(page);

@@ -14,11 +14,17 @@ import { containing, matchingEveryWord } from '../store/search';
 
 const RECENT_MS = 10 * 60_000;
 
+export interface FoundOperation extends OperationView {
+  planId: string | null;
+  planStep: number | null;
+  maintenanceId: string | null;
+}
+
 /** Newest first, unless `rest` says otherwise. Checks no permission. */
 export async function findOperations(
   where: Prisma.OperationWhereInput,
   rest: Pick<Prisma.OperationFindManyArgs, 'orderBy' | 'skip' | 'take'> = {},
-): Promise<(OperationView & { planStep: number | null })[]> {
+): Promise<FoundOperation[]> {
   const rows = await runtime().db.operation.findMany({
     where,
     orderBy: { createdAt: 'desc' },
@@ -28,8 +34,6 @@ export async function findOperations(
       attempt: true,
       waitsFor: true,
       leaderId: true,
-      planId: true,
-      maintenanceId: true,
       receipt: true,
       heardAt: true,
     },

@@ -1,6 +1,5 @@
 import { type HostMap, hostMap } from '@/lib/capacity/host-map';
 import { notFound } from '@/lib/model/errors';
-import type { OperationView } from '@/lib/model/operation';
 import type { Actor } from '@/lib/model/user';
 import type { Vm } from '@/lib/model/vm';
 import { runtime } from '@/lib/platform/runtime';
@@ -8,7 +7,7 @@ import { zoneInDoubt } from '@/lib/scheduler/filters/zone';
 import { whyNoAnswer } from '@/lib/scheduler/resize';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { authorise } from '../access';
-import { findOperations } from '../operations/list';
+import { type FoundOperation, findOperations } from '../operations/list';
 import { viewCluster } from '../store/read-cluster';
 import { untilChanged } from '../store/remember';
 import type { DecisionSummary } from '../vms/decisions';
@@ -78,7 +77,7 @@ const LATEST = 20;
 export interface VmHistory {
   /** What an edit form must send back. */
   revision: number;
-  operations: OperationView[];
+  operations: FoundOperation[];
   decisions: DecisionSummary[];
 }
 

@@ -7,17 +7,13 @@ import { PriorityBadge, VmStatusBadge } from '@/components/inventory/badges';
 import { InventoryForm } from '@/components/inventory/InventoryForm';
 import { formatPairs } from '@/components/inventory/pairs';
 import { VmFields } from '@/components/inventory/VmFields';
-import { LiveStatus } from '@/components/operations/LiveStatus';
-import { clusterPaths } from '@/components/paths';
 import { ActionForm, Submit } from '@/components/ui/ActionForm';
 import { TextLink } from '@/components/ui/Button';
 import { TextField } from '@/components/ui/fields';
 import { Facts, PageHeader, Section } from '@/components/ui/layout';
 import { Sheet } from '@/components/ui/Sheet';
-import { Time } from '@/components/ui/Time';
 import type { ClusterSettings } from '@/lib/model/cluster';
 import { describePciRequest } from '@/lib/model/devices';
-import { describeOperation } from '@/lib/model/operation';
 import { platformOf } from '@/lib/model/platforms';
 import { priorityOf } from '@/lib/model/priority';
 import { AWAITING_CONFIRMATION, describeVcpus, type Vm } from '@/lib/model/vm';
@@ -25,11 +21,12 @@ import { HOST_DOWN, hasFailedToBuild } from '@/lib/model/vm-status';
 import { count, formatMiB, listNames } from '@/lib/model/words';
 import { entitlementLevelOf, MILLI, milliUnitsPerVcpu } from '@/lib/scheduler/entitlement';
 import { viewStartRequest } from '@/lib/services/plans/make-room';
-import { getVm, type VmDetail, type VmHistory, viewVmHistory } from '@/lib/services/queries/vms';
+import { getVm, type VmDetail, viewVmHistory } from '@/lib/services/queries/vms';
 import { repinVmAction, updateVmAction } from '../actions';
 import { CloudHistory, CloudHistoryPending } from './CloudHistory';
 import { DomainSection } from './DomainSection';
 import { FailedRequest, FaultNotice } from './FailedRequest';
+import { History } from './History';
 import { ResizeNotice } from './ResizeNotice';
 import { VmActions, WaitNotice } from './VmActions';
 
@@ -194,39 +191,4 @@ function describePresumedZone(
   return vm.mayLeaveZone
     ? `${doubt}, but it may leave.`
     : `${doubt}, so it stays there. Edit lets it leave.`;
-}
-
-function History({
-  cluster,
-  history: { operations, decisions },
-}: {
-  cluster: string;
-  history: VmHistory;
-}) {
-  const row = 'flex flex-wrap items-center justify-between gap-x-4 py-1.5';
-  return (
-    <Section title="History">
-      {operations.length + decisions.length === 0 && (
-        <p className="text-muted">Headroom has not started or moved this VM.</p>
-      )}
-      <ul className="divide-y">
-        {operations.map((operation) => (
-          <li key={operation.id} className={row}>
-            <span>
-              {describeOperation(operation)} <LiveStatus operation={operation} />
-            </span>
-            <Time at={operation.createdAt} />
-          </li>
-        ))}
-        {decisions.map(({ id, hostName, createdAt }) => (
-          <li key={id} className={row}>
-            <TextLink href={clusterPaths(cluster).decision(id)}>
-              {hostName ? `Why ${hostName}?` : 'Why was it refused?'}
-            </TextLink>
-            <Time at={createdAt} />
-          </li>
-        ))}
-      </ul>
-    </Section>
-  );
 }
