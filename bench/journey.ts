@@ -90,7 +90,7 @@ async function* timeRun(rig: Rig, goal: string): AsyncGenerator<Figure> {
   const runMs = await elapsedMs(async () => {
     await button(tab, 'Run all').click();
     await button(tab.getByRole('alertdialog'), 'Run all').click();
-    await tab.getByText('Measured after the run.').first().waitFor({ timeout: LONGEST_RUN_MS });
+    await tab.getByText('Measured after the run').first().waitFor({ timeout: LONGEST_RUN_MS });
   });
   const cpuSeconds = (await usageOf(rig)).cpuSeconds - before.cpuSeconds;
   await photograph(tab, `${goal}, ended`);
