@@ -17,7 +17,6 @@ import { queueSync } from '../sync/request';
 import { flavorAccessOf, withAccess } from './flavor-access';
 import { recordEvent } from './history';
 import { storedAllocation } from './stored';
-
 import { termsOf } from './terms';
 
 /* Approved and applied are separate facts: an approval may wait for its date, or for the cloud. */

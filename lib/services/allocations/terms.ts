@@ -3,7 +3,6 @@ import type { AllocationRequest, Application } from '@/lib/platform/database/gen
 import { classOf } from '@/lib/scheduler/admission';
 import type { ClusterState } from '@/lib/scheduler/state/cluster-state';
 import { storedAllocation } from './stored';
-
 import type { FoundRequest } from './visibility';
 
 /* A decision changes only what it names, and a later one stands over an earlier. */

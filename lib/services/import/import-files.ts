@@ -10,7 +10,6 @@ import type { Actor } from '@/lib/model/user';
 import { count, listNames } from '@/lib/model/words';
 import { runtime, sharedValue } from '@/lib/platform/runtime';
 import { authorise } from '../access';
-
 import { isBlank, stageCluster } from '../inventory/staging';
 import { refuseWhileBusy } from '../operations/begin';
 import { isConnected } from '../operations/driver-of';

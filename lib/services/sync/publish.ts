@@ -5,7 +5,6 @@ import { stale } from '@/lib/model/errors';
 import type { Transaction } from '@/lib/platform/database/client';
 import { runtime } from '@/lib/platform/runtime';
 import { SYSTEM } from '../access';
-
 import { readEnforcements } from '../enforcement/stored';
 import { compareWith, type Differences, publish } from '../import/publish';
 import { settleFromRead } from '../operations/settle';
