@@ -3,6 +3,7 @@ import type { Quota } from '@/lib/model/cluster';
 import type { FlavorClass } from '@/lib/model/flavor-class';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 import { Checkbox, FieldGroup, FieldRow, NumberField, TextField } from '../ui/fields';
+import { describeLimit } from './words';
 
 export function QuotaFields(props: {
   name: string;
@@ -21,7 +22,6 @@ export function QuotaFields(props: {
       <FieldRow>
         {lines.map(({ key, label, typedIn, format }) => {
           const limit = quota?.[key];
-          const replaced = inForce?.[key];
           return (
             <NumberField
               key={key}
@@ -29,7 +29,7 @@ export function QuotaFields(props: {
               label={typedIn ? `${label} (${typedIn.unit})` : label}
               min={0}
               defaultValue={limit && limit / (typedIn?.size ?? 1)}
-              hint={inForce && `Now ${replaced == null ? 'no limit' : format(replaced)}`}
+              hint={inForce && `Now ${describeLimit(inForce[key], format)}`}
             />
           );
         })}

@@ -2,6 +2,7 @@ import type { Allocation } from '@/lib/model/allocation';
 import type { Quota } from '@/lib/model/cluster';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 import { TableFrame, TableHead } from '../ui/layout';
+import { describeLimit } from './words';
 
 /** To ask for no limit on these is itself something to review. */
 const ALWAYS_SHOWN: (keyof Quota)[] = ['vms', 'vcpus', 'memoryMiB', 'publicIps'];
@@ -26,7 +27,7 @@ export function Comparison({ used, current, requested, granted }: Props) {
     ...limited.map(({ key, label, format }) => ({
       label,
       used: format(used[key]),
-      textOf: ({ quota }: Allocation) => (quota[key] === null ? 'no limit' : format(quota[key])),
+      textOf: ({ quota }: Allocation) => describeLimit(quota[key], format),
     })),
     {
       label: 'Classes',

@@ -2,6 +2,10 @@ import { type Allocation, classesBeyond } from '@/lib/model/allocation';
 import { listNames } from '@/lib/model/words';
 import { QUOTA_LINES } from '../inventory/quota-lines';
 
+export function describeLimit(limit: number | null, format: (amount: number) => string): string {
+  return limit === null ? 'no limit' : format(limit);
+}
+
 /** "vCPUs: 64, Memory: 256 GiB; class compute; until 2027-06-30" */
 export function describeAllocation({ quota, classes, startsOn, endsOn }: Allocation): string {
   const limits = QUOTA_LINES.flatMap(({ key, label, format }) => {
@@ -20,9 +24,7 @@ export function describeAllocation({ quota, classes, startsOn, endsOn }: Allocat
 /** Only what differs, such as "vCPUs: 32 → 64; gains compute". */
 export function describeAmendment(present: Allocation, requested: Allocation): string {
   const limits = QUOTA_LINES.flatMap(({ key, label, format }) => {
-    const [was, is] = [present, requested].map(({ quota }) =>
-      quota[key] === null ? 'no limit' : format(quota[key]),
-    );
+    const [was, is] = [present, requested].map(({ quota }) => describeLimit(quota[key], format));
     return was === is ? [] : `${label}: ${was} → ${is}`;
   });
   const [gained, lost] = [classesBeyond(requested, present), classesBeyond(present, requested)];
