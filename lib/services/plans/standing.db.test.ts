@@ -22,10 +22,11 @@ vi.mock('../threads/in-thread', { spy: true });
 useRuntime();
 
 test("the policy's goal has a plan, which stays the same while it is as good as any", async () => {
-  const name = await store(fragmented(4));
+  // Direct moves give the best plan of four. A longer one takes a search that a busy machine cuts short.
+  const name = await store(fragmented(4, { planning: { maxMigrations: 4 } }));
   expect(await viewStanding(ADMIN, name)).toMatchObject({ checkedAt: null, isBehind: true });
   const { plans } = await refresh(name);
-  expect(plans.goal.title).toBe('Defragment for p16.32');
+  expect(plans.goal).toMatchObject({ title: 'Defragment for p16.32', result: { value: 2 } });
   expect(plans.goal.review.after.fragmentation).toBeLessThan(
     plans.goal.review.before.fragmentation,
   );
