@@ -40,6 +40,10 @@ const turn = z.object({
   wave: integer.nullable(),
   since: time,
   stoppedVms: names,
+  restartFailed: z
+    .boolean()
+    .optional()
+    .describe('It is back, and some of `stoppedVms` did not start. Resuming tries them once more.'),
   delivery: z
     .enum(['sending', 'accepted', 'failed'])
     .optional()

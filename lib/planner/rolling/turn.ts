@@ -16,10 +16,12 @@ export const turnSchema = z.object({
   beganAt: time,
   /** When its phase began. */
   since: time,
-  /** It was in service when its turn began. Otherwise it stays out. */
+  /** The run has yet to return it to service. One that was out before its turn stays so. */
   reopens: z.boolean().default(false),
   /** The VMs that the run has stopped, and has yet to start. */
   stoppedVmIds: z.array(z.string()).default([]),
+  /** It is back, and some of those VMs did not start. They get one more start once the run goes on. */
+  restartFailed: z.boolean().optional(),
   /** What becomes of a host that returns without having been handed over. */
   fate: z.enum(['skipped', 'waiting']).optional(),
   /** The run pauses if the host is not back by then. */

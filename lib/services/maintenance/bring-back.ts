@@ -101,6 +101,8 @@ async function isHealthy({ cluster }: RunInCluster, { host, since }: Turn): Prom
 
 async function returnToService(seen: RunInCluster, turn: Turn): Promise<boolean> {
   const { run, cluster } = seen;
+  const awaitsResume = turn.restartFailed && run.state === 'paused';
+  if (awaitsResume && stillOff(cluster.state, turn).length > 0) return false;
   const status = cluster.state.findHost(turn.host)?.spec.status;
   if (turn.reopens && status === 'maintenance') {
     const reached = await setHostStatus(
@@ -122,7 +124,13 @@ async function returnToService(seen: RunInCluster, turn: Turn): Promise<boolean>
   return update(run, (change) => restartOrEnd(change, run, turn));
 }
 
-/** Each VM that the run has stopped gets one start. */
+function stillOff(state: ClusterState, { stoppedVmIds }: Turn): Vm[] {
+  return stoppedVmIds
+    .flatMap((id) => state.vms.get(id) ?? [])
+    .filter((vm) => vm.state === 'stopped');
+}
+
+/** Each VM that the run has stopped gets one start, and a second only when a person says so. */
 async function restartOrEnd(
   change: ClusterChange,
   run: StoredRun,
@@ -130,9 +138,7 @@ async function restartOrEnd(
 ): Promise<Partial<StoredRun>> {
   const { tx, state } = change;
   const mark = { maintenanceId: run.id };
-  const off = turn.stoppedVmIds
-    .flatMap((id) => state.vms.get(id) ?? [])
-    .filter((vm) => vm.state === 'stopped');
+  const off = stillOff(state, turn);
   const starts = await tx.operation.findMany({
     where: {
       ...mark,
@@ -155,6 +161,17 @@ async function restartOrEnd(
   ]
     .filter(Boolean)
     .join(' ');
+  if (off.length > 0 && !isClosed && !turn.restartFailed && run.state !== 'cancelled') {
+    // Its phase begins anew, so the starts so far no longer count.
+    const held = inPhase(turn, 'returning', new Date(), {
+      restartFailed: true,
+      stoppedVmIds: off.map(({ id }) => id),
+      reopens: false,
+      dueAt: undefined,
+    });
+    const paused = await pausing(change, run, `${trouble} Resume tries once more.`);
+    return { ...paused, turns: withTurns(run, [held]) };
+  }
   const note = trouble || turn.note;
   const paused = trouble ? await pausing(change, run, trouble) : {};
   if (turn.fate === 'waiting')

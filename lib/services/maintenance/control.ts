@@ -241,11 +241,9 @@ export function skipHost(actor: Actor, cluster: string, id: string, host: string
 function cutShort(state: ClusterState, turn: Turn, now: Date, note: string): Turn {
   if (turn.phase === 'emptying') return inPhase(turn, 'returning', now, { fate: 'skipped', note });
   const off = turn.stoppedVmIds.flatMap((id) => state.vms.get(id)?.name ?? []);
+  const closed = turn.restartFailed ? '' : ' The run does not return it to service.';
   const stopped = off.length > 0 ? ` The run does not start ${listNames(off)} again.` : '';
-  return inPhase(turn, 'skipped', now, {
-    note: `${note} The run does not return it to service.${stopped}`,
-    dueAt: undefined,
-  });
+  return inPhase(turn, 'skipped', now, { note: note + closed + stopped, dueAt: undefined });
 }
 
 function handedOver(run: StoredRun, host: string): Turn {

@@ -137,6 +137,71 @@ test.each(['openstack', 'ovirt'])(
   },
 );
 
+describe('a stopped VM whose start is lost in a crash', () => {
+  const startsIn = (name) => operationsIn(name, { kind: 'start' });
+
+  async function pausedAfter(lostStarts) {
+    const name = await fleet({ a: 1, b: 0 });
+    async function work() {
+      if ((await startsIn(name)).length <= lostStarts) {
+        const where = { cluster: { name }, kind: 'start', state: 'queued' };
+        await runtime().db.operation.updateMany({ where, data: { state: 'sending' } });
+      }
+      return endOperations(name);
+    }
+    const run = await plannedRun(name, { hosts: ['a', 'b'], stopVmIds: ['a0'] }, { work });
+    await run.start();
+    expect(await run.finish()).toMatchObject({
+      state: 'paused',
+      note: 'a0 could not be started again. Resume tries once more.',
+    });
+    expect(await statusesOf(name)).toEqual(['enabled', 'enabled']);
+    return { name, run };
+  }
+
+  test('waits for Resume, however long, and then starts', async () => {
+    const { name, run } = await pausedAfter(1);
+    later(600);
+    expect((await run.proceed()).note).toContain('Resume tries once more');
+    expect(await startsIn(name)).toHaveLength(1);
+
+    await run.start();
+    expect(await run.finish()).toMatchObject({ state: 'done', isWhole: true });
+    expect(await runningOn(name, 'a')).toEqual(['a0']);
+  });
+
+  test('is given up and named after a second failure', async () => {
+    const { name, run } = await pausedAfter(2);
+    await run.start();
+    expect(await startsIn(name)).toHaveLength(2);
+    expect((await run.view()).answer).toBe('2 of 2 hosts are done. a0 could not be started again.');
+  });
+
+  test('may be started by hand', async () => {
+    const { name, run } = await pausedAfter(1);
+    await startVms(ADMIN, name, ['a0']);
+    expect(hostsIn(await run.proceed(), 'done')).toContain('a');
+    expect(await startsIn(name)).toHaveLength(2);
+  });
+
+  test('does not have the run reopen a host that someone has closed since', async () => {
+    const { name, run } = await pausedAfter(1);
+    await setHostStatus(ADMIN, { name }, 'a', 'maintenance');
+    await run.start();
+    await run.finish();
+    expect(await statusesOf(name)).toEqual(['maintenance', 'enabled']);
+  });
+
+  test('stays off if its host is skipped', async () => {
+    const { name, run } = await pausedAfter(1);
+    const { turns } = await run.skip('a');
+    expect(turns.find((turn) => turn.host === 'a').note).toBe(
+      `${ADMIN.email} skipped it. The run does not start a0 again.`,
+    );
+    expect(await startsIn(name)).toHaveLength(1);
+  });
+});
+
 test('versions are read again after each host, and a VM is not sent back to an older one', async () => {
   const name = await fleet({ a: 0, b: 1, c: 1 });
   for (const each of 'abc') await alterHost(name, each, { hypervisorVersion: 7_000_000 });

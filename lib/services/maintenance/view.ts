@@ -14,7 +14,7 @@ import { findRunKeeping, findRuns, readRun, type StoredRun, turnsIn, waitingHost
 import { describeKeeping, describeOccupied, describeRun } from './words';
 
 export interface TurnView
-  extends Pick<Turn, 'host' | 'phase' | 'wave' | 'delivery' | 'doneBy' | 'note'> {
+  extends Pick<Turn, 'host' | 'phase' | 'wave' | 'delivery' | 'doneBy' | 'note' | 'restartFailed'> {
   since: Date;
   /** How many VMs hold room on it. */
   vms: number;
@@ -103,7 +103,7 @@ export async function viewRun(actor: Actor, cluster: string, id: string): Promis
     waves,
     isOutdated: isInReview && !(await isUnchangedSince(db, row, revision)),
     turns: run.turns.map((turn) => ({
-      ...pick(turn, ['host', 'phase', 'wave', 'delivery', 'doneBy']),
+      ...pick(turn, ['host', 'phase', 'wave', 'delivery', 'doneBy', 'restartFailed']),
       note: noteOn(state, turn),
       since: new Date(turn.since),
       vms: state.findHost(turn.host)?.vmIds.length ?? 0,

@@ -30,8 +30,9 @@ export function Turns({ cluster, run }: RunProps) {
     .filter(({ phase, note }) => phase !== 'done' || note)
     .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)));
   if (turns.length === 0) return null;
+  const areAllOut = turns.every((turn) => isOpen(turn) && !turn.restartFailed);
   return (
-    <Section title={turns.every(isOpen) ? 'Hosts that are out' : 'Hosts to know about'}>
+    <Section title={areAllOut ? 'Hosts that are out' : 'Hosts to know about'}>
       <TableFrame label="Hosts of the run" stacks>
         <TableHead headers={['Host', 'Phase', 'Since', 'Status', 'Action']} />
         <tbody>
@@ -63,7 +64,8 @@ export function Turns({ cluster, run }: RunProps) {
   );
 }
 
-function describeTurn({ phase, vms, delivery, doneBy }: TurnView): string {
+function describeTurn({ phase, vms, delivery, doneBy, restartFailed }: TurnView): string {
+  if (restartFailed) return 'It is back, but not all of its VMs have started.';
   switch (phase) {
     case 'emptying':
       return `It holds ${count(vms, 'VM')}. It is handed over once a fresh read shows its whole wave ready.`;
@@ -78,12 +80,14 @@ function describeTurn({ phase, vms, delivery, doneBy }: TurnView): string {
   }
 }
 
+function describeSkip({ phase, restartFailed }: TurnView): string {
+  if (phase === 'emptying') return 'It returns to service without its maintenance.';
+  if (restartFailed) return 'The VMs that did not start stay off.';
+  return 'It stays in maintenance until you return it to service, and VMs that were stopped for it stay so.';
+}
+
 function TurnButtons({ cluster, run: { id, state }, turn }: RunProps & { turn: TurnView }) {
   const { host, phase, delivery } = turn;
-  const fate =
-    phase === 'emptying'
-      ? 'It returns to service without its maintenance.'
-      : 'It stays in maintenance until you return it to service, and VMs that were stopped for it stay so.';
   return (
     <div className="flex flex-wrap gap-1.5">
       {phase === 'handed-over' && (
@@ -116,7 +120,7 @@ function TurnButtons({ cluster, run: { id, state }, turn }: RunProps & { turn: T
       <ActionButton
         size="small"
         action={skipHostAction.bind(null, cluster, id, host)}
-        confirm={{ title: `Go on without ${host}?`, text: fate }}
+        confirm={{ title: `Go on without ${host}?`, text: describeSkip(turn) }}
       >
         Skip
       </ActionButton>
