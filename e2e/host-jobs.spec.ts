@@ -58,6 +58,10 @@ test('hosts are patched by hand, with a VM that is stopped for its turn', async 
   const blocker = page.getByRole('group', { name: 'licence' });
   await expect(blocker).toContainText('It is marked as not to be moved.');
   await look(page, 'blocked');
+  await button(page, 'Skip p1').click();
+  await expect(main(page)).toContainText(/1 wave takes 1 host out of service.*skipped it/);
+  await look(page, 'skipped');
+  await button(page, 'Include again').click();
   await button(blocker, "Stop it for the host's turn").click();
   await expect(main(page)).toContainText('1 wave takes 2 hosts out of service, with 1 move.');
   await pressAndConfirm(page, 'Start');
@@ -78,6 +82,31 @@ test('hosts are patched by hand, with a VM that is stopped for its turn', async 
   await look(page, 'stopped-by-a-run');
   await link(page, 'in a maintenance run').last().click();
   await expect(heading(page)).toHaveText('<b>Firmware</b>');
+});
+
+test("a VM that does not start after its host's turn is tried once more", async ({ page }) => {
+  const settings = { platform: 'ovirt', simulation: { failingHosts: ['r1'] } };
+  const state = cluster([host('r1'), host('r2')], { name: 'restarting', settings });
+  start(state, flavor(1, 4), { id: 'licence', on: 'r1', movable: false });
+  await importCluster(page, state);
+  await goTo(page, 'Maintenance');
+  await link(page, 'New run').click();
+  await field(page, 'Reason').fill('Firmware');
+  await field(page, 'Names').fill('r1');
+  await field(page, 'Keep room for a host failure').uncheck();
+  await button(page, 'Plan the waves').click();
+  await button(page, "Stop it for the host's turn").click();
+  await expect(main(page)).toContainText('1 wave takes 1 host out of service');
+  await pressAndConfirm(page, 'Start');
+  await expect(main(page)).toContainText('Handed over', { timeout: 60_000 });
+  await pressAndConfirm(page, 'Mark as done');
+
+  await expect(main(page)).toContainText('Resume tries once more.', { timeout: 60_000 });
+  await expect(main(page)).toContainText('It is back, but not all of its VMs have started.');
+  await look(page, 'not-started');
+  await button(page, 'Resume').click();
+  await expect(main(page)).toContainText('Done in part', { timeout: 60_000 });
+  await expect(main(page)).toContainText('licence could not be started again.');
 });
 
 test('a dead host is evacuated once someone confirms that it is off', async ({ page }) => {

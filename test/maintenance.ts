@@ -6,6 +6,7 @@ import {
   cancelRun,
   createRun,
   handOverAgain,
+  includeHost,
   markDone,
   pauseRun,
   skipHost,
@@ -42,6 +43,7 @@ export async function plannedRun(name, request, { work = endOperations } = {}) {
     cancel: act(cancelRun),
     amend: act(amendRun),
     skip: act(skipHost),
+    include: act(includeHost),
     done: act(markDone),
     again: act(handOverAgain),
   };

@@ -103,7 +103,7 @@ export const ACTIONS = {
     askToStartRunAction cancelOperationAction cancelPlanAction cancelRunAction carryOutAction
     closeHostAction confirmHostOffAction createPlanAction createRunAction decideApprovalAction
     discardPlanAction discardRunAction enableHostsAction evacuateAction forgetRefusalsAction
-    freezePlanAction handOverAgainAction limitMovesAction makeRoomForRetryAction
+    freezePlanAction handOverAgainAction includeHostAction limitMovesAction makeRoomForRetryAction
     makeRoomToResizeAction markDoneAction migrateVmAction optimizeStartAction pausePlanAction
     pauseRunAction placeAction releaseRoomAction releaseVmAction repinHostAction repinVmAction
     replanAction resizeVmAction resumeAutomaticAction runAllAction runStepAction

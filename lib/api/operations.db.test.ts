@@ -33,7 +33,7 @@ const FOR_OPERATORS =
   migrateVm makeRoom withdrawMakeRoom startVms resizeVm makeRoomToResize confirmResize revertResize
   cancelOperation settleOperation createPlan discardPlan runPlan pausePlan cancelPlan stopSearch runStep
   replan releaseVm resumeAutomaticMode createMaintenanceRun amendMaintenanceRun discardMaintenanceRun
-  startMaintenanceRun pauseMaintenanceRun cancelMaintenanceRun markHostDone skipHost handOverHostAgain
+  startMaintenanceRun pauseMaintenanceRun cancelMaintenanceRun markHostDone skipHost includeHost handOverHostAgain
   holdRoom releaseRoom approveAction declineAction withdrawApproval askToRunPlan askToStartRun
   askForAutomaticMode forgetRefusedMoves`.split(/\s+/);
 
@@ -191,6 +191,7 @@ const BEFORE = {
   cancelMaintenanceRun: beginMaintenance,
   markHostDone: beginMaintenance,
   handOverHostAgain: beginMaintenance,
+  includeHost: (_, post, { run, host }) => post(`maintenance-runs/${run}/hosts/${host}/skip`),
   confirmResize: awaitConfirmation,
   revertResize: awaitConfirmation,
   getDeadHost: loseHost,

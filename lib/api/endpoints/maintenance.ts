@@ -6,6 +6,7 @@ import {
   createRun,
   discardRun,
   handOverAgain,
+  includeHost,
   markDone,
   pauseRun,
   skipHost,
@@ -38,7 +39,11 @@ function runAction(segment: 'start' | 'pause' | 'cancel', act: typeof startRun, 
   });
 }
 
-function hostAction(segment: 'skip' | 'done' | 'hand-over', act: typeof skipHost, words: Words) {
+function hostAction(
+  segment: 'skip' | 'include' | 'done' | 'hand-over',
+  act: typeof skipHost,
+  words: Words,
+) {
   return endpoint({
     ...words,
     route: `POST ${RUN}/hosts/{host}/${segment}`,
@@ -129,6 +134,11 @@ export const maintenanceEndpoints = [
     id: 'skipHost',
     summary: 'Go on without a host',
     description: 'One that has been handed over stays in maintenance.',
+  }),
+  hostAction('include', includeHost, {
+    id: 'includeHost',
+    summary: 'Take back the skip of a host',
+    description: 'Only until the run begins. Any approval of the run is withdrawn.',
   }),
   hostAction('hand-over', handOverAgain, {
     id: 'handOverHostAgain',

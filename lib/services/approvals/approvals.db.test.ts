@@ -363,6 +363,15 @@ describe('maintenance runs', () => {
     ).toBe(1);
   });
 
+  test('an approval that was given without a host does not hold once that is included again', async () => {
+    const team = await small();
+    const run = await plannedRun(team.name, { hosts: ['a', 'c'] });
+    await run.skip('c');
+    await team.approve(await askToStartRun(team.asker, team.name, run.id, { moves: 100 }));
+    await run.include('c');
+    await refused(run.start());
+  });
+
   test('it pauses before a wave that would take more moves', async () => {
     const { name, run } = await approvedRun({}, { moves: 2 });
     await run.start();

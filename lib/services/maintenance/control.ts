@@ -238,6 +238,23 @@ export function skipHost(actor: Actor, cluster: string, id: string, host: string
   });
 }
 
+/** Takes back a skip before the run begins. Whoever approved the run saw it without this host. */
+export function includeHost(
+  actor: Actor,
+  cluster: string,
+  id: string,
+  host: string,
+): Promise<void> {
+  return changeRun(actor, cluster, id, null, async (change, run) => {
+    const turn = turnOf(run, host);
+    if (run.state !== 'ready') throw conflict(`The run has begun, so ${host} cannot rejoin it.`);
+    if (!turn) throw conflict(`${host} has not been skipped.`);
+    await withdrawApprovals(change.tx, actor, change.row.id, { subject: subjectOfRun(run) });
+    await auditRun(change, run, 'include', `${host} is included again`);
+    return { turns: run.turns.filter((each) => each !== turn), isOutlineDue: true };
+  });
+}
+
 function cutShort(state: ClusterState, turn: Turn, now: Date, note: string): Turn {
   if (turn.phase === 'emptying') return inPhase(turn, 'returning', now, { fate: 'skipped', note });
   const off = turn.stoppedVmIds.flatMap((id) => state.vms.get(id)?.name ?? []);

@@ -79,6 +79,20 @@ test('a review says when the cluster has changed since its waves were planned', 
   expect(await run.amend({})).toMatchObject({ isOutdated: false, leftOut: [{ host: 'a' }] });
 });
 
+test('a skip can be taken back until the run begins', async () => {
+  const name = await fleet({ a: 1, b: 1, c: 0 });
+  const run = await plannedRun(name, { hosts: [...'abc'] });
+  const hostsOf = ({ waves }) => waves.flatMap(({ hosts }) => hosts).sort();
+  await run.skip('a');
+  expect(hostsOf(await run.skip('b'))).toEqual(['c']);
+  expect(hostsOf(await run.include('a'))).toEqual(['a', 'c']);
+  await expect(run.include('a')).rejects.toThrow('a has not been skipped.');
+
+  await run.start();
+  await expect(run.include('b')).rejects.toThrow('The run has begun');
+  expect((await run.finish()).answer).toBe('2 of 3 hosts are done. b was skipped.');
+});
+
 test('a host that does not come back pauses the run, and no timer releases the next', async () => {
   const name = await fleet({ a: 0, b: 3, c: 3 });
   const run = await plannedRun(name, { hosts: [...'abc'] });

@@ -12,6 +12,7 @@ import {
   createRun,
   discardRun,
   handOverAgain,
+  includeHost,
   markDone,
   pauseRun,
   skipHost,
@@ -80,6 +81,10 @@ export async function amendRunAction(
 
 export async function skipHostAction(cluster: string, id: string, host: string) {
   return act((actor) => skipHost(actor, cluster, id, host));
+}
+
+export async function includeHostAction(cluster: string, id: string, host: string) {
+  return act((actor) => includeHost(actor, cluster, id, host));
 }
 
 export async function markDoneAction(cluster: string, id: string, host: string) {

@@ -36,7 +36,7 @@ export function LeftOutHosts({ cluster, run }: RunProps) {
   return (
     <Section
       title={`${count(leftOut.length, 'host')} cannot be emptied`}
-      note={`${run.blockers.length > 0 ? 'Free room is counted as it would be in mid-run. Choose for each VM, or skip its host' : 'See to each host, or skip it'}, and the waves are planned again. A skipped host cannot rejoin this run.${more}`}
+      note={`${run.blockers.length > 0 ? 'Free room is counted as it would be in mid-run. Choose for each VM, or skip its host' : 'See to each host, or skip it'}, and the waves are planned again. Once the run has begun, a skipped host cannot rejoin it.${more}`}
       aside={allCold}
     >
       <ul

@@ -6,7 +6,7 @@ import { Time } from '@/components/ui/Time';
 import { count, listNames } from '@/lib/model/words';
 import { isOpen, type Phase } from '@/lib/planner/rolling/turn';
 import type { TurnView } from '@/lib/services/maintenance/view';
-import { handOverAgainAction, markDoneAction, skipHostAction } from '../actions';
+import { handOverAgainAction, includeHostAction, markDoneAction, skipHostAction } from '../actions';
 import type { RunProps } from './RunControls';
 
 const PHASE_LOOKS: Record<Phase, { label: string; tone: BadgeTone }> = {
@@ -55,6 +55,14 @@ export function Turns({ cluster, run }: RunProps) {
               </td>
               <td className="max-sm:col-span-full">
                 {isOpen(turn) && <TurnButtons cluster={cluster} run={run} turn={turn} />}
+                {run.state === 'ready' && (
+                  <ActionButton
+                    size="small"
+                    action={includeHostAction.bind(null, cluster, run.id, turn.host)}
+                  >
+                    Include again
+                  </ActionButton>
+                )}
               </td>
             </tr>
           ))}
