@@ -47,7 +47,7 @@ export function isAway({ phase }: Turn): boolean {
 }
 
 export function inPhase(turn: Turn, phase: Phase, now: Date, more: Partial<Turn> = {}): Turn {
-  const { tokenHash: _spent, ...rest } = turn;
+  const { tokenHash: _spent, restartFailed: _over, ...rest } = turn;
   return { ...rest, phase, since: now.toISOString(), ...more };
 }
 

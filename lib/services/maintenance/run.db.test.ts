@@ -180,7 +180,9 @@ describe('a stopped VM whose start is lost in a crash', () => {
     expect(await startsIn(name)).toHaveLength(1);
 
     await run.start();
-    expect(await run.finish()).toMatchObject({ state: 'done', isWhole: true });
+    const ended = await run.finish();
+    expect(ended).toMatchObject({ state: 'done', isWhole: true });
+    expect(ended.turns.filter((turn) => turn.restartFailed)).toEqual([]);
     expect(await runningOn(name, 'a')).toEqual(['a0']);
   });
 
